@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reading events in time order, one by one or in parallel batches.
+ *
+ * Order is by corrected time. Ties go to the earlier reader, then the earlier instance, then the
+ * lower CPU; the events of one CPU are never reordered. A cursor belongs to one thread at a time.
+ */
+#ifndef TRACEDAT_CURSOR_H
+#define TRACEDAT_CURSOR_H
+
+#include "event.h"
+#include "reader.h"
+
+struct tdat_cursor;
+
+struct tdat_cursor_opts {
+	size_t size;
+	/** Threads to work on, the caller's included. The default is every CPU that it may use. */
+	unsigned int threads;
+	/** Hears of progress through the stored data, on the calling thread. */
+	tdat_progress_fn *on_progress;
+	void *context;
+};
+
+/** Open a cursor before the first event. @reader must outlive it, and may have many. */
+TDAT_API struct tdat_error *tdat_cursor_open(struct tdat_reader *reader,
+					     const struct tdat_cursor_opts *opts,
+					     struct tdat_cursor **cursor);
+
+TDAT_API void tdat_cursor_close(struct tdat_cursor *cursor);
+
+/** Step to the next event; *event is NULL at the end. It lives until the cursor moves again. */
+TDAT_API struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor,
+					     const struct tdat_event **event);
+
+/** A run of consecutive events. They live until the batch's .finish returns. */
+struct tdat_batch {
+	const struct tdat_event *const *events;
+	size_t count;
+	/** How many events the batches before this one held. */
+	uint64_t first;
+	/** Below tdat_cursor_slots(), and unique among unfinished batches: an index for results. */
+	unsigned int slot;
+};
+
+/** The three stages of a batch. Each is optional, and an error from any ends the run. */
+struct tdat_batch_ops {
+	size_t size;
+	/** On the calling thread, in order: settle whatever depends on earlier events. */
+	struct tdat_error *(*prepare)(void *context, const struct tdat_batch *batch);
+	/** On any thread, in any order. @thread is below tdat_cursor_threads(). */
+	struct tdat_error *(*process)(void *context, const struct tdat_batch *batch,
+				      unsigned int thread);
+	/** On the calling thread, in order: take the results. */
+	struct tdat_error *(*finish)(void *context, const struct tdat_batch *batch);
+};
+
+TDAT_API unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor);
+TDAT_API unsigned int tdat_cursor_slots(const struct tdat_cursor *cursor);
+
+/** Pass all remaining events through @ops. No callback is running when this returns. */
+TDAT_API struct tdat_error *tdat_cursor_run(struct tdat_cursor *cursor,
+					    const struct tdat_batch_ops *ops, void *context);
+
+#endif

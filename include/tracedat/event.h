@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* One event: when and where it happened, and its bytes. Any thread may ask. */
+#ifndef TRACEDAT_EVENT_H
+#define TRACEDAT_EVENT_H
+
+#include "base.h"
+
+struct tdat_event;
+
+/** The time after the file's clock corrections; nanoseconds unless the clock counts otherwise. */
+TDAT_API uint64_t tdat_event_time(const struct tdat_event *event);
+
+TDAT_API unsigned int tdat_event_cpu(const struct tdat_event *event);
+TDAT_API unsigned int tdat_event_instance(const struct tdat_event *event);
+
+/** The id of the event's type. */
+TDAT_API unsigned int tdat_event_id(const struct tdat_event *event);
+
+/** The record as the kernel wrote it, common fields first, in the file's byte order. */
+TDAT_API struct tdat_span tdat_event_data(const struct tdat_event *event);
+
+/**
+ * Whether the kernel lost events on this CPU just before this one. If so and @count is not NULL,
+ * it receives their number, or 0 if the kernel had no room to store it.
+ */
+TDAT_API bool tdat_event_follows_loss(const struct tdat_event *event, uint64_t *count);
+
+#endif

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Opening a trace, and all that it holds besides events.
+ *
+ * A reader, and whatever it hands out, lives until tdat_reader_close(). Any number of threads
+ * may use one reader at once.
+ */
+#ifndef TRACEDAT_READER_H
+#define TRACEDAT_READER_H
+
+#include "base.h"
+
+enum tdat_container {
+	TDAT_CONTAINER_STREAM = 1, /* the stream form: a recording in progress, a pipe */
+	TDAT_CONTAINER_V6 = 6,
+	TDAT_CONTAINER_V7 = 7,
+};
+
+enum tdat_compression {
+	TDAT_COMPRESSION_NONE = 1,
+	TDAT_COMPRESSION_ZLIB,
+	TDAT_COMPRESSION_ZSTD,
+};
+
+/** "none", "zlib" or "zstd", as files spell it; NULL for any other value. */
+TDAT_API const char *tdat_compression_name(enum tdat_compression compression);
+
+/** Options and sections share these ids. */
+enum tdat_id {
+	TDAT_ID_OPTIONS = 0, /* as an option: the link to the next options section */
+	TDAT_ID_DATE = 1,
+	TDAT_ID_CPUSTAT = 2,
+	TDAT_ID_BUFFER = 3,
+	TDAT_ID_TRACECLOCK = 4,
+	TDAT_ID_UNAME = 5,
+	TDAT_ID_HOOK = 6,
+	TDAT_ID_OFFSET = 7,
+	TDAT_ID_CPUCOUNT = 8,
+	TDAT_ID_VERSION = 9,
+	TDAT_ID_PROCMAPS = 10,
+	TDAT_ID_TRACEID = 11,
+	TDAT_ID_TIME_SHIFT = 12,
+	TDAT_ID_GUEST = 13,
+	TDAT_ID_TSC2NSEC = 14,
+	TDAT_ID_STRINGS = 15,
+	TDAT_ID_HEADER_INFO = 16,
+	TDAT_ID_FTRACE_EVENTS = 17,
+	TDAT_ID_EVENT_FORMATS = 18,
+	TDAT_ID_KALLSYMS = 19,
+	TDAT_ID_PRINTK = 20,
+	TDAT_ID_CMDLINES = 21,
+	TDAT_ID_BUFFER_TEXT = 22,
+	TDAT_ID_BTF = 23,
+	TDAT_ID_LAST_BOOT_INFO = 24,
+	TDAT_ID_MODULES = 25,
+
+	/* Private to libtracedat; other readers pass over them. */
+	TDAT_ID_INDEX = 0x7d00,		 /* section: chunk summaries and checksums */
+	TDAT_ID_MOVED_TEXT = 0x7d01,	 /* option: text that was found in option 8 */
+	TDAT_ID_CARRIED_SECTION = 0x7d02 /* version 6 option: a section with an unknown id */
+};
+
+struct tdat_reader;
+
+struct tdat_open_opts {
+	size_t size;
+	/** What messages call the input. The default is its path. */
+	const char *name;
+	/** Hears of oddities, and with .salvage of each piece of damage. One call at a time. */
+	tdat_warning_fn *on_warning;
+	void *context;
+	/** Go on past damage where that is possible, instead of failing. */
+	bool salvage;
+};
+
+/** Open a trace in any container. Only headers are read; the rest is read when it is needed. */
+TDAT_API struct tdat_error *tdat_reader_open(const char *path, const struct tdat_open_opts *opts,
+					     struct tdat_reader **reader);
+
+/** The same for a descriptor, which may be a pipe. The reader keeps a duplicate of @fd. */
+TDAT_API struct tdat_error *tdat_reader_open_fd(int fd, const struct tdat_open_opts *opts,
+						struct tdat_reader **reader);
+
+/** The same for bytes in memory, which must outlive the reader. */
+TDAT_API struct tdat_error *tdat_reader_open_memory(const void *data, size_t size,
+						    const struct tdat_open_opts *opts,
+						    struct tdat_reader **reader);
+
+/** Close the reader's cursors first. */
+TDAT_API void tdat_reader_close(struct tdat_reader *reader);
+
+/** Whether .salvage has passed over any damage so far. */
+TDAT_API bool tdat_reader_damaged(const struct tdat_reader *reader);
+
+struct tdat_file_info {
+	const char *name;
+	uint64_t size;
+	enum tdat_container container;
+	enum tdat_compression compression;
+	const char *compression_version;
+	bool big_endian;
+	bool indexed;
+	/** Times count nanoseconds as far as report text is concerned. */
+	bool nanosecond_clock;
+	/** sizeof(long) in the recording program, and in the kernel. */
+	unsigned int recorder_long_size;
+	unsigned int kernel_long_size;
+	uint32_t page_size;
+	/** The machine's CPUs, with data or without. */
+	unsigned int cpu_count;
+	/** At least 1: instance 0 is the top instance, even if it holds nothing. */
+	unsigned int instance_count;
+	size_t option_count;
+};
+
+TDAT_API const struct tdat_file_info *tdat_reader_info(const struct tdat_reader *reader);
+
+struct tdat_option {
+	uint16_t id;
+	struct tdat_span payload;
+	/** Where the option's header is in the file. */
+	uint64_t offset;
+};
+
+/** Options in file order, links and buffer descriptions included. NULL past the last. */
+TDAT_API const struct tdat_option *tdat_reader_option(const struct tdat_reader *reader,
+						      size_t index);
+
+/** The plain body of a metadata section, or of one with an unknown id; or TDAT_ERR_NOT_FOUND. */
+TDAT_API struct tdat_error *tdat_reader_section(struct tdat_reader *reader, uint16_t id,
+						struct tdat_span *body);
+
+struct tdat_instance_info {
+	/** Empty for the top instance. */
+	const char *name;
+	/** Such as "local"; empty if the file does not say. */
+	const char *clock;
+	uint32_t page_size;
+	/** The instance holds a latency tracer's text. */
+	bool has_latency_text;
+	/** How many CPUs the file lists for this instance; see tdat_reader_cpu(). */
+	unsigned int listed_cpus;
+};
+
+/** NULL past the last instance. */
+TDAT_API const struct tdat_instance_info *tdat_reader_instance(const struct tdat_reader *reader,
+							       unsigned int instance);
+
+/** Where one CPU's data lies, as the file states it. The stream form states no place. */
+struct tdat_cpu_info {
+	unsigned int cpu;
+	uint64_t offset;
+	uint64_t size;
+};
+
+/** The CPUs of an instance by rising number, which may have gaps. NULL past the last. */
+TDAT_API const struct tdat_cpu_info *tdat_reader_cpu(const struct tdat_reader *reader,
+						     unsigned int instance, unsigned int index);
+
+/** Pass an instance's latency text to @write, piece by piece. */
+TDAT_API struct tdat_error *tdat_reader_latency_text(struct tdat_reader *reader,
+						     unsigned int instance, tdat_write_fn *write,
+						     void *context);
+
+/** A section as it lies in the file. Version 6 has no section headers, but the same parts. */
+struct tdat_region {
+	uint16_t id;
+	/** The file's own label for the section; empty if it has none. */
+	const char *label;
+	bool compressed;
+	uint64_t offset;
+	uint64_t stored_size;
+	uint64_t plain_size;
+};
+
+typedef struct tdat_error *tdat_region_fn(void *context, const struct tdat_region *region);
+
+/** Call @visit for each section in file order. @region lives until it returns. */
+TDAT_API struct tdat_error *tdat_reader_walk_regions(struct tdat_reader *reader,
+						     tdat_region_fn *visit, void *context);
+
+#endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Writing traces: from pages and tracefs files with a writer, or from another trace.
+ *
+ * A writer belongs to one thread at a time, and copies whatever it is given.
+ */
+#ifndef TRACEDAT_WRITER_H
+#define TRACEDAT_WRITER_H
+
+#include "reader.h"
+
+/** What to write, for a writer and for tdat_convert(). */
+struct tdat_output_opts {
+	size_t size;
+	/** The default is version 7. */
+	enum tdat_container container;
+	/** The default is zstd, or none for version 6, which has no other. */
+	enum tdat_compression compression;
+	/** The codec's level. The default is 1. */
+	int level;
+	/** Threads to work on, the caller's included. The default is every CPU that it may use. */
+	unsigned int threads;
+	/** The output will be the only copy: make it durable before it takes its name. */
+	bool sync;
+	/** Both are called on the calling thread. */
+	tdat_warning_fn *on_warning;
+	tdat_progress_fn *on_progress;
+	void *context;
+};
+
+/** Write all that @reader holds to @path. On failure @path is as it was; it may be the input. */
+TDAT_API struct tdat_error *tdat_convert(struct tdat_reader *reader, const char *path,
+					 const struct tdat_output_opts *opts);
+
+/** The same to a descriptor, which may be a pipe, and stays open. */
+TDAT_API struct tdat_error *tdat_convert_fd(struct tdat_reader *reader, int fd,
+					    const struct tdat_output_opts *opts);
+
+/** The traced machine. The defaults are this machine's. */
+struct tdat_machine {
+	size_t size;
+	unsigned int cpu_count;
+	/** The top instance's sub-buffer size. */
+	uint32_t page_size;
+	unsigned int long_size;
+	/** The traced machine's byte order is not this machine's. */
+	bool swapped;
+	/** The tracefs files events/header_page and events/header_event. */
+	struct tdat_span header_page;
+	struct tdat_span header_event;
+	/** The top instance's clock, such as "mono". The default is "local". */
+	const char *clock;
+};
+
+struct tdat_writer;
+
+/** Start a file, which takes the name @path when it is finished. */
+TDAT_API struct tdat_error *tdat_writer_create(const char *path, const struct tdat_machine *machine,
+					       const struct tdat_output_opts *opts,
+					       struct tdat_writer **writer);
+
+/** Write to @fd, which stays open. The stream form reaches it as it is made. */
+TDAT_API struct tdat_error *tdat_writer_create_fd(int fd, const struct tdat_machine *machine,
+						  const struct tdat_output_opts *opts,
+						  struct tdat_writer **writer);
+
+/** Declare an event type by the text of its tracefs `format` file. */
+TDAT_API struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char *system,
+						   struct tdat_span format);
+
+/** Add whole lines to TDAT_ID_KALLSYMS, TDAT_ID_PRINTK or TDAT_ID_CMDLINES. */
+TDAT_API struct tdat_error *tdat_writer_add_lines(struct tdat_writer *writer, uint16_t id,
+						  struct tdat_span lines);
+
+/** Add an option. The writer makes those that hold offsets, and CPUCOUNT, by itself. */
+TDAT_API struct tdat_error *tdat_writer_add_option(struct tdat_writer *writer, uint16_t id,
+						   struct tdat_span payload);
+
+/** Add a named instance. The top instance is number 0 and always exists. */
+TDAT_API struct tdat_error *tdat_writer_add_instance(struct tdat_writer *writer, const char *name,
+						     const char *clock, uint32_t page_size,
+						     unsigned int *instance);
+
+/** Append whole ring-buffer pages, as trace_pipe_raw gives them, to one CPU of an instance. */
+TDAT_API struct tdat_error *tdat_writer_add_pages(struct tdat_writer *writer, unsigned int instance,
+						  unsigned int cpu, struct tdat_span pages);
+
+/** Set an instance's latency text, in place of any that was set before. */
+TDAT_API struct tdat_error *tdat_writer_set_latency_text(struct tdat_writer *writer,
+							 unsigned int instance,
+							 struct tdat_span text);
+
+/** Write out all that was added, and state that every CPU is complete up to raw time @watermark. */
+TDAT_API struct tdat_error *tdat_writer_flush(struct tdat_writer *writer, uint64_t watermark);
+
+struct tdat_writer_totals {
+	uint64_t events;
+	/** Lost events whose number the kernel stored, and losses for which it did not. */
+	uint64_t lost;
+	uint64_t uncounted_losses;
+	uint64_t bytes_written;
+};
+
+/** Totals up to the last flush or the finish. They live as long as @writer. */
+TDAT_API const struct tdat_writer_totals *tdat_writer_totals(const struct tdat_writer *writer);
+
+/** Complete the output. Only tdat_writer_totals() and tdat_writer_close() may follow. */
+TDAT_API struct tdat_error *tdat_writer_finish(struct tdat_writer *writer);
+
+/** Free the writer. A file that was not finished is removed. */
+TDAT_API void tdat_writer_close(struct tdat_writer *writer);
+
+#endif

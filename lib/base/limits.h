@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What a file may ask of us. Each is far above real use, and checked before any allocation. */
+#ifndef TDAT_BASE_LIMITS_H
+#define TDAT_BASE_LIMITS_H
+
+#include <inttypes.h>
+
+#include "base/error.h"
+
+#define TDAT_MAX_CPUS 8192u
+#define TDAT_MAX_INSTANCES 1024u
+#define TDAT_MAX_OPTIONS (1u << 20)
+#define TDAT_MAX_SECTIONS (1u << 16)
+#define TDAT_MAX_NAME_SIZE (4 * KIB)
+#define TDAT_MAX_SECTION_SIZE (1024 * MIB)
+#define TDAT_MAX_CHUNK_SIZE (64 * MIB)
+#define TDAT_MIN_PAGE_SIZE 64u
+#define TDAT_MAX_PAGE_SIZE (16 * MIB)
+#define TDAT_MAX_FORMAT_SIZE (1 * MIB)
+#define TDAT_MAX_THREADS 256u
+
+/* NULL if @value is within @limit. */
+static inline struct tdat_error *tdat_limit_error(const char *what, uint64_t value, uint64_t limit)
+{
+	if (value <= limit)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_LIMIT, "%s is %" PRIu64 ", past the limit of %" PRIu64, what,
+			      value, limit);
+}
+
+#endif

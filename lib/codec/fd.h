@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Descriptors: whole writes, and scratch files. */
+#ifndef TDAT_CODEC_FD_H
+#define TDAT_CODEC_FD_H
+
+#include "base/error.h"
+
+/* For TDAT_AUTO(). A negative descriptor is left alone. */
+void tdat_fd_closep(const int *fd);
+
+struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes);
+
+/* Open a file with no name in @folder; if that is NULL, in $TMPDIR or else /tmp. */
+struct tdat_error *tdat_fd_open_scratch(const char *folder, int *fd);
+
+#endif
