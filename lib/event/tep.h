@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The terms on which libtraceevent is used: one thread at a time, and in silence. */
+#ifndef TDAT_EVENT_TEP_H
+#define TDAT_EVENT_TEP_H
+
+#include <event-parse.h>
+#include <tracedat/reader.h>
+
+/* Its parser, printer and plugins keep state for the whole process, so one lock covers them. */
+void tdat_tep_lock(void);
+void tdat_tep_unlock(void);
+
+/* A handle for the kernel that wrote a file, or NULL without memory. Call with the lock held. */
+struct tep_handle *tdat_tep_new(const struct tdat_file_info *info);
+
+/* The event that @format describes, owned by @tep; NULL if it is bad. Call with the lock held. */
+struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
+				 struct tdat_span format);
+
+#endif
