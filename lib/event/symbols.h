@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* Kernel symbols by address, as libtraceevent resolves them. Any thread may use a table. */
+#ifndef TDAT_EVENT_SYMBOLS_H
+#define TDAT_EVENT_SYMBOLS_H
+
+#include "event/lazy.h"
+
+/* Bytes that may be read after the end of a symbol's name. */
+#define TDAT_SYMBOL_SLACK 16
+#define TDAT_SYMBOL_CACHE_BITS 12
+
+struct tdat_symbols;
+
+struct tdat_symbol {
+	const char *name; /* has no NUL, and lives as long as the table; NULL for no symbol */
+	size_t length;
+	uint64_t address; /* where the symbol starts */
+};
+
+/* @load is called for the KALLSYMS text at the first lookup. */
+struct tdat_error *tdat_symbols_new(tdat_load_text_fn *load, void *context,
+				    struct tdat_symbols **symbols);
+void tdat_symbols_free(struct tdat_symbols *symbols);
+
+/* A table that failed to load finds nothing. This gives a copy of its error, and loads nothing. */
+struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols);
+
+/* The nearest symbol at or below @address. The highest one matches only its own address. */
+struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address);
+
+/* One thread's recent lookups, in any tables that outlive it. Zeroed, it is empty. It is large. */
+struct tdat_symbol_cache {
+	struct tdat_cached_symbol {
+		const struct tdat_symbols *table;
+		uint64_t key;
+		struct tdat_symbol symbol;
+	} slots[1 << TDAT_SYMBOL_CACHE_BITS];
+};
+
+/* tdat_symbols_find() for hot loops. */
+static inline struct tdat_symbol tdat_symbols_find_cached(struct tdat_symbols *symbols,
+							  struct tdat_symbol_cache *cache,
+							  uint64_t address)
+{
+	struct tdat_cached_symbol *slot =
+		&cache->slots[address * 0x9e3779b97f4a7c15 >> (64 - TDAT_SYMBOL_CACHE_BITS)];
+
+	if (unlikely(slot->key != address || slot->table != symbols)) {
+		slot->table = symbols;
+		slot->key = address;
+		slot->symbol = tdat_symbols_find(symbols, address);
+	}
+	return slot->symbol;
+}
+
+#endif
