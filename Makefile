@@ -8,7 +8,7 @@ PACKAGES := libzstd zlib libtraceevent
 TDAT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTDAT_VERSION='"$(VERSION)"' -Iinclude \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libtracefs))
 TDAT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -fno-semantic-interposition -MMD -MP \
-	-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wall -Wextra -Wno-unused-parameter -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wpointer-arith -Wundef -Wvla -Wwrite-strings $(SANITIZE:%=-fsanitize=%)
 LIBS := $(shell pkg-config --libs $(PACKAGES))
 

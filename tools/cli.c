@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+#include "cli.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "progress.h"
+
+static TDAT_PRINTF(2, 0) void show(const char *prefix, const char *format, va_list args)
+{
+	char *text;
+
+	progress_clear();
+	if (vasprintf(&text, format, args) < 0) {
+		fputs("tdat: out of memory\n", stderr);
+		return;
+	}
+	/* Messages quote traces and file names, which must not drive the terminal. */
+	for (char *c = text; *c; c++) {
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	}
+	fprintf(stderr, "tdat: %s%s\n", prefix, text);
+	free(text);
+}
+
+void cli_message(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	show("", format, args);
+	va_end(args);
+}
+
+void cli_warning(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	show("warning: ", format, args);
+	va_end(args);
+}
+
+void cli_show_warning(void *context, const struct tdat_error *warning)
+{
+	cli_warning("%s", tdat_error_message(warning));
+}
+
+enum status cli_finish(struct tdat_error *err)
+{
+	progress_clear();
+	if (!err)
+		return STATUS_OK;
+	cli_message("%s", tdat_error_message(err));
+	tdat_error_free(err);
+	return STATUS_FAILED;
+}
+
+enum status cli_usage_error(const struct command *command, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	show("", format, args);
+	va_end(args);
+	if (command)
+		fprintf(stderr, "Try 'tdat %s --help'.\n", command->name);
+	else
+		fputs("Try 'tdat --help'.\n", stderr);
+	return STATUS_USAGE;
+}

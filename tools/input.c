@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+#include "input.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define SECOND_INPUT "'%s' is a second input; give only one"
+
+struct tdat_error *flag_set_input(void *target, const char *value)
+{
+	struct input *input = target;
+
+	if (input->path)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, SECOND_INPUT, value);
+	input->path = value;
+	return NULL;
+}
+
+static struct tdat_error *open_reader(struct input *input)
+{
+	struct tdat_open_opts opts = {
+		.size = sizeof(opts),
+		.on_warning = cli_show_warning,
+		.salvage = !input->refuse_damage,
+	};
+
+	if (strcmp(input->path, "-") != 0)
+		return tdat_reader_open(input->path, &opts, &input->reader);
+	if (isatty(STDIN_FILENO))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "standard input is a terminal, not a trace");
+	opts.name = "standard input";
+	return tdat_reader_open_fd(STDIN_FILENO, &opts, &input->reader);
+}
+
+enum status input_choose(struct input *input, const struct command *command, char **operands)
+{
+	if (!input->path)
+		input->path = *operands ? *operands++ : DEFAULT_TRACE;
+	if (*operands)
+		return cli_usage_error(command, SECOND_INPUT, *operands);
+	return STATUS_OK;
+}
+
+enum status input_open(struct input *input)
+{
+	return cli_finish(open_reader(input));
+}
+
+enum status input_finish(struct input *input, struct tdat_error *err)
+{
+	enum status status = cli_finish(err);
+
+	if (status == STATUS_OK && tdat_reader_damaged(input->reader))
+		status = STATUS_PARTIAL;
+	tdat_reader_close(input->reader);
+	input->reader = NULL;
+	return status;
+}

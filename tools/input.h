@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The trace that a command reads: -i FILE, a bare FILE or trace.dat; "-" is standard input. */
+#ifndef TDAT_INPUT_H
+#define TDAT_INPUT_H
+
+#include "flags.h"
+
+#define DEFAULT_TRACE "trace.dat"
+
+struct input {
+	const char *path;
+	/* Fail at damage. By default it draws a warning, and reading goes on. */
+	bool refuse_damage;
+	struct tdat_reader *reader;
+};
+
+flag_fn flag_set_input;
+
+#define FLAG_INPUT(args, member)                                                       \
+	{                                                                              \
+		'i', "input", "FILE",                                                  \
+			"the trace to read; - is standard input (default: trace.dat)", \
+			FLAG_MEMBER(flag_set_input, struct input, args, member)        \
+	}
+
+/* Settle the path from -i and @operands. Failure gets its message, here and below. */
+enum status input_choose(struct input *input, const struct command *command, char **operands);
+
+enum status input_open(struct input *input);
+
+/* Close the trace after work that ended with @err, as cli_finish() does, but minding damage. */
+enum status input_finish(struct input *input, struct tdat_error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Standard output. Short texts may go through stdio, which main() checks at the end. A closed
+ * pipe ends the process quietly by SIGPIPE, so a command that has to clean up must ignore that.
+ */
+#ifndef TDAT_OUTPUT_H
+#define TDAT_OUTPUT_H
+
+#include <tracedat.h>
+
+/* A tdat_write_fn that writes at once, after whatever stdio holds. It needs no context. */
+struct tdat_error *output_write(void *context, const void *data, size_t size);
+
+/* Write what stdio holds, and fail if any write through it has failed. */
+struct tdat_error *output_flush(void);
+
+#endif
