@@ -1,42 +1,44 @@
 # SPDX-License-Identifier: MIT
+# `make help` lists the targets and variables.
 
-VERSION := $(shell cat VERSION)
-O ?= build
-CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
-PACKAGES := libzstd zlib libtraceevent
-TDAT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTDAT_VERSION='"$(VERSION)"' -Iinclude \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libtracefs))
-TDAT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -fno-semantic-interposition -MMD -MP \
-	-Wall -Wextra -Wno-unused-parameter -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wpointer-arith -Wundef -Wvla -Wwrite-strings $(SANITIZE:%=-fsanitize=%)
-LIBS := $(shell pkg-config --libs $(PACKAGES))
+# `deps` changes what pkg-config answers and `clean` what exists, so that other goals on the same
+# command line each need a make of their own.
+ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 
-objects = $(patsubst %.c,$(O)/%.o,$(wildcard $(1)))
-LIB_OBJECTS := $(call objects,lib/*/*.c)
-TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
-UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
-UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c))
+.PHONY: $(MAKECMDGOALS) in-order
+$(MAKECMDGOALS): in-order
+	@:
+in-order:
+	@for goal in $(MAKECMDGOALS); do $(MAKE) $$goal || exit; done
 
-all: $(O)/libtracedat.a $(if $(TOOL_OBJECTS),$(O)/tdat)
+else
 
-$(O)/lib/%.o: TDAT_CPPFLAGS += -Ilib
-$(O)/tools/%.o: TDAT_CPPFLAGS += -Itools
-$(O)/tests/%.o: TDAT_CPPFLAGS += -Ilib
-$(O)/tests/%.o: TDAT_CFLAGS += -Wno-conversion
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
 
-$(O)/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(TDAT_CPPFLAGS) $(CPPFLAGS) $(TDAT_CFLAGS) $(CFLAGS) -c -o $@ $<
+include mk/config.mk mk/build.mk mk/doc.mk mk/lint.mk mk/test.mk
 
-$(O)/libtracedat.a: $(LIB_OBJECTS)
-	@rm -f $@ && $(AR) qcs $@ $^
+.PHONY: clean demo deps help
 
-$(O)/tdat: $(TOOL_OBJECTS) $(O)/libtracedat.a
-	@$(CC) $(TDAT_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs libtracefs)
+deps:
+	$(Q)scripts/install-packages mk/packages.txt
 
-$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(O)/libtracedat.a
-	@$(CC) $(TDAT_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
+demo: $(O)/tdat
+	$(O)/tdat convert -i tests/data/sched.v6.dat -o $(O)/demo.dat
+	@wc -c tests/data/sched.v6.dat $(O)/demo.dat | head -n 2
+	$(O)/tdat report $(O)/demo.dat >$(O)/demo.txt
+	@head -n 12 $(O)/demo.txt
+	@echo "... $$(wc -l <$(O)/demo.txt) lines in all"
 
-.PHONY: all
--include $(wildcard $(O)/*/*.d $(O)/*/*/*.d $(O)/*/*/*/*.d)
+clean:
+	$(Q)rm -rf $(O)
+
+help:
+	@cat mk/help.txt
+
+endif

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+# The libraries, the tool and the unit tests. New source files are found by themselves.
+
+objects = $(patsubst %.c,$(O)/%.o,$(sort $(wildcard $(1))))
+
+LIB_OBJECTS := $(call objects,lib/*/*.c)
+TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
+UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
+UNIT_TESTS := $(basename $(call objects,tests/unit/*.c))
+OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) $(UNIT_TESTS:=.o)
+
+SONAME := libtracedat.so.$(firstword $(subst ., ,$(VERSION)))
+LINK = $(CC) $(TDAT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
+
+.PHONY: all FORCE
+all: $(O)/tdat $(O)/libtracedat.a $(O)/libtracedat.so
+
+# These two files change with their text, so that other flags or a deleted source cause a rebuild.
+$(O)/flags: TEXT := $(CC) $(call source_flags,) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+$(O)/objects: TEXT := $(LIB_OBJECTS) $(TOOL_OBJECTS)
+$(O)/flags $(O)/objects: FORCE
+	@mkdir -p $(@D)
+	@text='$(subst ','\'',$(TEXT))'; echo "$$text" | cmp -s - $@ || echo "$$text" >$@
+
+$(O)/%.o: %.c $(O)/flags
+	@mkdir -p $(@D)
+	$(call say,CC,$<)$(CC) $(call source_flags,$<) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS) \
+		-MMD -MP -c -o $@ $<
+
+$(O)/libtracedat.a: $(LIB_OBJECTS) $(O)/objects
+	$(call say,AR,$@)rm -f $@ && $(AR) qcs $@ $(LIB_OBJECTS)
+
+$(O)/libtracedat.so.$(VERSION): $(LIB_OBJECTS) $(O)/objects lib/libtracedat.map
+	$(call say,LINK,$@)$(LINK) $(LIB_LIBS) -shared \
+		-Wl,-soname,$(SONAME),--version-script,lib/libtracedat.map,--no-undefined
+
+$(O)/libtracedat.so: $(O)/libtracedat.so.$(VERSION)
+	$(Q)ln -sf $(<F) $(O)/$(SONAME) && ln -sf $(SONAME) $@
+
+# With the static library, the tool starts sooner and runs from any folder.
+$(O)/tdat: $(TOOL_OBJECTS) $(O)/libtracedat.a
+	$(call say,LINK,$@)$(LINK) $(TOOL_LIBS) $(LIB_LIBS)
+
+$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(O)/libtracedat.a
+	$(call say,LINK,$@)$(LINK) $(TEST_LIBS) $(LIB_LIBS)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: MIT
+# Flags. The user's CPPFLAGS, CFLAGS and LDFLAGS come after the ones that the code needs.
+
+comma := ,
+
+VERSION := $(file <VERSION)
+O ?= build$(SANITIZE:%=/$(subst $(comma),-,$(SANITIZE)))
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+PKG_CONFIG ?= pkg-config
+
+ifeq ($(V),1)
+Q :=
+say :=
+else
+Q := @
+say = @printf '  %-7s %s\n' $(1) $(2);
+endif
+
+# Missing packages are for the compiler to report: `make deps` has to work without them.
+pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+
+LIB_PACKAGES := libzstd zlib libtraceevent
+TOOL_PACKAGES := libtracefs
+LIB_LIBS := $(call pkg_config,--libs $(LIB_PACKAGES))
+TOOL_LIBS := $(call pkg_config,--libs $(TOOL_PACKAGES))
+TEST_LIBS := $(call pkg_config,--libs check)
+
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wconversion -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wundef -Wvla -Wwrite-strings
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer)
+
+TDAT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTDAT_VERSION='"$(VERSION)"' -Iinclude \
+	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(LIB_PACKAGES) $(TOOL_PACKAGES)))
+TDAT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -fno-semantic-interposition $(WARNINGS)
+TDAT_LDFLAGS := -pthread -Wl,--as-needed $(SANITIZER_FLAGS)
+
+# What each top folder adds. The tool cannot see the library's private headers.
+FLAGS_lib := -Ilib
+FLAGS_tools := -Itools
+FLAGS_tests := -Ilib -Wno-conversion
+
+# The flags that the source file $(1) needs.
+source_flags = $(TDAT_CPPFLAGS) $(TDAT_CFLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: MIT
+# Tests and the benchmark.
+
+BENCH ?= ../shared/traces/bench
+
+CLI_TESTS := $(sort $(wildcard tests/cli/*.sh))
+GUEST_TESTS := 'tests/guest/run $(O)'
+THREADED_SOURCES = $(shell grep -liE 'thread|pool' /dev/null $(wildcard tests/unit/*.c))
+THREADED_UNIT_TESTS := $(THREADED_SOURCES:%.c=$(O)/%)
+
+WITH_BUILD := BUILD='$(abspath $(O))'
+RUN_TESTS := $(WITH_BUILD) tests/run
+
+.PHONY: bench check check-cli check-corpus check-guest check-host check-threads check-unit
+
+# The guest takes longest, so it starts first.
+check: all $(UNIT_TESTS)
+	$(Q)$(RUN_TESTS) $(GUEST_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
+
+check-host: all $(UNIT_TESTS)
+	$(Q)$(RUN_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
+
+check-unit: $(UNIT_TESTS)
+	$(Q)$(RUN_TESTS) $(UNIT_TESTS)
+
+check-cli: all
+	$(Q)$(RUN_TESTS) $(CLI_TESTS)
+
+check-guest: all
+	$(Q)$(WITH_BUILD) tests/guest/run $(O)
+
+check-threads: $(O)/tdat $(THREADED_UNIT_TESTS)
+	$(Q)$(RUN_TESTS) tests/cli/threads.sh $(THREADED_UNIT_TESTS)
+
+check-corpus: $(O)/tdat
+	$(if $(CORPUS),,$(error name a folder of traces with CORPUS=DIR))
+	$(Q)$(WITH_BUILD) tests/corpus/run '$(CORPUS)'
+
+bench: $(O)/tdat
+	$(Q)$(WITH_BUILD) RUNS='$(RUNS)' tests/bench/run '$(BENCH)' $(ROWS)
