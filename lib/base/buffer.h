@@ -69,8 +69,8 @@ static inline struct tdat_span tdat_buffer_span(const struct tdat_buffer *buffer
 	((__typeof__((array)->items))tdat_array_push_sized( \
 		&(array)->items, &(array)->count, &(array)->capacity, sizeof(*(array)->items)))
 
-#define tdat_array_for_each(item, array)                       \
-	for (__typeof__((array)->items) item = (array)->items; \
+#define tdat_array_for_each(item, array)                         \
+	for (__typeof__(*(array)->items) *item = (array)->items; \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 bool tdat_array_reserve_sized(void *items, size_t *capacity, size_t item_size, size_t wanted);

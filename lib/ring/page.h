@@ -76,25 +76,50 @@ void tdat_page_begin(struct tdat_page_walk *walk, const struct tdat_page_layout 
 
 bool tdat_page_next_slow(struct tdat_page_walk *walk, struct tdat_record *record);
 
+struct tdat_record_header {
+	uint32_t type;
+	uint32_t delta;
+};
+
+static inline struct tdat_record_header tdat_record_header(const uint8_t *record, bool big_endian)
+{
+	uint32_t word = tdat_load32(record, big_endian);
+
+	if (big_endian)
+		return (struct tdat_record_header){ word >> TDAT_DELTA_BITS,
+						    word & ((1u << TDAT_DELTA_BITS) - 1) };
+	return (struct tdat_record_header){ word & ((1u << TDAT_TYPE_BITS) - 1),
+					    word >> TDAT_TYPE_BITS };
+}
+
 /* Step to the next event. False at the end of the page, or at a fault. */
 static inline bool tdat_page_next(struct tdat_page_walk *walk, struct tdat_record *record)
 {
 	size_t left = (size_t)(walk->end - walk->next);
-	uint32_t header, type, delta;
+	struct tdat_page_walk slow_walk;
+	struct tdat_record slow_record;
+	bool found;
 
-	if (unlikely(left < sizeof(header) || walk->old_format))
-		return tdat_page_next_slow(walk, record);
-	header = tdat_load32(walk->next, walk->big_endian);
-	type = walk->big_endian ? header >> TDAT_DELTA_BITS : header & ((1u << TDAT_TYPE_BITS) - 1);
-	delta = walk->big_endian ? header & ((1u << TDAT_DELTA_BITS) - 1)
-				 : header >> TDAT_TYPE_BITS;
-	if (unlikely(type - 1 >= TDAT_RECORD_MAX_SHORT || type * 4 > left - sizeof(header)))
-		return tdat_page_next_slow(walk, record);
+	if (likely(left >= sizeof(uint32_t) && !walk->old_format)) {
+		struct tdat_record_header header = tdat_record_header(walk->next, walk->big_endian);
+		uint32_t size = header.type * 4;
 
-	walk->time += delta;
-	*record = (struct tdat_record){ walk->time, walk->next + sizeof(header), type * 4 };
-	walk->next = record->data + record->size;
-	return true;
+		if (likely(header.type - 1 < TDAT_RECORD_MAX_SHORT &&
+			   size <= left - sizeof(uint32_t))) {
+			walk->time += header.delta;
+			*record = (struct tdat_record){ walk->time, walk->next + sizeof(uint32_t),
+							size };
+			walk->next = record->data + size;
+			return true;
+		}
+	}
+	/* Copies, so that the caller's walk and record can stay in registers. */
+	slow_walk = *walk;
+	found = tdat_page_next_slow(&slow_walk, &slow_record);
+	*walk = slow_walk;
+	if (found)
+		*record = slow_record;
+	return found;
 }
 
 /* The id of a record's event type, which every kernel puts first. */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* The table of codecs, and the one that does nothing. */
+#include "codec/codec-ops.h"
+
+static const char *no_version(void)
+{
+	return "";
+}
+
+static struct tdat_error *copy_in(struct tdat_codec *codec, int level, struct tdat_span plain,
+				  struct tdat_buffer *out)
+{
+	tdat_buffer_put(out, plain.data, plain.size);
+	return tdat_buffer_error(out);
+}
+
+static struct tdat_error *copy_out(struct tdat_codec *codec, struct tdat_span stored, void *plain,
+				   size_t *size)
+{
+	if (stored.size && stored.size <= *size)
+		memcpy(plain, stored.data, stored.size);
+	*size = stored.size;
+	return NULL;
+}
+
+static const struct tdat_codec_ops none_ops = {
+	.name = "none",
+	.version = no_version,
+	.compress = copy_in,
+	.decompress = copy_out,
+};
+
+static const struct tdat_codec_ops *const codecs[] = {
+	[TDAT_COMPRESSION_NONE] = &none_ops,
+	[TDAT_COMPRESSION_ZLIB] = &tdat_zlib_ops,
+	[TDAT_COMPRESSION_ZSTD] = &tdat_zstd_ops,
+};
+
+const char *tdat_compression_name(enum tdat_compression compression)
+{
+	if ((size_t)compression >= ARRAY_SIZE(codecs) || !codecs[compression])
+		return NULL;
+	return codecs[compression]->name;
+}
+
+enum tdat_compression tdat_compression_by_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(codecs); i++)
+		if (codecs[i] && strcmp(codecs[i]->name, name) == 0)
+			return (enum tdat_compression)i;
+	return 0;
+}
+
+const char *tdat_compression_version(enum tdat_compression compression)
+{
+	return codecs[compression]->version();
+}
+
+struct tdat_error *tdat_compression_check_level(enum tdat_compression compression, int level)
+{
+	const struct tdat_codec_ops *ops = codecs[compression];
+
+	if (!ops->max_level || (level >= 1 && level <= ops->max_level))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "%s has levels 1 to %d, not %d", ops->name,
+			      ops->max_level, level);
+}
+
+void tdat_codec_release(struct tdat_codec *codec)
+{
+	if (codec->compressor || codec->decompressor)
+		codecs[codec->compression]->release(codec);
+	codec->compressor = codec->decompressor = NULL;
+}
+
+struct tdat_error *tdat_codec_compress(struct tdat_codec *codec, int level, struct tdat_span plain,
+				       struct tdat_buffer *out)
+{
+	return codecs[codec->compression]->compress(codec, level, plain, out);
+}
+
+struct tdat_error *tdat_codec_decompress(struct tdat_codec *codec, struct tdat_span stored,
+					 void *plain, size_t plain_size)
+{
+	size_t size = plain_size;
+	struct tdat_error *err;
+
+	if ((err = codecs[codec->compression]->decompress(codec, stored, plain, &size)))
+		return err;
+	if (size != plain_size)
+		return tdat_error_new(TDAT_ERR_DAMAGED, "the data gives %zu bytes, not %zu", size,
+				      plain_size);
+	return NULL;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+#include "codec/fd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void tdat_fd_closep(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes)
+{
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written = write(fd, (const char *)bytes.data + done, bytes.size - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno != EINTR)
+			return tdat_error_system(errno, "cannot write");
+	}
+	return NULL;
+}
+
+struct tdat_error *tdat_fd_open_scratch(const char *folder, int *out)
+{
+	TDAT_AUTO(tdat_freep) char *path = NULL;
+	int fd;
+
+	if (!folder)
+		folder = secure_getenv("TMPDIR");
+	if (!folder || !*folder)
+		folder = "/tmp";
+	if (asprintf(&path, "%s/.tdat-XXXXXX", folder) < 0) {
+		path = NULL;
+		return tdat_error_nomem();
+	}
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd < 0)
+		return tdat_error_system(errno, "cannot make a temporary file in %s", folder);
+	unlink(path);
+	*out = fd;
+	return NULL;
+}
