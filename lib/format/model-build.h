@@ -26,6 +26,9 @@ struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char 
 					   const char *clock, uint32_t page_size,
 					   struct tdat_instance **instance);
 
+struct tdat_error *tdat_instance_describe(struct tdat_instance *instance, const char *clock,
+					  uint32_t page_size);
+
 /* The track of @cpu, added if it is new. */
 struct tdat_error *tdat_instance_track(struct tdat_instance *instance, uint32_t cpu,
 				       struct tdat_track **track);
@@ -38,6 +41,11 @@ void tdat_track_drop_chunks(struct tdat_track *track);
 /* Copies the label. Regions may be added in any order. */
 struct tdat_error *tdat_model_add_region(struct tdat_model *model,
 					 const struct tdat_region *region);
+
+void tdat_model_sort_regions(struct tdat_model *model);
+
+/* Take the CPU count from the options, if one of them states it. */
+struct tdat_error *tdat_model_apply_cpu_count_option(struct tdat_model *model);
 
 /* tdat_model_survive() for an error that does not name the file yet. */
 struct tdat_error *tdat_model_survive_unnamed(struct tdat_model *model, struct tdat_error *err);

@@ -64,6 +64,7 @@ struct tdat_model {
 	struct tdat_file_info info; /* owns its strings */
 	struct tdat_source *source;
 	bool old_format;
+	size_t tracks_with_data; /* over all instances */
 
 	TDAT_ARRAY(struct tdat_section) sections;
 	TDAT_ARRAY(struct tdat_option) options; /* all of them, in file order; owns the payloads */
@@ -93,6 +94,10 @@ struct tdat_error *tdat_model_survive(struct tdat_model *model, struct tdat_erro
 /* The last option with @id, or NULL. */
 const struct tdat_option *tdat_model_find_option(const struct tdat_model *model, uint16_t id);
 
+/* A scanner over an option's payload. */
+struct tdat_scanner tdat_option_scan(const struct tdat_model *model,
+				     const struct tdat_option *option);
+
 /* Whether options with @id hold file offsets, so that a writer must make them anew. */
 bool tdat_option_holds_offsets(uint16_t id);
 
@@ -114,6 +119,11 @@ struct tdat_error *tdat_model_read_stored(const struct tdat_model *model,
 struct tdat_error *tdat_model_read(const struct tdat_model *model, const struct tdat_extent *extent,
 				   struct tdat_unpacker *unpacker, struct tdat_buffer *out);
 
+/* Read a chunk's plain bytes to @to. The error does not name the file. */
+struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
+					const struct tdat_extent *extent,
+					struct tdat_unpacker *unpacker, void *to);
+
 /* Replace the contents of @out by a section's plain body, with a NUL after it. */
 struct tdat_error *tdat_model_read_section(struct tdat_model *model,
 					   const struct tdat_section *section,
@@ -127,6 +137,11 @@ struct tdat_error *tdat_model_section_body(struct tdat_model *model, uint16_t id
 struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 					  const struct tdat_instance *instance,
 					  struct tdat_track *track);
+
+/* Put the file, the instance and the CPU before the message of @err. NULL stays NULL. */
+struct tdat_error *tdat_model_blame_track(const struct tdat_model *model,
+					  const struct tdat_instance *instance,
+					  const struct tdat_track *track, struct tdat_error *err);
 
 /* The plain size of a chunk: smaller as tracks get more, so that one chunk of each fits memory. */
 uint32_t tdat_chunk_size(size_t track_count, uint32_t page_size);

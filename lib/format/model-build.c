@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+#include "format/model-build.h"
+
+#include "base/limits.h"
+
+static struct tdat_error *check_page_size(uint32_t page_size)
+{
+	if (page_size < TDAT_MIN_PAGE_SIZE || page_size % sizeof(uint32_t))
+		return tdat_error_new(TDAT_ERR_DAMAGED, "%" PRIu32 " is not a possible page size",
+				      page_size);
+	return tdat_limit_error("the page size", page_size, TDAT_MAX_PAGE_SIZE);
+}
+
+struct tdat_error *tdat_model_set_page_size(struct tdat_model *model, uint32_t page_size)
+{
+	struct tdat_error *err = check_page_size(page_size);
+
+	if (!err)
+		model->info.page_size = model->instances.items[0].info.page_size = page_size;
+	return err;
+}
+
+struct tdat_error *tdat_model_set_cpu_count(struct tdat_model *model, uint64_t count)
+{
+	struct tdat_error *err = tdat_limit_error("the number of CPUs", count, TDAT_MAX_CPUS);
+
+	if (!err)
+		model->info.cpu_count = (unsigned int)count;
+	return err;
+}
+
+struct tdat_error *tdat_model_add_option(struct tdat_model *model, uint16_t id,
+					 struct tdat_span payload, uint64_t offset)
+{
+	struct tdat_option *option;
+	struct tdat_error *err;
+	char *copy;
+
+	if ((err = tdat_limit_error("the number of options", model->options.count + 1,
+				    TDAT_MAX_OPTIONS)))
+		return err;
+	copy = calloc(1, payload.size + 1);
+	option = copy ? tdat_array_push(&model->options) : NULL;
+	if (!option) {
+		free(copy);
+		return tdat_error_nomem();
+	}
+	if (payload.size)
+		memcpy(copy, payload.data, payload.size);
+	*option = (struct tdat_option){ id, { copy, payload.size }, offset };
+	return NULL;
+}
+
+struct tdat_error *tdat_model_add_section(struct tdat_model *model, uint16_t id, const char *label,
+					  struct tdat_section **out)
+{
+	struct tdat_section *section;
+	struct tdat_error *err;
+
+	if ((err = tdat_limit_error("the number of sections", model->sections.count + 1,
+				    TDAT_MAX_SECTIONS)))
+		return err;
+	section = tdat_array_push(&model->sections);
+	if (!section || (label && !(section->label = strdup(label))))
+		return tdat_error_nomem();
+	section->id = id;
+	*out = section;
+	return NULL;
+}
+
+static bool replace_string(const char **string, const char *text)
+{
+	char *copy = strdup(text);
+
+	if (!copy)
+		return false;
+	free((char *)*string);
+	*string = copy;
+	return true;
+}
+
+struct tdat_error *tdat_instance_describe(struct tdat_instance *instance, const char *clock,
+					  uint32_t page_size)
+{
+	struct tdat_error *err = check_page_size(page_size);
+
+	if (err)
+		return err;
+	instance->info.page_size = page_size;
+	return replace_string(&instance->info.clock, clock) ? NULL : tdat_error_nomem();
+}
+
+struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char *name,
+					   const char *clock, uint32_t page_size,
+					   struct tdat_instance **out)
+{
+	struct tdat_instance *instance = model->instances.items;
+	struct tdat_error *err;
+
+	if (*name || !instance) {
+		if ((err = check_page_size(page_size)) ||
+		    (err = tdat_limit_error("the number of instances", model->instances.count + 1,
+					    TDAT_MAX_INSTANCES)))
+			return err;
+		instance = tdat_array_push(&model->instances);
+		if (!instance || !replace_string(&instance->info.name, name))
+			return tdat_error_nomem();
+	}
+	if ((err = tdat_instance_describe(instance, clock, page_size)))
+		return err;
+	*out = instance;
+	return NULL;
+}
+
+struct tdat_error *tdat_instance_track(struct tdat_instance *instance, uint32_t cpu,
+				       struct tdat_track **out)
+{
+	size_t low = 0, high = instance->tracks.count;
+	struct tdat_track *track;
+	struct tdat_error *err;
+
+	if ((err = tdat_limit_error("a CPU number", cpu, TDAT_MAX_CPUS - 1)))
+		return err;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		track = &instance->tracks.items[middle];
+		if (track->info.cpu == cpu) {
+			*out = track;
+			return NULL;
+		}
+		if (track->info.cpu < cpu)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!tdat_array_push(&instance->tracks))
+		return tdat_error_nomem();
+	track = &instance->tracks.items[low];
+	memmove(track + 1, track, (instance->tracks.count - 1 - low) * sizeof(*track));
+	*track = (struct tdat_track){ .info.cpu = cpu };
+	*out = track;
+	return NULL;
+}
+
+struct tdat_error *tdat_track_add_chunk(struct tdat_track *track, const struct tdat_extent *extent,
+					struct tdat_chunk **out)
+{
+	struct tdat_chunk *chunk;
+	struct tdat_error *err;
+
+	if ((err = tdat_limit_error("a chunk's size", extent->plain_size, TDAT_MAX_CHUNK_SIZE)))
+		return err;
+	chunk = tdat_array_push(&track->chunks);
+	if (!chunk)
+		return tdat_error_nomem();
+	chunk->extent = *extent;
+	if (track->chunks.count > 1)
+		chunk->plain_offset = chunk[-1].plain_offset + chunk[-1].extent.plain_size;
+	*out = chunk;
+	return NULL;
+}
+
+void tdat_track_drop_chunks(struct tdat_track *track)
+{
+	tdat_array_for_each(chunk, &track->chunks)
+		tdat_summary_release(&chunk->summary);
+	free(track->chunks.items);
+	memset(&track->chunks, 0, sizeof(track->chunks));
+	track->listed = false;
+}
+
+struct tdat_error *tdat_model_add_region(struct tdat_model *model, const struct tdat_region *region)
+{
+	struct tdat_region *copy;
+	struct tdat_error *err;
+
+	if ((err = tdat_limit_error("the number of sections", model->regions.count + 1,
+				    TDAT_MAX_SECTIONS)))
+		return err;
+	copy = tdat_array_push(&model->regions);
+	if (!copy)
+		return tdat_error_nomem();
+	*copy = *region;
+	copy->label = strdup(region->label ? region->label : "");
+	return copy->label ? NULL : tdat_error_nomem();
+}
+
+static int compare_regions(const void *a, const void *b)
+{
+	return tdat_compare(((const struct tdat_region *)a)->offset,
+			    ((const struct tdat_region *)b)->offset);
+}
+
+void tdat_model_sort_regions(struct tdat_model *model)
+{
+	if (model->regions.count)
+		qsort(model->regions.items, model->regions.count, sizeof(struct tdat_region),
+		      compare_regions);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The sections of a version 7 file, as model->regions lists them. Errors do not name the file. */
+#ifndef TDAT_FORMAT_SECTIONS_H
+#define TDAT_FORMAT_SECTIONS_H
+
+#include "format/model.h"
+
+/* List and label the sections that follow one another from @offset. */
+struct tdat_error *tdat_sections_walk(struct tdat_model *model, uint64_t offset);
+
+/* The section @id that something points at. It is added to the list if the walk missed it. */
+struct tdat_error *tdat_sections_find(struct tdat_model *model, uint64_t offset, uint16_t id,
+				      struct tdat_region *region);
+
+/* Where the body is, for a section that is plain or one block. */
+struct tdat_error *tdat_section_extent(const struct tdat_model *model,
+				       const struct tdat_region *region,
+				       struct tdat_extent *extent);
+
+/* Fill in the plain size of a compressed section, which takes reading its block headers. */
+struct tdat_error *tdat_section_measure(struct tdat_model *model, struct tdat_region *region);
+
+#endif
