@@ -4,11 +4,12 @@
 #define TDAT_READ_READER_H
 
 #include "format/model.h"
+#include "read/clock.h"
 
 struct tdat_reader {
 	struct tdat_model *model;
 	struct tdat_catalog *catalog;
-	struct tdat_clock *clock;
+	struct tdat_clock clock;
 };
 
 #endif

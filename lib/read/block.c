@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "read/block.h"
+
+/* A header and one word. */
+#define SMALLEST_RECORD 8
+
+static void drop_faults(struct tdat_block *block)
+{
+	tdat_array_for_each(fault, &block->faults)
+		tdat_error_free(*fault);
+	block->faults.count = 0;
+}
+
+void tdat_block_free_list(struct tdat_block *block)
+{
+	while (block) {
+		struct tdat_block *next = block->next;
+
+		drop_faults(block);
+		free(block->faults.items);
+		free(block->origin.events.items);
+		free(block->origin.losses.items);
+		tdat_buffer_release(&block->pages);
+		free(block);
+		block = next;
+	}
+}
+
+static void reset(struct tdat_block *block, const struct tdat_block_source *source)
+{
+	struct tdat_origin *origin = &block->origin;
+
+	drop_faults(block);
+	block->source = source;
+	block->chunk_count = block->plain_size = 0;
+	block->stored_size = 0;
+	block->final_loss = (struct tdat_loss){ 0 };
+	origin->catalog = source->reader->catalog;
+	origin->input = source->input;
+	origin->instance =
+		(unsigned int)(source->instance - source->reader->model->instances.items);
+	origin->cpu = source->track->info.cpu;
+	origin->events.count = origin->losses.count = 0;
+	block->out_of_memory = !tdat_array_push(&origin->losses);
+}
+
+void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source,
+		    size_t first_chunk, size_t room)
+{
+	const struct tdat_chunk *chunk = &source->track->chunks.items[first_chunk];
+	size_t left = source->track->chunks.count - first_chunk;
+
+	reset(block, source);
+	block->first_chunk = first_chunk;
+	block->origin.plain_offset = chunk->plain_offset;
+	do {
+		block->plain_size += chunk->extent.plain_size;
+		block->stored_size += chunk->extent.stored_size;
+		chunk++;
+	} while (++block->chunk_count < left &&
+		 block->plain_size + chunk->extent.plain_size <= room);
+}
+
+static void add_fault(struct tdat_block *block, struct tdat_error *err)
+{
+	struct tdat_error **fault = tdat_array_push(&block->faults);
+
+	if (fault) {
+		*fault = err;
+	} else {
+		tdat_error_free(err);
+		block->out_of_memory = true;
+	}
+}
+
+/* The loss seen since the last event belongs to the event at @index. */
+static void attach_loss(struct tdat_block *block, size_t index)
+{
+	struct tdat_origin *origin = &block->origin;
+	struct tdat_loss_note *note =
+		index ? tdat_array_push(&origin->losses) : origin->losses.items;
+
+	if (!note) {
+		block->out_of_memory = true;
+		return;
+	}
+	*note = (struct tdat_loss_note){ index, block->final_loss };
+	origin->events.items[index].flags |= TDAT_EVENT_AFTER_LOSS;
+	block->final_loss = (struct tdat_loss){ 0 };
+}
+
+/* Append the events of a page, for which there is room, with their raw times. */
+static void split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
+		       struct tdat_page_layout layout)
+{
+	struct tdat_event *event = origin->events.items + origin->events.count;
+	struct tdat_page_walk walk = *page;
+	struct tdat_record record;
+
+	while (tdat_page_next(&walk, &record))
+		*event++ = (struct tdat_event){
+			.time = record.time,
+			.data = record.data,
+			.origin = origin,
+			.size = record.size,
+			.id = tdat_record_id(&record, &layout),
+		};
+	origin->events.count = (size_t)(event - origin->events.items);
+	*page = walk;
+}
+
+static void load_page(struct tdat_block *block, size_t offset)
+{
+	const struct tdat_page_layout *layout = &block->source->instance->layout;
+	struct tdat_origin *origin = &block->origin;
+	size_t first = origin->events.count;
+	struct tdat_page_walk walk;
+
+	tdat_page_begin(&walk, layout, origin->pages + offset);
+	if (walk.loss.marks) {
+		tdat_loss_add(&block->final_loss, &walk.loss);
+		block->final_loss_time =
+			tdat_clock_correct(block->source->clock, origin->cpu, walk.time);
+	}
+	if (!tdat_array_reserve(&origin->events,
+				first + (size_t)(walk.end - walk.next) / SMALLEST_RECORD + 1)) {
+		block->out_of_memory = true;
+		return;
+	}
+	split_page(origin, &walk, *layout);
+	if (block->final_loss.marks && origin->events.count > first)
+		attach_loss(block, first);
+	if (walk.fault)
+		add_fault(block, tdat_page_error(&walk, origin->plain_offset + offset));
+}
+
+static void correct_times(struct tdat_origin *origin, const struct tdat_clock *clock)
+{
+	uint64_t offset = clock->offset + clock->date;
+
+	if (!tdat_clock_only_adds(clock, origin->cpu))
+		tdat_array_for_each(event, &origin->events)
+			event->time = tdat_clock_correct(clock, origin->cpu, event->time);
+	else if (offset)
+		tdat_array_for_each(event, &origin->events)
+			event->time += offset;
+}
+
+void tdat_block_load(struct tdat_task *task, unsigned int thread)
+{
+	struct tdat_block *block = container_of(task, struct tdat_block, task);
+	const struct tdat_block_source *source = block->source;
+	const struct tdat_chunk *chunks = source->track->chunks.items + block->first_chunk;
+	uint8_t *pages = tdat_buffer_reserve(&block->pages, block->plain_size + TDAT_EVENT_SLACK);
+
+	if (!pages || block->out_of_memory) {
+		block->out_of_memory = true;
+		return;
+	}
+	memset(pages + block->plain_size, 0, TDAT_EVENT_SLACK);
+	block->origin.pages = pages;
+	for (size_t i = 0; i < block->chunk_count; i++) {
+		const struct tdat_extent *extent = &chunks[i].extent;
+		size_t start = (size_t)(chunks[i].plain_offset - chunks[0].plain_offset);
+		struct tdat_error *err = tdat_model_read_into(
+			source->reader->model, extent, &source->unpackers[thread], pages + start);
+
+		if (err) {
+			add_fault(block, err);
+			continue;
+		}
+		for (size_t at = 0; at < extent->plain_size;
+		     at += source->instance->layout.page_size)
+			load_page(block, start + at);
+	}
+	correct_times(&block->origin, source->clock);
+}
+
+struct tdat_error *tdat_block_check(struct tdat_block *block)
+{
+	const struct tdat_block_source *source = block->source;
+	struct tdat_model *model = source->reader->model;
+
+	if (block->out_of_memory)
+		return tdat_error_nomem();
+	tdat_array_for_each(fault, &block->faults) {
+		struct tdat_error *err = tdat_model_blame_track(model, source->instance,
+								source->track, TDAT_TAKE(*fault));
+
+		if ((err = tdat_model_survive(model, err)))
+			return err;
+	}
+	return NULL;
+}
+
+void tdat_block_inherit_loss(struct tdat_block *block, const struct tdat_loss *loss)
+{
+	tdat_loss_add(&block->origin.losses.items[0].loss, loss);
+	block->origin.events.items[0].flags |= TDAT_EVENT_AFTER_LOSS;
+}
+
+struct tdat_error *tdat_block_hold_loss(struct tdat_block *block,
+					const struct tdat_block_source *source,
+					const struct tdat_loss *loss, uint64_t time)
+{
+	static const uint8_t no_data[TDAT_EVENT_SLACK];
+	struct tdat_event *event;
+
+	reset(block, source);
+	event = tdat_array_push(&block->origin.events);
+	if (!event || block->out_of_memory)
+		return tdat_error_nomem();
+	*event = (struct tdat_event){
+		.time = time,
+		.data = no_data,
+		.origin = &block->origin,
+		.flags = TDAT_EVENT_LOSS_ONLY,
+	};
+	tdat_block_inherit_loss(block, loss);
+	return NULL;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/* A block: consecutive chunks of one track, read, decompressed and split into events. */
+#ifndef TDAT_READ_BLOCK_H
+#define TDAT_READ_BLOCK_H
+
+#include "base/pool.h"
+#include "event/event.h"
+#include "read/reader.h"
+
+/* The track that a block comes from, and how to read it. It does not change while blocks load. */
+struct tdat_block_source {
+	struct tdat_reader *reader;
+	unsigned int input;
+	const struct tdat_instance *instance;
+	const struct tdat_track *track;
+	const struct tdat_clock *clock;
+	struct tdat_unpacker *unpackers; /* one for each thread */
+};
+
+struct tdat_block {
+	struct tdat_origin origin; /* its first loss note is always there, and for event 0 */
+	struct tdat_task task;
+	struct tdat_block *next; /* in whichever list holds the block */
+
+	const struct tdat_block_source *source;
+	size_t first_chunk;
+	size_t chunk_count;
+	size_t plain_size;
+	uint64_t stored_size;
+
+	struct tdat_buffer pages;
+	/* A loss that no event of the block follows, and the time of its page. */
+	struct tdat_loss final_loss;
+	uint64_t final_loss_time;
+	/* What could not be read. The events are those of all the rest. */
+	TDAT_ARRAY(struct tdat_error *) faults;
+	bool out_of_memory;
+};
+
+/* Free @block and all that follow it. */
+void tdat_block_free_list(struct tdat_block *block);
+
+/* Aim @block, new or used, at chunks from @first_chunk on: as many as fit @room, at least one. */
+void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source,
+		    size_t first_chunk, size_t room);
+
+/* The task that loads the chunks at which the block is aimed. */
+void tdat_block_load(struct tdat_task *task, unsigned int thread);
+
+/* Report the faults of a loaded block. Returns the first that cannot be survived. */
+struct tdat_error *tdat_block_check(struct tdat_block *block);
+
+/* Add @loss to what precedes the block's first event. */
+void tdat_block_inherit_loss(struct tdat_block *block, const struct tdat_loss *loss);
+
+/* Make @block hold nothing but @loss, as a TDAT_EVENT_LOSS_ONLY. */
+struct tdat_error *tdat_block_hold_loss(struct tdat_block *block,
+					const struct tdat_block_source *source,
+					const struct tdat_loss *loss, uint64_t time);
+
+#endif

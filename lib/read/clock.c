@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+#include "read/clock.h"
+
+#include <inttypes.h>
+
+#define SHIFT_INTERPOLATE 1u
+#define NS_PER_US 1000
+
+static void scan_samples(struct tdat_scanner *scan, struct tdat_clock_samples *samples)
+{
+	uint64_t stated = tdat_scan_u32(scan, "the number of clock samples");
+	size_t count =
+		(size_t)tdat_scan_expect(scan, stated, 3 * sizeof(uint64_t), "clock samples");
+
+	if (!count)
+		return;
+	samples->items = calloc(count, sizeof(*samples->items));
+	if (!samples->items) {
+		tdat_scanner_fail(scan, tdat_error_nomem());
+		return;
+	}
+	samples->count = count;
+	for (size_t i = 0; i < count; i++)
+		samples->items[i].time = tdat_scan_u64(scan, "a sample's time");
+	for (size_t i = 0; i < count; i++)
+		samples->items[i].offset = (int64_t)tdat_scan_u64(scan, "a sample's offset");
+	for (size_t i = 0; i < count; i++)
+		samples->items[i].scale = tdat_scan_u64(scan, "a sample's scale");
+}
+
+static void scan_fractions(struct tdat_scanner *scan, struct tdat_clock_samples *samples)
+{
+	for (size_t i = 0; i < samples->count; i++) {
+		uint64_t bits = tdat_scan_u64(scan, "a sample's fraction");
+
+		if (bits >= 64)
+			tdat_scanner_fail(scan, tdat_error_new(TDAT_ERR_DAMAGED,
+							       "at %#" PRIx64
+							       ": a fraction of %" PRIu64 " bits",
+							       scan->offset, bits));
+		samples->items[i].fraction_bits = (unsigned int)bits;
+	}
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+	return tdat_compare(((const struct tdat_clock_sample *)a)->time,
+			    ((const struct tdat_clock_sample *)b)->time);
+}
+
+static void sort_samples(struct tdat_clock_samples *samples)
+{
+	size_t kept = 1;
+
+	if (!samples->count)
+		return;
+	qsort(samples->items, samples->count, sizeof(*samples->items), compare_samples);
+	for (size_t i = 1; i < samples->count; i++)
+		if (samples->items[i].time != samples->items[kept - 1].time)
+			samples->items[kept++] = samples->items[i];
+	samples->count = kept;
+}
+
+static void drop_time_shift(struct tdat_clock *clock)
+{
+	for (size_t cpu = 0; cpu < clock->cpu_count; cpu++)
+		free(clock->cpus[cpu].items);
+	free(TDAT_TAKE(clock->cpus));
+	clock->cpu_count = 0;
+}
+
+static void scan_time_shift(struct tdat_scanner *scan, struct tdat_clock *clock)
+{
+	size_t count;
+
+	drop_time_shift(clock);
+	tdat_scan_skip(scan, sizeof(uint64_t), "the peer's trace id");
+	clock->interpolate = tdat_scan_u32(scan, "the time shift's flags") & SHIFT_INTERPOLATE;
+	count = tdat_scan_u32(scan, "the time shift's CPUs");
+	if (!tdat_scan_expect(scan, count, sizeof(uint32_t), "the time shift's CPUs"))
+		return;
+	clock->cpus = calloc(count, sizeof(*clock->cpus));
+	if (!clock->cpus) {
+		tdat_scanner_fail(scan, tdat_error_nomem());
+		return;
+	}
+	clock->cpu_count = count;
+	for (size_t cpu = 0; cpu < count; cpu++)
+		scan_samples(scan, &clock->cpus[cpu]);
+	/* Older writers end here. */
+	for (size_t cpu = 0; cpu < count && tdat_scanner_left(scan); cpu++)
+		scan_fractions(scan, &clock->cpus[cpu]);
+	for (size_t cpu = 0; cpu < count; cpu++)
+		sort_samples(&clock->cpus[cpu]);
+	if (scan->error)
+		drop_time_shift(clock);
+}
+
+static void scan_tsc2nsec(struct tdat_scanner *scan, struct tdat_clock *clock)
+{
+	uint32_t multiplier = tdat_scan_u32(scan, "the clock's multiplier");
+	uint32_t shift = tdat_scan_u32(scan, "the clock's shift");
+
+	if (shift >= 64)
+		tdat_scanner_fail(scan,
+				  tdat_error_new(TDAT_ERR_DAMAGED,
+						 "at %#" PRIx64 ": a shift of %" PRIu32 " bits",
+						 scan->offset, shift));
+	if (!scan->error) {
+		clock->multiplier = multiplier;
+		clock->shift = shift;
+	}
+}
+
+/* The model ends every payload with a NUL. */
+static uint64_t number_in(const struct tdat_option *option)
+{
+	return (uint64_t)strtoll(option->payload.data, NULL, 0);
+}
+
+struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model)
+{
+	tdat_array_for_each(option, &model->options) {
+		struct tdat_scanner scan = tdat_option_scan(model, option);
+		struct tdat_error *err;
+
+		if (option->id == TDAT_ID_TIME_SHIFT)
+			scan_time_shift(&scan, clock);
+		else if (option->id == TDAT_ID_TSC2NSEC)
+			scan_tsc2nsec(&scan, clock);
+		else if (option->id == TDAT_ID_OFFSET)
+			clock->offset += number_in(option);
+		else if (option->id == TDAT_ID_DATE)
+			clock->date += number_in(option) * NS_PER_US;
+		err = tdat_error_prefix(tdat_scanner_finish(&scan), "%s: clock correction",
+					model->info.name);
+		if ((err = tdat_model_survive(model, err)))
+			return err;
+	}
+	return NULL;
+}
+
+void tdat_clock_release(struct tdat_clock *clock)
+{
+	drop_time_shift(clock);
+}
+
+/* The last sample at or before @time, but neither before the first nor the last of all. */
+static const struct tdat_clock_sample *sample_before(const struct tdat_clock_samples *samples,
+						     uint64_t time)
+{
+	size_t low = 0, high = samples->count - 1;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (samples->items[middle].time <= time)
+			low = middle;
+		else
+			high = middle;
+	}
+	return &samples->items[low];
+}
+
+/* Products wrap at 64 bits, as they do for trace-cmd, so that both show the same times. */
+static uint64_t shift_to_host(const struct tdat_clock_samples *samples, bool interpolate,
+			      uint64_t time)
+{
+	const struct tdat_clock_sample *a, *b;
+	uint64_t offset;
+	int64_t distance;
+
+	if (samples->count == 1)
+		return time + (uint64_t)samples->items[0].offset;
+	a = sample_before(samples, time);
+	b = a + 1;
+	offset = (uint64_t)a->offset;
+	distance = (int64_t)(b->time - a->time);
+	if (interpolate && distance > 0) {
+		uint64_t drift = (time - a->time) * ((uint64_t)b->offset - (uint64_t)a->offset);
+
+		offset += (uint64_t)((int64_t)(drift + (uint64_t)distance / 2) / distance);
+	}
+	return (time * a->scale >> a->fraction_bits) + offset;
+}
+
+/* (value * multiplier) >> shift through a 96-bit product, without a 128-bit type. */
+static uint64_t multiply_and_shift(uint64_t value, uint32_t multiplier, uint32_t shift)
+{
+	uint64_t low = (value & UINT32_MAX) * multiplier;
+	uint64_t high = (value >> 32) * multiplier + (low >> 32);
+
+	if (shift >= 32)
+		return high >> (shift - 32);
+	return high << (32 - shift) | (low & UINT32_MAX) >> shift;
+}
+
+uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time)
+{
+	if (cpu < clock->cpu_count && clock->cpus[cpu].count)
+		time = shift_to_host(&clock->cpus[cpu], clock->interpolate, time);
+	if (clock->multiplier)
+		time = multiply_and_shift(time, clock->multiplier, clock->shift);
+	return time + clock->offset + clock->date;
+}

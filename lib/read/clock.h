@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The corrections that a file's options make to raw times. */
+#ifndef TDAT_READ_CLOCK_H
+#define TDAT_READ_CLOCK_H
+
+#include "format/model.h"
+
+/* One measurement of a guest's clock against its host's. */
+struct tdat_clock_sample {
+	uint64_t time;
+	int64_t offset;
+	uint64_t scale;
+	unsigned int fraction_bits;
+};
+
+struct tdat_clock_samples {
+	struct tdat_clock_sample *items; /* by rising time */
+	size_t count;
+};
+
+/* Zeroed, it changes nothing. A copy with members changed is a clock too, while this one lives. */
+struct tdat_clock {
+	/* TIME_SHIFT */
+	struct tdat_clock_samples *cpus;
+	size_t cpu_count;
+	bool interpolate;
+	/* TSC2NSEC */
+	uint32_t multiplier;
+	uint32_t shift;
+	/* OFFSET and DATE, in two's complement */
+	uint64_t offset;
+	uint64_t date;
+};
+
+struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model);
+void tdat_clock_release(struct tdat_clock *clock);
+
+/* Whether correcting a time of @cpu is only adding .offset and .date. */
+static inline bool tdat_clock_only_adds(const struct tdat_clock *clock, unsigned int cpu)
+{
+	return !clock->multiplier && (cpu >= clock->cpu_count || !clock->cpus[cpu].count);
+}
+
+uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of a cursor, shared by stepping (cursor.c) and batches (batches.c). */
+#ifndef TDAT_READ_CURSOR_STATE_H
+#define TDAT_READ_CURSOR_STATE_H
+
+#include "read/merge.h"
+
+struct tdat_cursor {
+	struct tdat_merge merge;
+	struct tdat_cursor_opts opts;
+	bool started;
+	bool failed;
+	struct tdat_error *pending; /* to be returned after the events that came before it */
+
+	/* What tdat_cursor_next() steps through. */
+	struct tdat_haul haul;
+	size_t stepped;
+};
+
+/* Gather events into @haul, whose blocks were recycled. An error comes with no events. */
+struct tdat_error *tdat_cursor_gather(struct tdat_cursor *cursor, struct tdat_haul *haul);
+
+#endif

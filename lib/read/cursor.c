@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+/* Opening a cursor, and stepping through its events. */
+#include "base/opts.h"
+#include "read/cursor-state.h"
+
+void tdat_cursor_close(struct tdat_cursor *cursor)
+{
+	if (!cursor)
+		return;
+	tdat_merge_release(&cursor->merge);
+	tdat_block_free_list(cursor->haul.retired);
+	tdat_error_free(cursor->pending);
+	free(cursor);
+}
+
+TDAT_DEFINE_FREEP(tdat_cursor_close, struct tdat_cursor)
+
+struct tdat_error *tdat_cursor_open(struct tdat_reader *reader, const struct tdat_cursor_opts *opts,
+				    struct tdat_cursor **out)
+{
+	TDAT_AUTO(tdat_cursor_closep) struct tdat_cursor *cursor = calloc(1, sizeof(*cursor));
+	struct tdat_input *input;
+	struct tdat_error *err;
+
+	if (!cursor || !(input = tdat_array_push(&cursor->merge.inputs)))
+		return tdat_error_nomem();
+	*input = (struct tdat_input){ .reader = reader, .clock = reader->clock };
+	if ((err = tdat_opts_copy(&cursor->opts, opts)) ||
+	    (err = tdat_supply_init(&cursor->merge.supply, cursor->opts.threads)))
+		return err;
+	*out = TDAT_TAKE(cursor);
+	return NULL;
+}
+
+struct tdat_reader *tdat_cursor_reader(const struct tdat_cursor *cursor, unsigned int input)
+{
+	return input < cursor->merge.inputs.count ? cursor->merge.inputs.items[input].reader : NULL;
+}
+
+void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor)
+{
+	cursor->merge.supply.keep_final_losses = true;
+}
+
+void tdat_cursor_pair_leaves(struct tdat_cursor *cursor, unsigned int input,
+			     const struct tdat_leaf_rule *rule)
+{
+	cursor->merge.inputs.items[input].leaves = *rule;
+}
+
+unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor)
+{
+	return tdat_pool_threads(cursor->merge.supply.pool);
+}
+
+static struct tdat_error *advance(struct tdat_cursor *cursor, struct tdat_haul *haul)
+{
+	struct tdat_merge *merge = &cursor->merge;
+	struct tdat_error *err;
+
+	if (!cursor->started) {
+		cursor->started = true;
+		if ((err = tdat_merge_start(merge)))
+			return err;
+	}
+	if ((err = tdat_merge_gather(merge, haul)) || !cursor->opts.on_progress)
+		return err;
+	return cursor->opts.on_progress(cursor->opts.context, merge->supply.stored_reached,
+					merge->stored_total);
+}
+
+struct tdat_error *tdat_cursor_gather(struct tdat_cursor *cursor, struct tdat_haul *haul)
+{
+	haul->count = 0;
+	if (cursor->failed)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the cursor has failed before");
+	if (!cursor->pending)
+		cursor->pending = advance(cursor, haul);
+	if (haul->count)
+		return NULL;
+	cursor->failed = cursor->pending;
+	return TDAT_TAKE(cursor->pending);
+}
+
+struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor, const struct tdat_event **event)
+{
+	struct tdat_haul *haul = &cursor->haul;
+	struct tdat_error *err;
+
+	if (unlikely(cursor->stepped == haul->count)) {
+		tdat_supply_recycle(&cursor->merge.supply, TDAT_TAKE(haul->retired));
+		cursor->stepped = 0;
+		if ((err = tdat_cursor_gather(cursor, haul)))
+			return err;
+		if (!haul->count) {
+			*event = NULL;
+			return NULL;
+		}
+	}
+	*event = haul->events[cursor->stepped++];
+	return NULL;
+}

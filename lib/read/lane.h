@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* A lane: the events of one track in order, with blocks loaded ahead on the pool. */
+#ifndef TDAT_READ_LANE_H
+#define TDAT_READ_LANE_H
+
+#include "read/block.h"
+
+/* What the lanes of one cursor share. */
+struct tdat_supply {
+	struct tdat_pool *pool;
+	struct tdat_unpacker *unpackers; /* one for each thread */
+	struct tdat_block *spare;
+	size_t lane_count;
+	size_t bytes_ahead; /* in blocks that no lane has reached */
+	uint64_t stored_reached;
+	bool keep_final_losses;
+
+	/* Blocks that lanes have left. Events in them may still be in use. */
+	struct tdat_block *retired;
+	size_t retired_bytes;
+};
+
+struct tdat_lane {
+	struct tdat_event *next; /* equal to .end once the track is over */
+	struct tdat_event *end;
+
+	struct tdat_block_source source;
+	struct tdat_block *current;
+	struct tdat_block *ahead; /* a queue */
+	unsigned int ahead_count;
+	size_t next_chunk; /* the first that is in no block yet */
+
+	/* A loss that waits for the next event. */
+	struct tdat_loss loss;
+	uint64_t loss_time;
+};
+
+struct tdat_error *tdat_supply_init(struct tdat_supply *supply, unsigned int threads);
+
+/* Stops the pool first. Release the lanes afterwards. */
+void tdat_supply_release(struct tdat_supply *supply);
+
+/* Take back a list of blocks whose events are no longer in use. */
+void tdat_supply_recycle(struct tdat_supply *supply, struct tdat_block *blocks);
+
+/* Start loading what the lane will need next, as far as the shared budget allows. */
+void tdat_lane_read_ahead(struct tdat_lane *lane, struct tdat_supply *supply);
+
+/* Retire the lane's block, and move to the next one that has events. */
+struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *supply);
+
+void tdat_lane_release(struct tdat_lane *lane);
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+#include "read/merge.h"
+
+/* A haul keeps its retired blocks alive, so with large or sparse events it ends early. */
+#define HAUL_RETIRED_LIMIT (512 * KIB)
+
+static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_input *input,
+				    struct tdat_instance *instance)
+{
+	size_t first = merge->lanes.count;
+	struct tdat_error *err;
+
+	tdat_array_for_each(track, &instance->tracks) {
+		struct tdat_merge_lane *lane;
+
+		if ((err = tdat_model_list_chunks(input->reader->model, instance, track)))
+			return err;
+		if (!track->chunks.count)
+			continue;
+		if (!(lane = tdat_array_push(&merge->lanes)))
+			return tdat_error_nomem();
+		lane->lane.source = (struct tdat_block_source){
+			.reader = input->reader,
+			.input = (unsigned int)(input - merge->inputs.items),
+			.instance = instance,
+			.track = track,
+			.clock = &input->clock,
+			.unpackers = merge->supply.unpackers,
+		};
+		lane->leaf_entry_id = input->leaves.is_pair ? input->leaves.entry_id : UINT32_MAX;
+		tdat_array_for_each(chunk, &track->chunks)
+			merge->stored_total += chunk->extent.stored_size;
+	}
+	for (size_t i = first; i < merge->lanes.count; i++) {
+		merge->lanes.items[i].first_sibling = first;
+		merge->lanes.items[i].siblings_end = merge->lanes.count;
+	}
+	return NULL;
+}
+
+/* Move lane @index to its next block, and enter its new head. */
+static struct tdat_error *refill(struct tdat_merge *merge, size_t index)
+{
+	struct tdat_lane *lane = &merge->lanes.items[index].lane;
+	struct tdat_error *err = tdat_lane_refill(lane, &merge->supply);
+
+	tdat_tournament_update(&merge->heads, index,
+			       lane->next ? (struct tdat_head){ lane->next->time, index }
+					  : TDAT_NO_HEAD);
+	return err;
+}
+
+struct tdat_error *tdat_merge_start(struct tdat_merge *merge)
+{
+	struct tdat_error *err;
+
+	tdat_array_for_each(input, &merge->inputs)
+		tdat_array_for_each(instance, &input->reader->model->instances)
+			if ((err = add_lanes(merge, input, instance)))
+				return err;
+	if (!tdat_tournament_init(&merge->heads, merge->lanes.count))
+		return tdat_error_nomem();
+	merge->supply.lane_count = merge->lanes.count;
+	tdat_array_for_each(lane, &merge->lanes)
+		tdat_lane_read_ahead(&lane->lane, &merge->supply);
+	for (size_t i = 0; i < merge->lanes.count; i++)
+		if ((err = refill(merge, i)))
+			return err;
+	return NULL;
+}
+
+/* The haul's last event is a function graph entry from @entry_lane: see if its exit is next. */
+static struct tdat_error *pair_leaf(struct tdat_merge *merge, struct tdat_haul *haul,
+				    const struct tdat_merge_lane *entry_lane,
+				    struct tdat_event *entry)
+{
+	const struct tdat_leaf_rule *rule =
+		&merge->inputs.items[entry_lane->lane.source.input].leaves;
+	size_t index = tdat_tournament_winner(&merge->heads).lane;
+	struct tdat_event *exit;
+	struct tdat_lane *lane;
+
+	if (index < entry_lane->first_sibling || index >= entry_lane->siblings_end)
+		index = tdat_tournament_winner_among(&merge->heads, entry_lane->first_sibling,
+						     entry_lane->siblings_end)
+				.lane;
+	if (index == TDAT_NO_LANE)
+		return NULL;
+	lane = &merge->lanes.items[index].lane;
+	exit = lane->next;
+	if (exit->id != rule->exit_id || ((entry->flags | exit->flags) & TDAT_EVENT_LOSS_ONLY) ||
+	    !rule->is_pair(rule->context, entry, exit))
+		return NULL;
+
+	entry->flags |= TDAT_EVENT_LEAF_ENTRY;
+	exit->flags |= TDAT_EVENT_LEAF_EXIT;
+	haul->events[haul->count++] = exit;
+	if (++lane->next == lane->end)
+		return refill(merge, index);
+	tdat_tournament_update(&merge->heads, index, (struct tdat_head){ lane->next->time, index });
+	return NULL;
+}
+
+/*
+ * The hot loop: take events until one ends its block or the haul, or may start a leaf. Returns
+ * that event's lane, whose head is not yet updated.
+ */
+static size_t take_events(struct tdat_merge *merge, struct tdat_haul *haul, size_t limit)
+{
+	const struct tdat_tournament heads = merge->heads;
+	struct tdat_merge_lane *lanes = merge->lanes.items;
+	size_t index = tdat_tournament_winner(&heads).lane, count = haul->count;
+
+	for (;;) {
+		struct tdat_lane *lane = &lanes[index].lane;
+		const struct tdat_event *event = lane->next++;
+
+		haul->events[count++] = event;
+		if (unlikely(lane->next == lane->end || count >= limit) ||
+		    event->id == lanes[index].leaf_entry_id)
+			break;
+		index = tdat_tournament_update(&heads, index,
+					       (struct tdat_head){ event[1].time, index })
+				.lane;
+	}
+	haul->count = count;
+	return index;
+}
+
+static struct tdat_error *gather(struct tdat_merge *merge, struct tdat_haul *haul)
+{
+	/* The last place is for the exit of a leaf. */
+	const size_t limit = TDAT_BATCH_CAPACITY - 1;
+	struct tdat_error *err;
+
+	while (haul->count < limit && merge->supply.retired_bytes < HAUL_RETIRED_LIMIT &&
+	       tdat_tournament_winner(&merge->heads).lane != TDAT_NO_LANE) {
+		size_t index = take_events(merge, haul, limit);
+		struct tdat_merge_lane *lane = &merge->lanes.items[index];
+		struct tdat_event *last = lane->lane.next - 1;
+
+		if (lane->lane.next != lane->lane.end)
+			tdat_tournament_update(&merge->heads, index,
+					       (struct tdat_head){ last[1].time, index });
+		else if ((err = refill(merge, index)))
+			return err;
+		if (last->id == lane->leaf_entry_id && (err = pair_leaf(merge, haul, lane, last)))
+			return err;
+	}
+	return NULL;
+}
+
+struct tdat_error *tdat_merge_gather(struct tdat_merge *merge, struct tdat_haul *haul)
+{
+	struct tdat_error *err;
+
+	haul->count = 0;
+	err = gather(merge, haul);
+	haul->retired = TDAT_TAKE(merge->supply.retired);
+	merge->supply.retired_bytes = 0;
+	return err;
+}
+
+void tdat_merge_release(struct tdat_merge *merge)
+{
+	tdat_supply_release(&merge->supply);
+	tdat_array_for_each(lane, &merge->lanes)
+		tdat_lane_release(&lane->lane);
+	free(merge->lanes.items);
+	free(merge->inputs.items);
+	free(merge->heads.nodes);
+}
