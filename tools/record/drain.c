@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Draining ring buffers.
+ *
+ * Pages are taken with read(), because they have to pass through memory to be compressed, and
+ * because splice() leaves a partly filled page behind. A thread sleeps until its buffer has filled
+ * to buffer_percent, or until a flush is asked for.
+ */
+#include "record/drain.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+
+#include "record/queue.h"
+#include "record/util.h"
+
+#define BATCH_BYTES ((size_t)128 * 1024)
+#define STACK_BYTES ((size_t)256 * 1024)
+#define NAP_MS 5
+
+/* A page starts with a 64-bit time, and then a word whose low bits count its bytes of records. */
+#define PAGE_COMMIT_OFFSET 8
+#define PAGE_COMMIT_MASK 0x7ffffffU
+
+struct reader {
+	struct drain *drain;
+	pthread_t thread;
+	bool running;
+	unsigned int cpu;
+	int buffer_fd;
+	int request_fd;	     /* an eventfd: a flush is asked for, or the end */
+	bool absent;	     /* the CPU has not been online yet, and has no buffer */
+	struct batch *batch; /* being filled */
+};
+
+struct drain {
+	const struct instance *instance;
+	uint32_t page_size;
+	size_t batch_capacity;
+	size_t commit_offset; /* of the commit word's low 32 bits */
+	struct queue queue;
+	_Atomic uint64_t flush_until;
+	atomic_bool stopping;
+	unsigned int flushing; /* readers that have yet to answer the flush */
+	unsigned int reader_count;
+	struct reader readers[];
+};
+
+static uint64_t page_time(const uint8_t *page)
+{
+	uint64_t time;
+
+	memcpy(&time, page, sizeof(time));
+	return time;
+}
+
+static bool page_is_half_empty(const struct drain *drain, const uint8_t *page)
+{
+	uint32_t commit;
+
+	memcpy(&commit, page + drain->commit_offset, sizeof(commit));
+	return (commit & PAGE_COMMIT_MASK) < drain->page_size / 2;
+}
+
+static void hand_over(struct reader *reader)
+{
+	if (reader->batch && reader->batch->size) {
+		queue_put(&reader->drain->queue, reader->batch);
+		reader->batch = NULL;
+	}
+}
+
+/* *@page is NULL if the buffer is empty, and otherwise lasts until the next call. */
+static struct tdat_error *read_page(struct reader *reader, const uint8_t **page)
+{
+	const struct drain *drain = reader->drain;
+	uint8_t *room;
+	ssize_t got;
+
+	*page = NULL;
+	if (reader->batch && reader->batch->size == drain->batch_capacity)
+		hand_over(reader);
+	if (!reader->batch && !(reader->batch = batch_new(reader->cpu, drain->batch_capacity)))
+		return out_of_memory();
+	room = reader->batch->pages + reader->batch->size;
+	got = TEMP_FAILURE_RETRY(read(reader->buffer_fd, room, drain->page_size));
+	reader->absent = got < 0 && errno == ENODEV;
+	if (got < 0 && errno != EAGAIN && !reader->absent)
+		return tdat_error_system(errno, "cannot read the buffer of CPU %u", reader->cpu);
+	if (got > 0) {
+		memset(room + got, 0, drain->page_size - (size_t)got);
+		reader->batch->size += drain->page_size;
+		*page = room;
+	}
+	return NULL;
+}
+
+/*
+ * Read the pages that have filled, a batch at most, so that a flush never waits for long. Chasing
+ * the kernel any further would cost a page for every few events. The first page proves nothing:
+ * it may be the rest of one that was read in part.
+ */
+static struct tdat_error *read_filled(struct reader *reader, size_t *count, bool *caught_up)
+{
+	const struct drain *drain = reader->drain;
+
+	*caught_up = false;
+	for (*count = 0;
+	     !*caught_up && *count * drain->page_size < BATCH_BYTES + drain->page_size;) {
+		const uint8_t *page;
+		struct tdat_error *err = read_page(reader, &page);
+
+		if (err)
+			return err;
+		*caught_up = !page || (++*count > 1 && page_is_half_empty(drain, page));
+	}
+	return NULL;
+}
+
+static struct tdat_error *read_until(struct reader *reader, uint64_t until)
+{
+	struct tdat_error *err;
+	const uint8_t *page;
+
+	do
+		err = read_page(reader, &page);
+	while (page && page_time(page) <= until);
+	hand_over(reader);
+	return err;
+}
+
+/* Wait for a request, and if @watch_buffer for pages as well. */
+static bool wait_for_request(struct reader *reader, bool watch_buffer, int timeout_ms)
+{
+	struct pollfd fds[] = {
+		{ .fd = reader->request_fd, .events = POLLIN },
+		{ .fd = watch_buffer ? reader->buffer_fd : -1, .events = POLLIN },
+	};
+	eventfd_t requests;
+
+	return poll(fds, 2, timeout_ms) > 0 && fds[0].revents &&
+	       !eventfd_read(reader->request_fd, &requests);
+}
+
+static struct tdat_error *serve(struct reader *reader)
+{
+	struct drain *drain = reader->drain;
+	struct tdat_error *err = NULL;
+	bool caught_up = true;
+	size_t count = 0;
+
+	while (!err) {
+		/* Kernels before 6.1 ignore buffer_percent in poll(), and wake us for any event. */
+		bool woken_early = caught_up && count <= 2;
+		bool requested = woken_early && wait_for_request(reader, false, NAP_MS);
+
+		if (!requested)
+			requested = wait_for_request(reader, !reader->absent, caught_up ? -1 : 0);
+		if (drain->stopping)
+			break;
+		if (!requested)
+			err = read_filled(reader, &count, &caught_up);
+		else if (!(err = read_until(reader, drain->flush_until)))
+			queue_acknowledge(&drain->queue);
+	}
+	return err;
+}
+
+static void *run_reader(void *context)
+{
+	struct reader *reader = context;
+	struct tdat_error *err;
+
+	pthread_setname_np(pthread_self(), "tdat-drain");
+	if ((err = serve(reader))) {
+		hand_over(reader);
+		queue_fail(&reader->drain->queue, err);
+	}
+	return NULL;
+}
+
+static struct tdat_error *start_reader(struct drain *drain, unsigned int cpu)
+{
+	const struct file_name path =
+		instance_path(drain->instance, cpu_file(cpu, "trace_pipe_raw").text);
+	struct reader *reader = &drain->readers[drain->reader_count++];
+	pthread_attr_t attributes;
+	int errnum;
+
+	*reader = (struct reader){ .drain = drain, .cpu = cpu, .request_fd = -1 };
+	reader->buffer_fd = open(path.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (reader->buffer_fd < 0)
+		return tdat_error_system(errno, "cannot read %s", path.text);
+	reader->request_fd = eventfd(0, EFD_CLOEXEC);
+	errnum = reader->request_fd < 0 ? errno : pthread_attr_init(&attributes);
+	if (!errnum) {
+		pthread_attr_setstacksize(&attributes, STACK_BYTES);
+		errnum = pthread_create(&reader->thread, &attributes, run_reader, reader);
+		pthread_attr_destroy(&attributes);
+	}
+	reader->running = !errnum;
+	return errnum ? tdat_error_system(errnum, "cannot start a thread for CPU %u", cpu) : NULL;
+}
+
+/* The commit word is a long of the kernel's, which need not be as wide as ours. */
+static struct tdat_error *find_commit(const struct instance *instance, size_t *offset)
+{
+	AUTO_FREE char *header = NULL;
+	struct tdat_error *err;
+
+	*offset = PAGE_COMMIT_OFFSET;
+	if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+		return NULL;
+	if ((err = instance_read(instance, "events/header_page", &header)))
+		return err;
+	if (strstr(header, "commit;\toffset:8;\tsize:8;"))
+		*offset += sizeof(uint32_t);
+	return NULL;
+}
+
+struct tdat_error *drain_start(const struct instance *instance, int ready_fd, struct drain **out)
+{
+	struct tdat_error *err;
+	struct drain *drain;
+
+	drain = calloc(1, sizeof(*drain) + instance->cpu_count * sizeof(drain->readers[0]));
+	if (!drain)
+		return out_of_memory();
+	drain->instance = instance;
+	queue_init(&drain->queue, ready_fd);
+	if (!(err = instance_page_size(instance, &drain->page_size)))
+		err = find_commit(instance, &drain->commit_offset);
+	/* Both are powers of two, so either is a whole number of pages. */
+	drain->batch_capacity = drain->page_size > BATCH_BYTES ? drain->page_size : BATCH_BYTES;
+	for (unsigned int i = 0; !err && i < instance->cpu_count; i++)
+		err = start_reader(drain, instance->cpus[i]);
+	if (err)
+		drain_stop(drain);
+	else
+		*out = drain;
+	return err;
+}
+
+static void wake_readers(struct drain *drain)
+{
+	for (unsigned int i = 0; i < drain->reader_count; i++)
+		if (drain->readers[i].running)
+			eventfd_write(drain->readers[i].request_fd, 1);
+}
+
+void drain_stop(struct drain *drain)
+{
+	if (!drain)
+		return;
+	drain->stopping = true;
+	queue_close(&drain->queue);
+	wake_readers(drain);
+	for (unsigned int i = 0; i < drain->reader_count; i++) {
+		struct reader *reader = &drain->readers[i];
+
+		if (reader->running)
+			pthread_join(reader->thread, NULL);
+		close_variable(&reader->buffer_fd);
+		close_variable(&reader->request_fd);
+		free(reader->batch);
+	}
+	queue_release(&drain->queue);
+	free(drain);
+}
+
+static struct tdat_error *deliver(struct drain *drain, bool wait, struct tdat_writer *writer)
+{
+	struct delivery delivery = queue_take(&drain->queue, wait);
+	struct tdat_error *err = NULL;
+
+	drain->flushing -= delivery.acknowledged;
+	for (struct batch *batch = delivery.batches, *next; batch; batch = next) {
+		next = batch->next;
+		if (!err)
+			err = tdat_writer_add_pages(
+				writer, drain->instance->number, batch->cpu,
+				(struct tdat_span){ batch->pages, batch->size });
+		queue_retire(&drain->queue, batch);
+	}
+	return first_error(err, delivery.err);
+}
+
+struct tdat_error *drain_collect(struct drain *drain, struct tdat_writer *writer)
+{
+	return deliver(drain, false, writer);
+}
+
+struct tdat_error *drain_flush(struct drain *drain, uint64_t until, struct tdat_writer *writer)
+{
+	struct tdat_error *err = NULL;
+
+	drain->flush_until = until;
+	drain->flushing = drain->reader_count;
+	wake_readers(drain);
+	while (!err && drain->flushing)
+		err = deliver(drain, true, writer);
+	return err;
+}

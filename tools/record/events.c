@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: MIT
+/* Events. Their names are "system:name" throughout, as in available_events and set_event. */
+#include "record/events.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <tracefs.h>
+
+#include "cli.h"
+#include "record/util.h"
+
+#define BUILTIN_SYSTEM "ftrace"
+#define PARSE_ERROR "parse_error: "
+
+/* How a step went for the events of one request. It may fail for some, but not for all. */
+struct tally {
+	size_t succeeded;
+	size_t failed;
+	struct tdat_error *first_failure;
+};
+
+typedef struct tdat_error *event_step_fn(const struct instance *instance, const char *event,
+					 const struct event_request *request);
+
+struct tdat_error *events_list_builtin(const struct instance *instance, char **names)
+{
+	char **events = tracefs_system_events(instance->directory, BUILTIN_SYSTEM);
+	size_t size;
+	FILE *list = open_memstream(names, &size);
+
+	for (char **event = events; list && event && *event; event++)
+		fprintf(list, BUILTIN_SYSTEM ":%s\n", *event);
+	tracefs_list_free(events);
+	return list && !fclose(list) ? NULL : out_of_memory();
+}
+
+static struct tdat_error *list_all(const struct instance *instance, char **names)
+{
+	AUTO_FREE char *builtin = NULL;
+	AUTO_FREE char *others = NULL;
+	struct tdat_error *err;
+	char *all;
+
+	if ((err = instance_read(instance, "available_events", &others)) ||
+	    (err = events_list_builtin(instance, &builtin)))
+		return err;
+	if (asprintf(&all, "%s%s", others, builtin) < 0)
+		return out_of_memory();
+	*names = all;
+	return NULL;
+}
+
+static bool is_builtin(const char *event)
+{
+	return !strncmp(event, BUILTIN_SYSTEM ":", strlen(BUILTIN_SYSTEM ":"));
+}
+
+static bool glob_matches(const char *glob, size_t glob_length, const char *name, size_t name_length)
+{
+	char glob_copy[NAME_MAX + 1], name_copy[NAME_MAX + 1];
+
+	snprintf(glob_copy, sizeof(glob_copy), "%.*s", (int)glob_length, glob);
+	snprintf(name_copy, sizeof(name_copy), "%.*s", (int)name_length, name);
+	return !fnmatch(glob_copy, name_copy, 0);
+}
+
+/* One word may name a system or an event. Of two, either may be left out. */
+static bool matches(const char *pattern, const char *event)
+{
+	size_t split = strcspn(pattern, ":/"), system_length = strcspn(event, ":");
+	const char *name = event + system_length + (event[system_length] == ':');
+	bool system_matches = glob_matches(pattern, split, event, system_length);
+
+	if (!strcmp(pattern, "all"))
+		return true;
+	if (!pattern[split])
+		return system_matches || !fnmatch(pattern, name, 0);
+	return (!split || system_matches) &&
+	       (!pattern[split + 1] || !fnmatch(pattern + split + 1, name, 0));
+}
+
+/* Take @step for each event of the list @names that @request matches. */
+static struct tally for_each_match(const struct instance *instance, const char *names,
+				   const struct event_request *request, event_step_fn *step)
+{
+	AUTO_FREE char *copy = strdup(names);
+	struct tally tally = { 0 };
+	char *rest = copy, *event;
+
+	if (!copy)
+		return (struct tally){ .failed = 1, .first_failure = out_of_memory() };
+	while ((event = next_line(&rest))) {
+		struct tdat_error *err;
+
+		if (!matches(request->pattern, event))
+			continue;
+		err = step ? step(instance, event, request) : NULL;
+		tally.succeeded += !err;
+		tally.failed += !!err;
+		tally.first_failure = first_error(tally.first_failure, err);
+	}
+	return tally;
+}
+
+/* If the step failed for only some of the events, warn that they are @left_as. */
+static struct tdat_error *settle(struct tally tally, const struct instance *instance,
+				 const struct event_request *request, const char *left_as)
+{
+	if (!tally.succeeded && !tally.failed)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND,
+				      "no event matches '%s'; %s/available_events lists them",
+				      request->pattern, instance->directory);
+	if (!tally.succeeded)
+		return tally.first_failure;
+	if (tally.failed)
+		cli_warning("%zu of the %zu events of '%s' are %s; the first: %s", tally.failed,
+			    tally.failed + tally.succeeded, request->pattern, left_as,
+			    tdat_error_message(tally.first_failure));
+	tdat_error_free(tally.first_failure);
+	return NULL;
+}
+
+/* Take @step for every request, in the order of the command line. */
+static struct tdat_error *for_each_request(const struct instance *instance, event_step_fn *step,
+					   const char *left_as)
+{
+	const struct instance_plan *plan = instance->plan;
+	AUTO_FREE char *names = NULL;
+	struct tdat_error *err;
+
+	if (!plan->event_count)
+		return NULL;
+	err = list_all(instance, &names);
+	for (size_t i = 0; !err && i < plan->event_count; i++) {
+		const struct event_request *request = &plan->events[i];
+
+		err = settle(for_each_match(instance, names, request, step), instance, request,
+			     left_as);
+	}
+	return err;
+}
+
+struct tdat_error *events_check(const struct instance *instance)
+{
+	return for_each_request(instance, NULL, NULL);
+}
+
+struct tdat_error *events_suspend(const struct instance *instance)
+{
+	AUTO_FREE char *enabled = NULL;
+	struct tdat_error *err;
+	char *rest, *event;
+
+	if ((err = instance_read(instance, "set_event", &enabled)))
+		return err;
+	for (rest = enabled; (event = next_line(&rest));) {
+		const struct file_name file = event_file(event, "enable");
+		AUTO_FREE char *state = NULL;
+
+		/* set_event also lists events that only wait for a trigger, which show "0*". */
+		if ((err = instance_read(instance, file.text, &state)) ||
+		    (*state == '1' && (err = instance_undo(instance, file.text, "1"))))
+			return err;
+	}
+	if ((err = instance_undo(instance, "events/enable", "0")))
+		return err;
+	return instance_write(instance, "events/enable", "0");
+}
+
+/* After a filter is refused its file shows the text, a caret, and then the reason. */
+static const char *refusal(const char *shown)
+{
+	const char *label = strstr(shown, "\n" PARSE_ERROR);
+
+	return label ? label + strlen("\n" PARSE_ERROR) : NULL;
+}
+
+static struct tdat_error *explain_refusal(const struct instance *instance, const char *event,
+					  const char *filter, struct tdat_error *cause)
+{
+	AUTO_FREE char *shown = NULL;
+	struct tdat_error *err;
+	const char *reason;
+
+	tdat_error_free(instance_read_value(instance, event_file(event, "filter").text, &shown));
+	reason = shown ? refusal(shown) : NULL;
+	err = tdat_error_new(TDAT_ERR_ARGUMENT, "the kernel refuses the filter '%s' for %s: %s",
+			     filter, event, reason ? reason : strerror(tdat_error_errno(cause)));
+	tdat_error_free(cause);
+	return err;
+}
+
+/* Replace an event's filter with @filter, or with none if that is "0". */
+static struct tdat_error *replace_filter(const struct instance *instance, const char *event,
+					 const char *filter)
+{
+	const struct file_name file = event_file(event, "filter");
+	AUTO_FREE char *shown = NULL;
+	struct tdat_error *err;
+	const char *old;
+
+	if (is_builtin(event) && !strcmp(filter, "0"))
+		return NULL;
+	if (is_builtin(event))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "%s cannot be filtered", event);
+	if ((err = instance_read_value(instance, file.text, &shown)))
+		return err;
+	old = !strcmp(shown, "none") || refusal(shown) ? "0" : shown;
+	if (!strcmp(old, filter))
+		return NULL;
+	if ((err = instance_undo(instance, file.text, old)))
+		return err;
+	err = instance_write(instance, file.text, filter);
+	return err ? explain_refusal(instance, event, filter, err) : NULL;
+}
+
+static struct tdat_error *clear_filter(const struct instance *instance, const char *event,
+				       const struct event_request *request)
+{
+	(void)request;
+	return replace_filter(instance, event, "0");
+}
+
+static struct tdat_error *set_filter(const struct instance *instance, const char *event,
+				     const struct event_request *request)
+{
+	return request->filter ? replace_filter(instance, event, request->filter) : NULL;
+}
+
+static struct tdat_error *enable(const struct instance *instance, const char *event,
+				 const struct event_request *request)
+{
+	(void)request;
+	if (is_builtin(event))
+		return NULL;
+	return instance_write(instance, event_file(event, "enable").text, "1");
+}
+
+struct tdat_error *events_enable(const struct instance *instance)
+{
+	struct tdat_error *err;
+
+	if ((err = for_each_request(instance, clear_filter, "left with an earlier filter")) ||
+	    (err = for_each_request(instance, set_filter, "recorded without the filter")))
+		return err;
+	return for_each_request(instance, enable, "not recorded");
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Choosing, filtering and enabling an instance's events. */
+#ifndef TDAT_RECORD_EVENTS_H
+#define TDAT_RECORD_EVENTS_H
+
+#include "record/instance.h"
+
+/* Fail if a pattern of the plan matches no event. Nothing is changed. */
+struct tdat_error *events_check(const struct instance *instance);
+
+/* Switch off whichever events are on, until the end. */
+struct tdat_error *events_suspend(const struct instance *instance);
+
+/* Filter and enable the plan's events. events_suspend() comes first, and is what undoes this. */
+struct tdat_error *events_enable(const struct instance *instance);
+
+/*
+ * The tracers' own events, trace_marker's among them, as lines "ftrace:name". They have no
+ * switch, and any of them may occur in any recording. The caller frees *@names.
+ */
+struct tdat_error *events_list_builtin(const struct instance *instance, char **names);
+
+#endif

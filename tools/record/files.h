@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's control files, which have no size and act on being opened or written. */
+#ifndef TDAT_RECORD_FILES_H
+#define TDAT_RECORD_FILES_H
+
+#include <tracedat.h>
+
+/* Read a file to its end. The caller frees *@text, which ends with a NUL. */
+struct tdat_error *file_read(const char *path, char **text);
+
+/* The same for the rest of an open file, which messages call @name. */
+struct tdat_error *file_read_fd(int fd, const char *name, char **text, size_t *size);
+
+/* Do as `printf %s TEXT > PATH`. The truncation alone empties a list or a buffer. */
+struct tdat_error *file_write(const char *path, const char *text);
+
+#endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* An instance of ftrace, claimed for one recording. Files are named relative to its directory. */
+#ifndef TDAT_RECORD_INSTANCE_H
+#define TDAT_RECORD_INSTANCE_H
+
+#include <limits.h>
+
+#include "record/journal.h"
+#include "record/plan.h"
+
+struct instance {
+	const struct instance_plan *plan;
+	struct journal *journal;
+	char *directory;
+	int lock_fd;
+	/* The instance's number in the output. */
+	unsigned int number;
+	/* The CPUs that it has files for, by rising number. Some may be offline. */
+	unsigned int *cpus;
+	unsigned int cpu_count;
+};
+
+/* The name of a file of an instance. It is passed by value, so that nothing has to be freed. */
+struct file_name {
+	char text[PATH_MAX];
+};
+
+/* Find tracefs, mounting it if need be, and claim the instance. Nothing in it is changed. */
+struct tdat_error *instance_open(struct instance *instance, const struct instance_plan *plan,
+				 struct journal *journal);
+/* Also for an instance that failed to open. */
+void instance_close(struct instance *instance);
+
+struct file_name instance_path(const struct instance *instance, const char *file);
+struct file_name cpu_file(unsigned int cpu, const char *file);
+/* @event is "system:name". */
+struct file_name event_file(const char *event, const char *file);
+
+bool instance_has(const struct instance *instance, const char *file);
+/* The caller frees *@text. */
+struct tdat_error *instance_read(const struct instance *instance, const char *file, char **text);
+/* The same without the final newline. */
+struct tdat_error *instance_read_value(const struct instance *instance, const char *file,
+				       char **value);
+
+/* Write a file, with no way back. */
+struct tdat_error *instance_write(const struct instance *instance, const char *file,
+				  const char *text);
+/* Have the journal write @text to a file at the end. */
+struct tdat_error *instance_undo(const struct instance *instance, const char *file,
+				 const char *text);
+/* Change a file that takes back what it shows, until the end. */
+struct tdat_error *instance_set(const struct instance *instance, const char *file,
+				const char *value);
+/* The same for a file that not every kernel has. */
+struct tdat_error *instance_set_optional(const struct instance *instance, const char *file,
+					 const char *value);
+
+/* The size of a sub-buffer, which is what the file format calls a page. */
+struct tdat_error *instance_page_size(const struct instance *instance, uint32_t *size);
+
+/* The raw time on the instance's clock, to within a microsecond. */
+struct tdat_error *instance_now(const struct instance *instance, uint64_t *now);
+
+/* How many events the kernel has overwritten or dropped since the buffers were emptied. */
+struct tdat_error *instance_lost_events(const struct instance *instance, uint64_t *lost);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+/* The undo journal. An entry is a path and a text, each with its NUL; a torn one is ignored. */
+#include "record/journal.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+#include "record/files.h"
+#include "record/util.h"
+
+struct tdat_error *journal_open(struct journal *journal)
+{
+	journal->fd = memfd_create("tdat-journal", MFD_CLOEXEC);
+	return journal->fd < 0 ? tdat_error_system(errno, "cannot create the undo journal") : NULL;
+}
+
+void journal_close(struct journal *journal)
+{
+	close_variable(&journal->fd);
+}
+
+struct tdat_error *journal_note(struct journal *journal, const char *path, const char *text)
+{
+	const struct iovec entry[] = {
+		{ (void *)path, strlen(path) + 1 },
+		{ (void *)text, strlen(text) + 1 },
+	};
+	ssize_t written = writev(journal->fd, entry, 2);
+
+	if (written != (ssize_t)(entry[0].iov_len + entry[1].iov_len))
+		return tdat_error_system(written < 0 ? errno : ENOSPC,
+					 "cannot write the undo journal");
+	return NULL;
+}
+
+/* The size of the whole entries at the start of @entries. */
+static size_t whole_size(const char *entries, size_t size)
+{
+	size_t whole = 0, strings = 0;
+
+	for (size_t i = 0; i < size; i++)
+		if (!entries[i] && ++strings % 2 == 0)
+			whole = i + 1;
+	return whole;
+}
+
+/* The string whose NUL lies just before @end. */
+static const char *string_before(const char *entries, const char *end)
+{
+	const char *previous_nul = memrchr(entries, '\0', (size_t)(end - 1 - entries));
+
+	return previous_nul ? previous_nul + 1 : entries;
+}
+
+static struct tdat_error *undo(const char *path, const char *text)
+{
+	struct tdat_error *err = file_write(path, text);
+
+	/* An event that has gone, with its module or its probe, has nothing to put back. */
+	if (err && tdat_error_errno(err) == ENOENT) {
+		tdat_error_free(err);
+		return NULL;
+	}
+	return err;
+}
+
+struct tdat_error *journal_replay(struct journal *journal)
+{
+	AUTO_FREE char *entries = NULL;
+	struct tdat_error *err;
+	size_t size;
+
+	if (lseek(journal->fd, 0, SEEK_SET) < 0)
+		return tdat_error_system(errno, "cannot read the undo journal");
+	if ((err = file_read_fd(journal->fd, "the undo journal", &entries, &size)))
+		return err;
+	for (const char *end = entries + whole_size(entries, size); end > entries;) {
+		const char *text = string_before(entries, end);
+		const char *path = string_before(entries, text);
+
+		err = first_error(err, undo(path, text));
+		end = path;
+	}
+	if (ftruncate(journal->fd, 0) || lseek(journal->fd, 0, SEEK_SET) < 0)
+		err = first_error(err, tdat_error_system(errno, "cannot empty the undo journal"));
+	return err;
+}

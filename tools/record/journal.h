@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The undo journal: the writes that put tracefs back, each noted before the change that it undoes.
+ *
+ * A journal is nothing but a file in memory. Any process that inherits its descriptor can replay
+ * it, also after the recorder has died.
+ */
+#ifndef TDAT_RECORD_JOURNAL_H
+#define TDAT_RECORD_JOURNAL_H
+
+#include <tracedat.h>
+
+struct journal {
+	int fd; /* -1 while closed */
+};
+
+struct tdat_error *journal_open(struct journal *journal);
+void journal_close(struct journal *journal);
+
+/* Note that writing @text to @path undoes what is about to be done. */
+struct tdat_error *journal_note(struct journal *journal, const char *path, const char *text);
+
+/* Make all the writes, the latest first, and forget them. One failure does not stop the rest. */
+struct tdat_error *journal_replay(struct journal *journal);
+
+#endif

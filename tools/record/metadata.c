@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: MIT
+/* Collecting metadata. It goes out before the pages that need it, in case the output is cut. */
+#include "record/metadata.h"
+
+#include <errno.h>
+#include <search.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <tracefs.h>
+
+#include "cli.h"
+#include "record/events.h"
+#include "record/files.h"
+#include "record/util.h"
+
+static struct tdat_error *start_writer(struct metadata *metadata, struct sink *sink)
+{
+	const struct instance *top = metadata->top;
+	AUTO_FREE char *clock = tracefs_get_clock(NULL);
+	AUTO_FREE char *header_page = NULL;
+	AUTO_FREE char *header_event = NULL;
+	struct tdat_machine machine = {
+		.size = sizeof(machine),
+		.cpu_count = top->cpus[top->cpu_count - 1] + 1,
+		.clock = clock,
+	};
+	struct tdat_error *err;
+
+	if ((err = instance_page_size(top, &machine.page_size)) ||
+	    (err = instance_read(top, "events/header_page", &header_page)) ||
+	    (err = instance_read(top, "events/header_event", &header_event)))
+		return err;
+	machine.header_page = text_span(header_page);
+	machine.header_event = text_span(header_event);
+	return sink->ops->begin(sink, &machine, &metadata->writer);
+}
+
+TDAT_PRINTF(3, 4)
+static struct tdat_error *add_text_option(struct metadata *metadata, uint16_t id,
+					  const char *format, ...)
+{
+	struct tdat_error *err;
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		return out_of_memory();
+	err = tdat_writer_add_option(metadata->writer, id,
+				     (struct tdat_span){ text, (size_t)length + 1 });
+	free(text);
+	return err;
+}
+
+static struct tdat_error *add_identity(struct metadata *metadata)
+{
+	AUTO_FREE char *clocks = NULL;
+	struct tdat_error *err;
+	struct utsname host;
+	uint64_t id;
+
+	/* Early in boot there is no entropy to wait for, and the id only has to differ. */
+	if (getrandom(&id, sizeof(id), GRND_NONBLOCK) != sizeof(id) &&
+	    (err = instance_now(metadata->top, &id)))
+		return err;
+	if (uname(&host))
+		return tdat_error_system(errno, "cannot get the kernel's name");
+	if ((err = instance_read(metadata->top, "trace_clock", &clocks)) ||
+	    (err = add_text_option(metadata, TDAT_ID_TRACECLOCK, "%s", clocks)) ||
+	    (err = add_text_option(metadata, TDAT_ID_UNAME, "%s %s %s %s", host.sysname,
+				   host.nodename, host.release, host.machine)) ||
+	    (err = add_text_option(metadata, TDAT_ID_VERSION, "tdat %s", tdat_version())))
+		return err;
+	return tdat_writer_add_option(metadata->writer, TDAT_ID_TRACEID,
+				      (struct tdat_span){ &id, sizeof(id) });
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static struct tdat_error *add_format(struct metadata *metadata, const char *event)
+{
+	AUTO_FREE char *system = strndup(event, strcspn(event, ":"));
+	AUTO_FREE char *format = NULL;
+	struct tdat_error *err;
+	char *name;
+
+	err = instance_read(metadata->top, event_file(event, "format").text, &format);
+	/* A probe can be removed at any moment, which is no reason to stop recording. */
+	if (err && (tdat_error_errno(err) == ENOENT || tdat_error_errno(err) == ENODEV)) {
+		tdat_error_free(err);
+		return NULL;
+	}
+	if (err)
+		return err;
+	name = strdup(event);
+	if (!system || !name || !tsearch(name, &metadata->formats, compare_names)) {
+		free(name);
+		return out_of_memory();
+	}
+	return tdat_writer_add_format(metadata->writer, system, text_span(format));
+}
+
+static struct tdat_error *add_new_formats(struct metadata *metadata, char *names)
+{
+	struct tdat_error *err = NULL;
+	const char *event;
+
+	while (!err && (event = next_line(&names)))
+		if (!tfind(event, &metadata->formats, compare_names))
+			err = add_format(metadata, event);
+	return err;
+}
+
+struct tdat_error *metadata_add_formats(struct metadata *metadata, const struct instance *instance)
+{
+	AUTO_FREE char *enabled = NULL;
+	/* This also lists the events that a trigger may enable. */
+	struct tdat_error *err = instance_read(instance, "set_event", &enabled);
+
+	return err ? err : add_new_formats(metadata, enabled);
+}
+
+static struct tdat_error *add_new_lines(struct metadata *metadata, uint16_t id,
+					struct listing *listing, const char *text)
+{
+	AUTO_FREE char *news = NULL;
+	struct tdat_error *err = listing_update(listing, text, &news);
+
+	return err || !*news ? err : tdat_writer_add_lines(metadata->writer, id, text_span(news));
+}
+
+struct tdat_error *metadata_add_names(struct metadata *metadata)
+{
+	AUTO_FREE char *tasks = NULL;
+	AUTO_FREE char *formats = NULL;
+	struct tdat_error *err;
+
+	if ((err = instance_read(metadata->top, "saved_cmdlines", &tasks)) ||
+	    (err = add_new_lines(metadata, TDAT_ID_CMDLINES, &metadata->tasks, tasks)) ||
+	    (err = instance_read(metadata->top, "printk_formats", &formats)))
+		return err;
+	return add_new_lines(metadata, TDAT_ID_PRINTK, &metadata->printk_formats, formats);
+}
+
+/* The start of the line that @position is in. */
+static const char *line_start(const char *text, const char *position)
+{
+	const char *newline = memrchr(text, '\n', (size_t)(position - text));
+
+	return newline ? newline + 1 : text;
+}
+
+/* The kernel's symbols, or NULL and a warning. A trace without them is still worth having. */
+static char *read_symbols(void)
+{
+	char *symbols = NULL;
+	struct tdat_error *err = file_read("/proc/kallsyms", &symbols);
+
+	if (err) {
+		cli_warning("functions will have no names: %s", tdat_error_message(err));
+		tdat_error_free(err);
+		return NULL;
+	}
+	/* Hidden addresses are shown as 0. So are some true ones, but only at the start. */
+	if (*symbols && strtoull(line_start(symbols, strchr(symbols, '\0') - 1), NULL, 16))
+		return symbols;
+	cli_warning("functions will have no names: kernel.kptr_restrict hides their addresses");
+	free(symbols);
+	return NULL;
+}
+
+/* The kernel's own symbols come first and never change. Those of modules follow. */
+static struct tdat_error *add_symbols(struct metadata *metadata, bool with_kernel)
+{
+	AUTO_FREE char *symbols = read_symbols();
+	const char *first_tag, *modules;
+	struct tdat_error *err;
+
+	if (!symbols)
+		return NULL;
+	first_tag = strchrnul(symbols, '\t');
+	modules = line_start(symbols, first_tag);
+	if (with_kernel && (err = tdat_writer_add_lines(
+				    metadata->writer, TDAT_ID_KALLSYMS,
+				    (struct tdat_span){ symbols, (size_t)(modules - symbols) })))
+		return err;
+	return add_new_lines(metadata, TDAT_ID_KALLSYMS, &metadata->module_symbols, modules);
+}
+
+/* NULL if the kernel has no support for modules. */
+static char *read_modules(void)
+{
+	char *modules = NULL;
+
+	tdat_error_free(file_read("/proc/modules", &modules));
+	return modules;
+}
+
+struct tdat_error *metadata_add_late_symbols(struct metadata *metadata)
+{
+	AUTO_FREE char *modules = read_modules();
+
+	if (!modules || !metadata->modules || !strcmp(modules, metadata->modules))
+		return NULL;
+	return add_symbols(metadata, false);
+}
+
+struct tdat_error *metadata_begin(struct metadata *metadata, const struct instance *top,
+				  struct sink *sink)
+{
+	AUTO_FREE char *builtin = NULL;
+	struct tdat_error *err;
+
+	metadata->top = top;
+	metadata->modules = read_modules();
+	if ((err = start_writer(metadata, sink)) || (err = add_identity(metadata)) ||
+	    (err = events_list_builtin(top, &builtin)) ||
+	    (err = add_new_formats(metadata, builtin)))
+		return err;
+	return add_symbols(metadata, true);
+}
+
+struct tdat_error *metadata_add_statistics(struct metadata *metadata,
+					   const struct instance *instance)
+{
+	for (unsigned int i = 0; i < instance->cpu_count; i++) {
+		unsigned int cpu = instance->cpus[i];
+		AUTO_FREE char *stats = NULL;
+		struct tdat_error *err;
+
+		if ((err = instance_read(instance, cpu_file(cpu, "stats").text, &stats)) ||
+		    (err = add_text_option(metadata, TDAT_ID_CPUSTAT, "CPU: %u\n%s", cpu, stats)))
+			return err;
+	}
+	return NULL;
+}
+
+void metadata_release(struct metadata *metadata)
+{
+	tdestroy(metadata->formats, free);
+	listing_release(&metadata->tasks);
+	listing_release(&metadata->printk_formats);
+	listing_release(&metadata->module_symbols);
+	free(metadata->modules);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* All that a trace holds besides pages: formats, symbols, task names and options. */
+#ifndef TDAT_RECORD_METADATA_H
+#define TDAT_RECORD_METADATA_H
+
+#include "record/instance.h"
+#include "record/listing.h"
+#include "record/sink.h"
+
+/* What the writer has been given so far. Zeroed, it is ready for metadata_begin(). */
+struct metadata {
+	struct tdat_writer *writer;
+	const struct instance *top;
+	void *formats; /* a tsearch() tree of event names */
+	struct listing tasks;
+	struct listing printk_formats;
+	struct listing module_symbols;
+	char *modules; /* /proc/modules when the symbols were read */
+};
+
+/* Start @sink's writer for this machine, and give it all that is needed to read the pages. */
+struct tdat_error *metadata_begin(struct metadata *metadata, const struct instance *top,
+				  struct sink *sink);
+
+/* Add the formats of events that have been enabled in @instance since the last call. */
+struct tdat_error *metadata_add_formats(struct metadata *metadata, const struct instance *instance);
+
+/* Add the task names and printk formats that are new. The kernel remembers few names. */
+struct tdat_error *metadata_add_names(struct metadata *metadata);
+
+/* At the end: add the symbols of modules that were loaded meanwhile. */
+struct tdat_error *metadata_add_late_symbols(struct metadata *metadata);
+
+/* At the end: add the statistics of each CPU. */
+struct tdat_error *metadata_add_statistics(struct metadata *metadata,
+					   const struct instance *instance);
+
+void metadata_release(struct metadata *metadata);
+
+#endif

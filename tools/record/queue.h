@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The queue that takes batches of pages from many threads to one. Its size is bounded. */
+#ifndef TDAT_RECORD_QUEUE_H
+#define TDAT_RECORD_QUEUE_H
+
+#include <pthread.h>
+#include <tracedat.h>
+
+/* Whole pages of one CPU. */
+struct batch {
+	struct batch *next;
+	unsigned int cpu;
+	size_t size;
+	uint8_t pages[];
+};
+
+/* All that the producers have said since the consumer last looked. */
+struct delivery {
+	struct batch *batches; /* oldest first */
+	unsigned int acknowledged;
+	struct tdat_error *err;
+};
+
+struct queue {
+	pthread_mutex_t lock;
+	pthread_cond_t has_news;
+	pthread_cond_t has_room;
+	struct delivery pending;
+	struct batch **tail;
+	size_t bytes; /* put, and not yet retired */
+	bool closed;
+	int ready_fd;
+};
+
+/* An empty batch, or NULL. free() ends one that was never put. */
+struct batch *batch_new(unsigned int cpu, size_t capacity);
+
+/* All news is also announced on the eventfd @ready_fd. */
+void queue_init(struct queue *queue, int ready_fd);
+/* Stop making producers wait for room, so that they can end. */
+void queue_close(struct queue *queue);
+void queue_release(struct queue *queue);
+
+/* For producers. The queue takes over @batch, once it has room, and @err. */
+void queue_put(struct queue *queue, struct batch *batch);
+void queue_acknowledge(struct queue *queue);
+void queue_fail(struct queue *queue, struct tdat_error *err);
+
+/* For the consumer, who owns the error and retires every batch. */
+struct delivery queue_take(struct queue *queue, bool wait);
+void queue_retire(struct queue *queue, struct batch *batch);
+
+#endif

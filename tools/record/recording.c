@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The course of a recording:
+ *
+ *	prepare   all that can fail without a change to tracefs
+ *	set_up    apply the plan, write the metadata, start the drains
+ *	run       move pages to the writer, with a checkpoint at every tick
+ *	wind_up   stop tracing, and take what is left
+ *	restore   replay the journal, whatever has happened
+ *
+ * Only then is the output finished, which may take a while.
+ */
+#include "record/recording.h"
+
+#include <sys/resource.h>
+
+#include "record/apply.h"
+#include "record/drain.h"
+#include "record/latency.h"
+#include "record/metadata.h"
+#include "record/summary.h"
+#include "record/util.h"
+#include "record/waiter.h"
+
+#define CHECKPOINT_MS 500
+
+/* An instance, and the way that its data comes out: as pages, or as latency text. */
+struct source {
+	struct instance instance;
+	struct drain *drain;
+	uint64_t latency_us;
+};
+
+struct recording {
+	const struct plan *plan;
+	struct waiter waiter;
+	struct journal journal;
+	struct workload workload;
+	struct source *sources;
+	struct source *sources_end;
+	struct sink *sink;
+	struct metadata metadata;
+	struct summary summary;
+	uint64_t last_checkpoint; /* in raw time */
+	bool started;		  /* the output may hold something worth keeping */
+};
+
+/* Each CPU takes two descriptors, which on a large machine is past the usual soft limit. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static struct tdat_error *open_sources(struct recording *rec)
+{
+	const struct plan *plan = rec->plan;
+	struct tdat_error *err;
+
+	rec->sources = calloc(plan->instance_count, sizeof(*rec->sources));
+	if (!rec->sources)
+		return out_of_memory();
+	rec->sources_end = rec->sources;
+	for (size_t i = 0; i < plan->instance_count; i++) {
+		struct instance *instance = &rec->sources_end++->instance;
+
+		if ((err = instance_open(instance, &plan->instances[i], &rec->journal)) ||
+		    (err = apply_check(instance)))
+			return err;
+	}
+	return NULL;
+}
+
+static struct tdat_error *prepare(struct recording *rec)
+{
+	char **command = rec->plan->command;
+	struct tdat_error *err;
+
+	if ((err = waiter_open(&rec->waiter, CHECKPOINT_MS)) ||
+	    (command &&
+	     (err = workload_prepare(&rec->workload, command, &rec->waiter.original_mask))) ||
+	    (err = journal_open(&rec->journal)) || (err = open_sources(rec)))
+		return err;
+	raise_file_limit();
+	return sink_open_file(rec->plan->output, &rec->sink);
+}
+
+static struct tdat_error *set_up(struct recording *rec)
+{
+	struct tdat_error *err;
+
+	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
+		if ((err = apply_clean_slate(&source->instance)) ||
+		    (!rec->plan->trace_self && (err = apply_hide_self(&source->instance))))
+			return err;
+	}
+	/* The symbols take a while to read, and longer once a tracer slows the kernel down. */
+	if ((err = metadata_begin(&rec->metadata, &rec->sources[0].instance, rec->sink)))
+		return err;
+	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
+		const struct instance *instance = &source->instance;
+
+		if ((err = apply_plan(instance)) ||
+		    (err = metadata_add_formats(&rec->metadata, instance)) ||
+		    (!plan_measures_latency(instance->plan) &&
+		     (err = drain_start(instance, rec->waiter.ready_fd, &source->drain))))
+			return err;
+	}
+	if ((err = metadata_add_names(&rec->metadata)))
+		return err;
+	return tdat_writer_flush(rec->metadata.writer, 0);
+}
+
+static struct tdat_error *switch_tracing(struct recording *rec, bool on)
+{
+	struct tdat_error *err = NULL;
+
+	for (struct source *source = rec->sources; source != rec->sources_end; source++)
+		err = first_error(err, apply_tracing_on(&source->instance, on));
+	return err;
+}
+
+static struct tdat_error *collect(struct recording *rec)
+{
+	struct tdat_error *err;
+
+	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
+		if (source->drain && (err = drain_collect(source->drain, rec->metadata.writer)))
+			return err;
+	}
+	return NULL;
+}
+
+/* Bring the output up to date, so that it can be read up to here if we are killed. */
+static struct tdat_error *checkpoint(struct recording *rec, bool final)
+{
+	struct tdat_writer *writer = rec->metadata.writer;
+	uint64_t now, watermark;
+	struct tdat_error *err;
+
+	if ((err = instance_now(&rec->sources[0].instance, &now)))
+		return err;
+	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
+		if ((err = metadata_add_formats(&rec->metadata, &source->instance)))
+			return err;
+		if (source->drain)
+			err = drain_flush(source->drain, final ? UINT64_MAX : now, writer);
+		else
+			err = latency_save(&source->instance, writer, final, &source->latency_us);
+		if (err)
+			return err;
+	}
+	if ((err = metadata_add_names(&rec->metadata)))
+		return err;
+	/*
+	 * An event gets its time before it can be read, and the clocks of CPUs may differ a little.
+	 * Staying one checkpoint behind leaves a margin for both, whatever the clock's unit is.
+	 */
+	watermark = final ? now : rec->last_checkpoint;
+	rec->last_checkpoint = now;
+	return tdat_writer_flush(writer, watermark);
+}
+
+static bool ends_recording(struct recording *rec, const struct wakeup *wakeup)
+{
+	if (wakeup->signal == SIGCHLD)
+		return workload_reap(&rec->workload);
+	/* The terminal sends Ctrl-C to the command by itself. */
+	if (wakeup->signal && !(wakeup->signal == SIGINT && wakeup->from_terminal))
+		workload_signal(&rec->workload, wakeup->signal);
+	return wakeup->signal != 0;
+}
+
+static struct tdat_error *run(struct recording *rec)
+{
+	struct tdat_error *err;
+	struct wakeup wakeup;
+
+	/* Nothing has been traced yet, so there is nothing to replace an earlier file with. */
+	if (waiter_interrupted())
+		return tdat_error_new(TDAT_ERR_CANCELED, "interrupted before tracing began");
+	if ((err = switch_tracing(rec, true)) || (err = workload_run(&rec->workload)))
+		return err;
+	rec->started = true;
+	if (!rec->plan->command)
+		cli_message("recording; press Ctrl-C to stop");
+	while (!(err = waiter_wait(&rec->waiter, &wakeup)) && !ends_recording(rec, &wakeup)) {
+		if ((wakeup.ready && (err = collect(rec))) ||
+		    (wakeup.tick && (err = checkpoint(rec, false))))
+			break;
+	}
+	return err;
+}
+
+static struct tdat_error *sum_up(struct summary *summary, const struct source *source)
+{
+	struct tdat_error *err;
+	uint64_t lost;
+
+	if (!source->drain) {
+		summary->has_latency = true;
+		summary->latency_us = source->latency_us;
+		return NULL;
+	}
+	if ((err = instance_lost_events(&source->instance, &lost)))
+		return err;
+	summary->has_events = true;
+	summary->kernel_lost += lost;
+	return NULL;
+}
+
+static struct tdat_error *wind_up(struct recording *rec)
+{
+	struct tdat_error *err;
+
+	if ((err = switch_tracing(rec, false)) || (err = checkpoint(rec, true)))
+		return err;
+	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
+		if ((err = metadata_add_statistics(&rec->metadata, &source->instance)) ||
+		    (err = sum_up(&rec->summary, source)))
+			return err;
+	}
+	return metadata_add_late_symbols(&rec->metadata);
+}
+
+static struct tdat_error *restore(struct recording *rec)
+{
+	/* The kernel will not change the tracer while a buffer is open for reading. */
+	for (struct source *source = rec->sources; source != rec->sources_end; source++)
+		drain_stop(source->drain);
+	return rec->journal.fd < 0 ? NULL : journal_replay(&rec->journal);
+}
+
+static void release(struct recording *rec)
+{
+	if (rec->sink)
+		rec->sink->ops->close(rec->sink, rec->started);
+	metadata_release(&rec->metadata);
+	for (struct source *source = rec->sources; source != rec->sources_end; source++)
+		instance_close(&source->instance);
+	free(rec->sources);
+	journal_close(&rec->journal);
+	workload_release(&rec->workload);
+	waiter_close(&rec->waiter);
+}
+
+enum status record(const struct plan *plan)
+{
+	struct recording rec = { .plan = plan, .journal.fd = -1, .summary.output = plan->output };
+	struct tdat_error *err, *unrestored;
+	enum status status;
+
+	if (!(err = prepare(&rec)) && !(err = set_up(&rec)) && !(err = run(&rec)))
+		err = wind_up(&rec);
+	unrestored = restore(&rec);
+	if (!err && !(err = rec.sink->ops->finish(rec.sink, &rec.summary.totals)))
+		summary_print(&rec.summary, &rec.workload);
+	status = cli_finish(err);
+	if (unrestored) {
+		cli_message("tracefs is not as it was: %s", tdat_error_message(unrestored));
+		tdat_error_free(unrestored);
+		status = STATUS_FAILED;
+	}
+	release(&rec);
+	return status;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+/* The summary. It goes to standard error, since standard output is the traced command's. */
+#include "record/summary.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "cli.h"
+
+static void format_size(char *text, size_t room, uint64_t bytes)
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
+	double amount = (double)bytes / 1024;
+	size_t unit = 0;
+
+	for (; amount >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		amount /= 1024;
+	snprintf(text, room, "%.1f %s", amount, units[unit]);
+}
+
+static void warn_of_failure(const struct workload *workload)
+{
+	if (WIFSIGNALED(workload->status))
+		cli_warning("%s was ended by a signal: %s", workload->argv[0],
+			    strsignal(WTERMSIG(workload->status)));
+	else if (WEXITSTATUS(workload->status))
+		cli_warning("%s exited with status %d", workload->argv[0],
+			    WEXITSTATUS(workload->status));
+}
+
+void summary_print(const struct summary *summary, const struct workload *workload)
+{
+	const struct tdat_writer_totals *totals = &summary->totals;
+	uint64_t lost = summary->kernel_lost > totals->lost ? summary->kernel_lost : totals->lost;
+	char events[64] = "", latency[64] = "", size[32];
+
+	warn_of_failure(workload);
+	if (lost)
+		cli_warning("events came faster than they were saved: "
+			    "trace fewer, or raise buffer_size_kb in tracefs");
+	if (summary->has_events)
+		snprintf(events, sizeof(events), "%" PRIu64 " event%s, %" PRIu64 " lost, ",
+			 totals->events, totals->events == 1 ? "" : "s", lost);
+	if (summary->has_latency)
+		snprintf(latency, sizeof(latency), "worst latency %" PRIu64 " us, ",
+			 summary->latency_us);
+	format_size(size, sizeof(size), totals->bytes_written);
+	cli_message("%s: %s%s%s", summary->output, events, latency, size);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* Small helpers that the recorder's files share. */
+#ifndef TDAT_RECORD_UTIL_H
+#define TDAT_RECORD_UTIL_H
+
+#include <stdlib.h>
+#include <string.h>
+#include <tracedat.h>
+#include <unistd.h>
+
+/* Free a variable's memory, or close its descriptor, when it goes out of scope. */
+#define AUTO_FREE __attribute__((__cleanup__(free_variable)))
+#define AUTO_CLOSE __attribute__((__cleanup__(close_variable)))
+
+static inline void free_variable(void *variable)
+{
+	free(*(void **)variable);
+}
+
+static inline void close_variable(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+static inline struct tdat_error *out_of_memory(void)
+{
+	return tdat_error_new(TDAT_ERR_NOMEM, "out of memory");
+}
+
+/* For steps that go on after a failure: keep the earlier error, and free the other. */
+static inline struct tdat_error *first_error(struct tdat_error *first, struct tdat_error *second)
+{
+	if (!first)
+		return second;
+	tdat_error_free(second);
+	return first;
+}
+
+static inline struct tdat_span text_span(const char *text)
+{
+	return (struct tdat_span){ text, strlen(text) };
+}
+
+/* Cut the next line that is not empty off *@text, and return it without its newline, or NULL. */
+static inline char *next_line(char **text)
+{
+	char *line;
+
+	do
+		line = strsep(text, "\n");
+	while (line && !*line);
+	return line;
+}
+
+#endif

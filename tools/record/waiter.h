@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * All that the recorder's main thread waits for: signals, the clock and pages.
+ *
+ * The signals stay blocked until the process ends, so that none can cut short the restoring of
+ * tracefs or the finishing of the file.
+ */
+#ifndef TDAT_RECORD_WAITER_H
+#define TDAT_RECORD_WAITER_H
+
+#include <signal.h>
+#include <tracedat.h>
+
+struct waiter {
+	int signal_fd;
+	int timer_fd;
+	int ready_fd; /* an eventfd for other threads to add to */
+	sigset_t original_mask;
+};
+
+struct wakeup {
+	bool tick;
+	bool ready;
+	int signal; /* SIGCHLD, one that asks us to end, or 0 */
+	bool from_terminal;
+};
+
+/* Call this before any thread is made. waiter_close() follows even a failure. */
+struct tdat_error *waiter_open(struct waiter *waiter, unsigned int tick_ms);
+void waiter_close(struct waiter *waiter);
+
+/* Whether a signal that asks us to end has come, and has yet to be waited for. */
+bool waiter_interrupted(void);
+
+struct tdat_error *waiter_wait(struct waiter *waiter, struct wakeup *wakeup);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+/* Running the traced command. */
+#include "record/workload.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "record/util.h"
+
+/* If the recorder gives up or dies first, the channel closes and the command never runs. */
+static _Noreturn void hold_then_exec(int channel, char **argv, const sigset_t *mask)
+{
+	int errnum;
+	char go;
+
+	if (TEMP_FAILURE_RETRY(recv(channel, &go, 1, 0)) == 1) {
+		signal(SIGXFSZ, SIG_DFL); /* main() ignores it, and exec would keep that */
+		sigprocmask(SIG_SETMASK, mask, NULL);
+		execvp(argv[0], argv);
+		errnum = errno;
+		send(channel, &errnum, sizeof(errnum), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_FAILURE);
+}
+
+struct tdat_error *workload_prepare(struct workload *workload, char **argv, const sigset_t *mask)
+{
+	int ends[2], errnum;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return tdat_error_system(errno, "cannot run %s", argv[0]);
+	pid = fork();
+	errnum = errno;
+	if (!pid) {
+		close(ends[0]);
+		hold_then_exec(ends[1], argv, mask);
+	}
+	close(ends[1]);
+	if (pid < 0) {
+		close(ends[0]);
+		return tdat_error_system(errnum, "cannot run %s", argv[0]);
+	}
+	*workload = (struct workload){ .argv = argv, .pid = pid, .held = true, .channel = ends[0] };
+	return NULL;
+}
+
+struct tdat_error *workload_run(struct workload *workload)
+{
+	int errnum = 0;
+
+	if (!workload->held)
+		return NULL;
+	/* A successful exec closes the channel without a word. */
+	if (send(workload->channel, "", 1, MSG_NOSIGNAL) < 0 ||
+	    TEMP_FAILURE_RETRY(recv(workload->channel, &errnum, sizeof(errnum), 0)) < 0)
+		errnum = errno;
+	if (errnum)
+		return tdat_error_system(errnum, "cannot run %s", workload->argv[0]);
+	close(workload->channel);
+	workload->held = false;
+	return NULL;
+}
+
+bool workload_reap(struct workload *workload)
+{
+	if (!workload->pid || waitpid(workload->pid, &workload->status, WNOHANG) <= 0)
+		return false;
+	workload->pid = 0;
+	return true;
+}
+
+void workload_signal(const struct workload *workload, int number)
+{
+	if (workload->pid)
+		kill(workload->pid, number);
+}
+
+void workload_release(struct workload *workload)
+{
+	if (!workload->held)
+		return;
+	close(workload->channel);
+	if (workload->pid)
+		TEMP_FAILURE_RETRY(waitpid(workload->pid, NULL, 0));
+	*workload = (struct workload){ 0 };
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The traced command.
+ *
+ * Its process is made early and held back. So its pid is known while tracing is set up, and it
+ * inherits neither the recorder's threads nor its place among the tasks that are not traced.
+ */
+#ifndef TDAT_RECORD_WORKLOAD_H
+#define TDAT_RECORD_WORKLOAD_H
+
+#include <signal.h>
+#include <tracedat.h>
+
+/* Zeroed, it stands for no command, and all but workload_prepare() do nothing. */
+struct workload {
+	char **argv;
+	pid_t pid; /* 0 once it has been reaped */
+	bool held;
+	int channel; /* while held: takes the word to go, and answers with an errno */
+	int status;  /* as from waitpid() */
+};
+
+/* Make the process, which will run @argv with the signal mask @mask. */
+struct tdat_error *workload_prepare(struct workload *workload, char **argv, const sigset_t *mask);
+
+/* Let it go, and fail if the command cannot be run. */
+struct tdat_error *workload_run(struct workload *workload);
+
+/* After a SIGCHLD: whether it was the command that ended. */
+bool workload_reap(struct workload *workload);
+
+void workload_signal(const struct workload *workload, int number);
+
+/* End a process that is still held. One that runs is left to itself. */
+void workload_release(struct workload *workload);
+
+#endif
