@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What gives a trace's events their meaning: types, symbols and printk formats.
+ * What gives a trace's events their meaning: types, symbols, printk formats and task names.
  *
  * Each part is loaded when it is first asked for, by any thread, and lives as long as the catalog.
  */
@@ -13,6 +13,7 @@
 struct tdat_catalog;
 struct tdat_printk;
 struct tdat_symbols;
+struct tdat_tasks;
 
 /* Reads nothing. @model must outlive the catalog. */
 struct tdat_error *tdat_catalog_new(struct tdat_model *model, struct tdat_catalog **catalog);
@@ -33,9 +34,15 @@ struct tdat_error *tdat_catalog_find_id(struct tdat_catalog *catalog, unsigned i
 struct tdat_error *tdat_catalog_find_name(struct tdat_catalog *catalog, const char *system,
 					  const char *name, const struct tdat_type **type);
 
-struct tdat_error *tdat_catalog_symbols(struct tdat_catalog *catalog,
-					const struct tdat_symbols **symbols);
-struct tdat_error *tdat_catalog_printk(struct tdat_catalog *catalog,
-				       const struct tdat_printk **printk);
+/* The text of the KALLSYMS, PRINTK or CMDLINES section; empty if the file has none. */
+struct tdat_error *tdat_catalog_text(struct tdat_catalog *catalog, uint16_t id,
+				     struct tdat_span *text);
+
+/* These tables load themselves at their first lookup. */
+struct tdat_symbols *tdat_catalog_symbols(const struct tdat_catalog *catalog);
+struct tdat_printk *tdat_catalog_printk(const struct tdat_catalog *catalog);
+
+/* A new table of the task names that the file lists, for the caller to add to and free. */
+struct tdat_error *tdat_catalog_read_tasks(struct tdat_catalog *catalog, struct tdat_tasks **tasks);
 
 #endif

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The catalog. It reads these section bodies:
+ *
+ *	FTRACE_EVENTS	u32 count, then a format file for each, with a 64-bit length
+ *	EVENT_FORMATS	u32 systems; for each its name, then the same as FTRACE_EVENTS
+ *	KALLSYMS, PRINTK	text with a 32-bit length
+ *	CMDLINES	text with a 64-bit length
+ */
+#include "event/catalog.h"
+
+#include "base/scanner.h"
+#include "event/printk.h"
+#include "event/symbols.h"
+#include "event/tasks.h"
+#include "event/tep.h"
+
+struct tdat_catalog {
+	struct tdat_model *model;
+	struct tdat_symbols *symbols;
+	struct tdat_printk *printk;
+	struct tep_handle *tep; /* owns the parsed formats; under tdat_tep_lock() */
+
+	pthread_mutex_t lock; /* for listing the types */
+	atomic_bool listed;
+	TDAT_ARRAY(struct tdat_type) types; /* by rising id */
+};
+
+/* The scanner is left empty if the section is missing, or is damaged and may be passed over. */
+static struct tdat_error *open_section(struct tdat_model *model, uint16_t id,
+				       struct tdat_scanner *scanner)
+{
+	struct tdat_span body = { 0 };
+	struct tdat_error *err = tdat_model_section_body(model, id, &body);
+
+	*scanner =
+		tdat_scanner_over(err ? (struct tdat_span){ 0 } : body, 0, model->info.big_endian);
+	return err ? tdat_model_survive(model, err) : NULL;
+}
+
+static struct tdat_error *close_section(struct tdat_model *model, uint16_t id,
+					struct tdat_scanner *scanner)
+{
+	struct tdat_error *err = tdat_scanner_finish(scanner);
+
+	if (!err)
+		return NULL;
+	err = tdat_error_prefix(err, "%s: within section %u", model->info.name, id);
+	return tdat_model_survive(model, err);
+}
+
+struct tdat_error *tdat_catalog_text(struct tdat_catalog *catalog, uint16_t id,
+				     struct tdat_span *text)
+{
+	size_t length_size = id == TDAT_ID_CMDLINES ? sizeof(uint64_t) : sizeof(uint32_t);
+	struct tdat_scanner scanner;
+	struct tdat_error *err = open_section(catalog->model, id, &scanner);
+
+	*text = (struct tdat_span){ "", 0 };
+	if (err || !tdat_scanner_left(&scanner))
+		return err;
+	*text = tdat_scan_text(&scanner, length_size, "the text");
+	return close_section(catalog->model, id, &scanner);
+}
+
+static struct tdat_error *load_kallsyms(void *catalog, struct tdat_span *text)
+{
+	return tdat_catalog_text(catalog, TDAT_ID_KALLSYMS, text);
+}
+
+static struct tdat_error *load_printk(void *catalog, struct tdat_span *text)
+{
+	return tdat_catalog_text(catalog, TDAT_ID_PRINTK, text);
+}
+
+struct tdat_error *tdat_catalog_read_tasks(struct tdat_catalog *catalog, struct tdat_tasks **tasks)
+{
+	struct tdat_span text;
+	struct tdat_error *err = tdat_catalog_text(catalog, TDAT_ID_CMDLINES, &text);
+
+	return err ? err : tdat_tasks_new(text, tasks);
+}
+
+struct tdat_error *tdat_catalog_new(struct tdat_model *model, struct tdat_catalog **catalog)
+{
+	struct tdat_catalog *made = calloc(1, sizeof(*made));
+	struct tdat_error *err;
+
+	if (!made)
+		return tdat_error_nomem();
+	made->model = model;
+	pthread_mutex_init(&made->lock, NULL);
+	if ((err = tdat_symbols_new(load_kallsyms, made, &made->symbols)) ||
+	    (err = tdat_printk_new(load_printk, made, &made->printk))) {
+		tdat_catalog_free(made);
+		return err;
+	}
+	*catalog = made;
+	return NULL;
+}
+
+static void drop_types(struct tdat_catalog *catalog)
+{
+	tdat_array_for_each(type, &catalog->types)
+		tdat_type_release(type);
+	catalog->types.count = 0;
+}
+
+void tdat_catalog_free(struct tdat_catalog *catalog)
+{
+	if (!catalog)
+		return;
+	drop_types(catalog);
+	free(catalog->types.items);
+	if (catalog->tep) {
+		tdat_tep_lock();
+		tep_free(catalog->tep);
+		tdat_tep_unlock();
+	}
+	tdat_printk_free(catalog->printk);
+	tdat_symbols_free(catalog->symbols);
+	pthread_mutex_destroy(&catalog->lock);
+	free(catalog);
+}
+
+struct tdat_model *tdat_catalog_model(const struct tdat_catalog *catalog)
+{
+	return catalog->model;
+}
+
+struct tdat_symbols *tdat_catalog_symbols(const struct tdat_catalog *catalog)
+{
+	return catalog->symbols;
+}
+
+struct tdat_printk *tdat_catalog_printk(const struct tdat_catalog *catalog)
+{
+	return catalog->printk;
+}
+
+/* A format without a name and an id describes nothing, and is left out. */
+static void scan_system(struct tdat_catalog *catalog, struct tdat_scanner *scanner,
+			const char *system)
+{
+	uint32_t count = tdat_scan_u32(scanner, "the number of formats");
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct tdat_span format = tdat_scan_text(scanner, sizeof(uint64_t), "a format");
+		struct tdat_type *type;
+
+		if (scanner->error)
+			return;
+		type = tdat_array_push(&catalog->types);
+		tdat_scanner_fail(scanner,
+				  type ? tdat_type_scan(type, system, format) : tdat_error_nomem());
+		if (type && !type->name)
+			catalog->types.count--;
+	}
+}
+
+static struct tdat_error *scan_section(struct tdat_catalog *catalog, uint16_t id)
+{
+	struct tdat_scanner scanner;
+	struct tdat_error *err = open_section(catalog->model, id, &scanner);
+
+	if (err || !tdat_scanner_left(&scanner))
+		return err;
+	if (id == TDAT_ID_FTRACE_EVENTS) {
+		scan_system(catalog, &scanner, "ftrace");
+	} else {
+		uint32_t systems = tdat_scan_u32(&scanner, "the number of systems");
+
+		while (systems-- && !scanner.error)
+			scan_system(catalog, &scanner,
+				    tdat_scan_string(&scanner, "a system's name"));
+	}
+	return close_section(catalog->model, id, &scanner);
+}
+
+/* Sort by id, and keep the first type of each. Ids are few enough to count them off. */
+static struct tdat_error *sort_types(struct tdat_catalog *catalog)
+{
+	TDAT_AUTO(tdat_freep) struct tdat_type **by_id = NULL;
+	struct tdat_type *sorted;
+	size_t ids = 1, count = 0;
+
+	tdat_array_for_each(type, &catalog->types)
+		ids = MAX(ids, (size_t)type->id + 1);
+	by_id = calloc(ids, sizeof(struct tdat_type *));
+	sorted = by_id ? malloc((catalog->types.count + 1) * sizeof(*sorted)) : NULL;
+	if (!sorted)
+		return tdat_error_nomem();
+	tdat_array_for_each(type, &catalog->types) {
+		if (by_id[type->id])
+			tdat_type_release(type);
+		else
+			by_id[type->id] = type;
+	}
+	for (size_t id = 0; id < ids; id++) {
+		if (by_id[id])
+			sorted[count++] = *by_id[id];
+	}
+	free(catalog->types.items);
+	catalog->types.items = sorted;
+	catalog->types.count = catalog->types.capacity = count;
+	return NULL;
+}
+
+static struct tdat_error *list_types(struct tdat_catalog *catalog)
+{
+	struct tdat_error *err;
+
+	if (catalog->listed)
+		return NULL;
+	if ((err = scan_section(catalog, TDAT_ID_FTRACE_EVENTS)) ||
+	    (err = scan_section(catalog, TDAT_ID_EVENT_FORMATS)) || (err = sort_types(catalog)))
+		drop_types(catalog);
+	catalog->listed = !err;
+	return err;
+}
+
+struct tdat_error *tdat_catalog_types(struct tdat_catalog *catalog, struct tdat_type **types,
+				      size_t *count)
+{
+	struct tdat_error *err = NULL;
+
+	if (!catalog->listed) {
+		pthread_mutex_lock(&catalog->lock);
+		err = list_types(catalog);
+		pthread_mutex_unlock(&catalog->lock);
+	}
+	*types = err ? NULL : catalog->types.items;
+	*count = err ? 0 : catalog->types.count;
+	return err;
+}
+
+struct tdat_error *tdat_catalog_parse(struct tdat_catalog *catalog, struct tdat_type *type)
+{
+	struct tdat_error *err = NULL;
+
+	if (type->ready)
+		return NULL;
+	tdat_tep_lock();
+	if (!catalog->tep)
+		catalog->tep = tdat_tep_new(&catalog->model->info);
+	if (!type->ready) {
+		err = catalog->tep ? tdat_type_parse(type, catalog->tep) : tdat_error_nomem();
+		type->ready = !err;
+	}
+	tdat_tep_unlock();
+	return err;
+}
+
+static int compare_with_type(const void *id, const void *type)
+{
+	return tdat_compare(*(const unsigned int *)id, ((const struct tdat_type *)type)->id);
+}
+
+struct tdat_error *tdat_catalog_find_id(struct tdat_catalog *catalog, unsigned int id,
+					const struct tdat_type **type)
+{
+	struct tdat_type *types, *found = NULL;
+	size_t count;
+	struct tdat_error *err = tdat_catalog_types(catalog, &types, &count);
+
+	if (count)
+		found = bsearch(&id, types, count, sizeof(*types), compare_with_type);
+	*type = found;
+	return found ? tdat_catalog_parse(catalog, found) : err;
+}
+
+struct tdat_error *tdat_catalog_find_name(struct tdat_catalog *catalog, const char *system,
+					  const char *name, const struct tdat_type **type)
+{
+	struct tdat_type *types;
+	size_t count;
+	struct tdat_error *err = tdat_catalog_types(catalog, &types, &count);
+
+	*type = NULL;
+	for (size_t i = 0; i < count; i++) {
+		if (tdat_type_is(&types[i], system, name)) {
+			*type = &types[i];
+			return tdat_catalog_parse(catalog, &types[i]);
+		}
+	}
+	return err;
+}

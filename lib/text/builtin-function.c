@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+/* The function tracer's events, and kernel stacks. */
+#include <inttypes.h>
+
+#include "text/builtin.h"
+#include "text/callers.h"
+
+#define INDENT_STEP 3
+
+enum {
+	IP,
+	PARENT_IP,
+	REPEAT_COUNT,
+	REPEAT_AGE_HIGH,
+	REPEAT_AGE_LOW
+};
+enum {
+	CALLER
+};
+
+static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
+{
+	struct tdat_input *input = renderer->input;
+
+	return input->callers ? NULL : tdat_callers_new(input->target.symbols, &input->callers);
+}
+
+static struct tdat_error *observe_call(const struct tdat_renderer *renderer, struct tdat_line *line)
+{
+	const struct tdat_event *event = line->event;
+
+	return tdat_callers_enter(renderer->input->callers, event->origin->cpu,
+				  tdat_value(renderer, event, IP),
+				  tdat_value(renderer, event, PARENT_IP), &line->note);
+}
+
+static void print_call(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	uint64_t address = tdat_value(renderer, line->event, IP);
+	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
+	size_t indent = (size_t)line->note * INDENT_STEP;
+	char *to = tdat_output_begin(line->out, indent + symbol.length + TDAT_NUMBER_SIZE);
+
+	if (!to)
+		return;
+	to = tdat_emit_fill(to, ' ', indent);
+	if (symbol.name)
+		to = tdat_emit_slack(to, symbol.name, symbol.length);
+	else
+		to = tdat_emit_0x(to, address);
+	tdat_output_end(line->out, to);
+}
+
+static void print_repeats(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	const struct tdat_event *event = line->event;
+	uint64_t age = tdat_value(renderer, event, REPEAT_AGE_HIGH) << 32 |
+		       tdat_value(renderer, event, REPEAT_AGE_LOW);
+	uint64_t last_us = (event->time - age + 500) / 1000;
+
+	print_call(renderer, line);
+	tdat_buffer_printf(line->out, " (count: %" PRIu64 "  last_ts: %5" PRIu64 ".%06" PRIu64 ")",
+			   tdat_value(renderer, event, REPEAT_COUNT), last_us / 1000000,
+			   last_us % 1000000);
+}
+
+static void print_frame(const struct tdat_renderer *renderer, const struct tdat_line *line,
+			uint64_t address)
+{
+	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
+	char *to =
+		tdat_output_begin(line->out, sizeof("\n=>  ()") + symbol.length + TDAT_NUMBER_SIZE);
+
+	if (!to)
+		return;
+	to = tdat_emit_literal(to, "\n=> ");
+	if (symbol.name) {
+		to = tdat_emit_slack(to, symbol.name, symbol.length);
+		to = tdat_emit_hex(tdat_emit_literal(to, " ("), address);
+		*to++ = ')';
+	} else {
+		to = tdat_emit_hex(to, address);
+	}
+	tdat_output_end(line->out, to);
+}
+
+/* The stack runs to the end of the record, whatever its field declares, or to an entry of -1. */
+static void print_stack(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	const struct tdat_target *target = &renderer->input->target;
+	const struct tdat_event *event = line->event;
+	size_t step = target->long_size;
+
+	tdat_put_literal(line->out, "<stack trace >");
+	for (size_t at = renderer->fields[CALLER].offset; at + step <= event->size; at += step) {
+		uint64_t address = tdat_load(event->data + at, step, target->big_endian);
+
+		if ((uint32_t)address == UINT32_MAX)
+			break;
+		print_frame(renderer, line, address);
+	}
+}
+
+const struct tdat_builtin tdat_function_builtins[] = {
+	{
+		.system = "ftrace",
+		.name = "function",
+		.fields = { "ip", "parent_ip" },
+		.setup = set_up_callers,
+		.observe = observe_call,
+		.print = print_call,
+	},
+	{
+		.system = "ftrace",
+		.name = "func_repeats",
+		.fields = { "ip", "parent_ip", "count", "top_delta_ts", "bottom_delta_ts" },
+		.setup = set_up_callers,
+		.observe = observe_call,
+		.print = print_repeats,
+	},
+	{
+		.system = "ftrace",
+		.name = "kernel_stack",
+		.fields = { "caller" },
+		.print = print_stack,
+		.has_plugin_twin = true,
+	},
+	{ 0 },
+};

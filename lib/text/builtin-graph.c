@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The function graph tracer's events:
+ *
+ *	             |  mutex_unlock() {
+ *	+ 65.788 us  |    rt_mutex_unlock();
+ *	! 328.791 us |  }
+ */
+#include "text/builtin.h"
+
+#define DURATION_DIGITS 7
+#define DURATION_WIDTH (DURATION_DIGITS + sizeof("!  us ") - 1)
+/* Far deeper than a kernel follows calls. It keeps a damaged record from filling memory. */
+#define MAX_DEPTH 1024
+#define FIXED_ROOM (4 * (size_t)TDAT_NUMBER_SIZE)
+
+enum {
+	FUNC,
+	DEPTH,
+	CALLTIME,
+	RETTIME
+};
+
+static char mark_of(uint64_t duration_ns)
+{
+	return " +!#$"[(duration_ns > 10000) + (duration_ns > 100000) + (duration_ns > 1000000) +
+		       (duration_ns > 1000000000)];
+}
+
+static char *emit_duration(char *to, const struct tdat_renderer *renderer,
+			   const struct tdat_event *exit)
+{
+	uint64_t duration_ns =
+		tdat_value(renderer, exit, RETTIME) - tdat_value(renderer, exit, CALLTIME);
+	const char *start = to;
+
+	*to++ = mark_of(duration_ns);
+	*to++ = ' ';
+	to = tdat_emit_decimal(to, duration_ns / 1000);
+	if (to - (start + 2) < DURATION_DIGITS) {
+		*to++ = '.';
+		to = tdat_emit_digits(to, (uint32_t)(duration_ns % 1000), 3);
+	}
+	return tdat_emit_pad(tdat_emit_literal(to, " us "), start, DURATION_WIDTH);
+}
+
+static size_t indent_of(const struct tdat_renderer *renderer, const struct tdat_event *event)
+{
+	int32_t depth = (int32_t)tdat_value(renderer, event, DEPTH);
+
+	return 2 + 2 * (size_t)MIN(MAX(depth, 0), MAX_DEPTH);
+}
+
+static void print_entry(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	uint64_t address = tdat_value(renderer, line->event, FUNC);
+	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
+	size_t indent = indent_of(renderer, line->event);
+	char *to = tdat_output_begin(line->out, FIXED_ROOM + indent + symbol.length);
+
+	if (!to)
+		return;
+	if (line->exit)
+		to = emit_duration(to, renderer->input->by_id[line->exit->id], line->exit);
+	else
+		to = tdat_emit_fill(to, ' ', DURATION_WIDTH);
+	*to++ = '|';
+	to = tdat_emit_fill(to, ' ', indent);
+	if (symbol.name)
+		to = tdat_emit_slack(to, symbol.name, symbol.length);
+	else
+		to = tdat_emit_hex(to, address);
+	to = line->exit ? tdat_emit_literal(to, "();") : tdat_emit_literal(to, "() {");
+	tdat_output_end(line->out, to);
+}
+
+static void print_exit(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	size_t indent = indent_of(renderer, line->event);
+	char *to = tdat_output_begin(line->out, FIXED_ROOM + indent);
+
+	if (!to)
+		return;
+	to = emit_duration(to, renderer, line->event);
+	*to++ = '|';
+	to = tdat_emit_fill(to, ' ', indent);
+	*to++ = '}';
+	tdat_output_end(line->out, to);
+}
+
+static bool is_pair(void *context, const struct tdat_event *entry, const struct tdat_event *exit)
+{
+	const struct tdat_input *input = context;
+	const struct tdat_renderer *in = input->by_id[entry->id];
+	const struct tdat_renderer *out = input->by_id[exit->id];
+
+	return tdat_type_accepts(in->type, entry) && tdat_type_accepts(out->type, exit) &&
+	       tdat_value(in, entry, FUNC) == tdat_value(out, exit, FUNC) &&
+	       tdat_field_number(&in->pid, entry) == tdat_field_number(&out->pid, exit);
+}
+
+/* *@id is negative unless the file has the type, in a form that @print can print. */
+static struct tdat_error *find_printed(struct tdat_input *input, const char *name,
+				       tdat_print_fn *print, int *id)
+{
+	const struct tdat_type *type;
+	struct tdat_error *err = tdat_catalog_find_name(input->catalog, "ftrace", name, &type);
+
+	*id = -1;
+	if (err || !type || (err = tdat_input_add_renderer(input, type->id)))
+		return err;
+	if (input->by_id[type->id]->print == print)
+		*id = type->id;
+	return NULL;
+}
+
+struct tdat_error *tdat_graph_pair_leaves(struct tdat_input *input, struct tdat_cursor *cursor,
+					  unsigned int index)
+{
+	struct tdat_leaf_rule rule = { .is_pair = is_pair, .context = input };
+	struct tdat_error *err;
+	int entry_id, exit_id;
+
+	if ((err = find_printed(input, "funcgraph_entry", print_entry, &entry_id)) ||
+	    (err = find_printed(input, "funcgraph_exit", print_exit, &exit_id)))
+		return err;
+	if (entry_id < 0 || exit_id < 0)
+		return NULL;
+	rule.entry_id = (uint16_t)entry_id;
+	rule.exit_id = (uint16_t)exit_id;
+	tdat_cursor_pair_leaves(cursor, index, &rule);
+	return NULL;
+}
+
+const struct tdat_builtin tdat_graph_builtins[] = {
+	{
+		.system = "ftrace",
+		.name = "funcgraph_entry",
+		.fields = { "func", "depth" },
+		.print = print_entry,
+	},
+	{
+		.system = "ftrace",
+		.name = "funcgraph_exit",
+		.fields = { "func", "depth", "calltime", "rettime" },
+		.print = print_exit,
+	},
+	{ 0 },
+};

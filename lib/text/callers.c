@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The function tracer's indent. This runs for every event on the one thread that keeps order, so
+ * names are turned into small numbers, the same for functions that share a name.
+ */
+#include "text/callers.h"
+
+#include <search.h>
+#include <wchar.h>
+
+#include "base/buffer.h"
+#include "base/limits.h"
+
+#define CACHE_BITS 14
+#define NO_NAME 0
+
+/* A wchar_t, so that a list can be searched by the C library's vectorised wmemchr(). */
+typedef wchar_t name_id;
+
+struct name {
+	struct tdat_symbol symbol;
+	name_id id;
+};
+
+struct cached_name {
+	uint64_t address;
+	name_id id;
+	bool valid;
+};
+
+struct name_list {
+	TDAT_ARRAY(name_id) ids;
+};
+
+struct tdat_callers {
+	struct tdat_symbols *symbols;
+	void *names; /* a tsearch() tree of struct name */
+	name_id last_id;
+	unsigned int cpu_count; /* of the lists in use */
+	struct name_list lists[TDAT_MAX_CPUS];
+	struct cached_name cache[1 << CACHE_BITS];
+};
+
+struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_callers **callers)
+{
+	*callers = calloc(1, sizeof(**callers));
+	if (!*callers)
+		return tdat_error_nomem();
+	(*callers)->symbols = symbols;
+	return NULL;
+}
+
+void tdat_callers_free(struct tdat_callers *callers)
+{
+	if (!callers)
+		return;
+	for (unsigned int cpu = 0; cpu < callers->cpu_count; cpu++)
+		free(callers->lists[cpu].ids.items);
+	tdestroy(callers->names, free);
+	free(callers);
+}
+
+static int compare_names(const void *first, const void *second)
+{
+	const struct tdat_symbol *a = &((const struct name *)first)->symbol;
+	const struct tdat_symbol *b = &((const struct name *)second)->symbol;
+
+	if (a->length != b->length)
+		return tdat_compare(a->length, b->length);
+	return memcmp(a->name, b->name, a->length);
+}
+
+/* False without memory. */
+static bool look_up(struct tdat_callers *callers, uint64_t address, struct cached_name *slot)
+{
+	struct name wanted = { tdat_symbols_find(callers->symbols, address), NO_NAME };
+	struct name **found = NULL;
+
+	if (wanted.symbol.name && !(found = tfind(&wanted, &callers->names, compare_names))) {
+		struct name *added = malloc(sizeof(*added));
+
+		if (!added)
+			return false;
+		*added = (struct name){ wanted.symbol, ++callers->last_id };
+		found = tsearch(added, &callers->names, compare_names);
+		if (!found) {
+			free(added);
+			return false;
+		}
+	}
+	*slot = (struct cached_name){ address, found ? (*found)->id : NO_NAME, true };
+	return true;
+}
+
+static inline bool identify(struct tdat_callers *callers, uint64_t address, name_id *id)
+{
+	struct cached_name *slot =
+		&callers->cache[address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+
+	if (unlikely(slot->address != address || !slot->valid) && !look_up(callers, address, slot))
+		return false;
+	*id = slot->id;
+	return true;
+}
+
+/* Later entries stay as they are. */
+static void store(struct name_list *list, size_t place, name_id id)
+{
+	list->ids.items[place] = id;
+	list->ids.count = MAX(list->ids.count, place + 1);
+}
+
+struct tdat_error *tdat_callers_enter(struct tdat_callers *callers, unsigned int cpu,
+				      uint64_t function, uint64_t caller, uint32_t *depth)
+{
+	struct name_list *list = &callers->lists[cpu % TDAT_MAX_CPUS];
+	name_id function_id, caller_id;
+	const name_id *found;
+
+	*depth = 0;
+	if (!identify(callers, function, &function_id) || !identify(callers, caller, &caller_id))
+		return tdat_error_nomem();
+	if (caller_id == NO_NAME)
+		return NULL;
+	if (unlikely(list->ids.count + 2 > list->ids.capacity)) {
+		if (!tdat_array_reserve(&list->ids, list->ids.count + 2))
+			return tdat_error_nomem();
+		callers->cpu_count = MAX(callers->cpu_count, cpu % TDAT_MAX_CPUS + 1);
+	}
+	found = wmemchr(list->ids.items, caller_id, list->ids.count);
+	if (found)
+		*depth = (uint32_t)(found - list->ids.items);
+	else
+		store(list, 0, caller_id);
+	if (function_id != NO_NAME)
+		store(list, *depth + 1, function_id);
+	return NULL;
+}

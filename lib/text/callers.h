@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The function tracer's indent. Its events carry no depth, so one is guessed: each CPU has a list
+ * of names, and a function goes right after the first place that its caller has in it.
+ */
+#ifndef TDAT_TEXT_CALLERS_H
+#define TDAT_TEXT_CALLERS_H
+
+#include "event/symbols.h"
+
+struct tdat_callers;
+
+struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_callers **callers);
+void tdat_callers_free(struct tdat_callers *callers);
+
+/* Take note of a call, and give the caller's place in the list. */
+struct tdat_error *tdat_callers_enter(struct tdat_callers *callers, unsigned int cpu,
+				      uint64_t function, uint64_t caller, uint32_t *depth);
+
+#endif

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A report's lines. The columns are instance, task, CPU, flags, time, name and text:
+ *
+ *	  irqs:           <idle>-0     [001]    40.280189: softirq_raise:        vec=7
+ *	trace-cm-230     1d..2.    11.634872: sched_switch:         trace-cmd:230 [120] S ==> ...
+ *
+ * Tasks and seconds repeat, so each thread keeps their finished text and copies it whole.
+ */
+#include "text/line.h"
+
+#include <inttypes.h>
+
+#define COMM_WIDTH 16
+#define SHORT_COMM_WIDTH 8
+#define SECONDS_WIDTH 5
+#define COUNTER_WIDTH 12
+#define NS_PER_SECOND 1000000000u
+#define US_PER_SECOND 1000000u
+#define TASK_SLOTS 2048
+/* For all the columns but the name, if the task's fits a slot. */
+#define COLUMNS_ROOM 192
+
+enum trace_flag {
+	IRQS_OFF = 0x01,
+	IRQS_UNKNOWN = 0x02,
+	NEED_RESCHED = 0x04,
+	IN_HARDIRQ = 0x08,
+	IN_SOFTIRQ = 0x10,
+};
+
+/* The task column of the @count events from number @first on. */
+struct task_slot {
+	uint64_t first;
+	uint64_t count;
+	int32_t pid;
+	uint32_t length;
+	char text[40];
+};
+
+struct tdat_printer {
+	const struct tdat_input *input;
+	uint64_t observed; /* task names are settled for the events before this one */
+
+	uint64_t second;
+	size_t second_length; /* 0 before the first line */
+	char second_text[TDAT_EMIT_SLACK + TDAT_NUMBER_SIZE];
+
+	struct task_slot tasks[TASK_SLOTS];
+	struct tdat_symbol_cache symbols;
+};
+
+struct tdat_printer *tdat_printer_new(const struct tdat_input *input)
+{
+	struct tdat_printer *printer = calloc(1, sizeof(*printer));
+
+	if (printer)
+		printer->input = input;
+	return printer;
+}
+
+static void put_instance(const struct tdat_input *input, const struct tdat_event *event,
+			 struct tdat_buffer *out)
+{
+	const char *name;
+	size_t length;
+
+	if (!input->instance_width)
+		return;
+	name = tdat_reader_instance(input->reader, event->origin->instance)->name;
+	length = strlen(name);
+	tdat_put_fill(out, ' ', input->instance_width - length);
+	tdat_put(out, name, length);
+	tdat_put(out, length ? ": " : "  ", 2);
+}
+
+/* Pages without events may lie between two events, so a loss can be counted only in part. */
+static void put_loss(const struct tdat_input *input, const struct tdat_event *event,
+		     struct tdat_buffer *out)
+{
+	const struct tdat_loss *loss = tdat_event_loss(event);
+	unsigned int cpu = event->origin->cpu;
+
+	if (loss->count) {
+		put_instance(input, event, out);
+		tdat_buffer_printf(out, "CPU:%u [%" PRIu64 " EVENTS DROPPED]\n", cpu, loss->count);
+	}
+	if (loss->uncounted || !loss->count) {
+		put_instance(input, event, out);
+		tdat_buffer_printf(out, "CPU:%u [EVENTS DROPPED]\n", cpu);
+	}
+}
+
+/* Append the task column the slow way, and keep it in @slot if it fits. */
+static void put_task(struct tdat_printer *printer, struct task_slot *slot, int32_t pid,
+		     const struct tdat_line *line)
+{
+	const struct tdat_task_name *name = tdat_tasks_find(printer->input->tasks, pid);
+	bool known = name && name->known_from <= line->number;
+	const char *comm = known ? name->text : "<...>";
+	bool is_short = printer->input->opts->latency_columns;
+	struct tdat_buffer *out = line->out;
+	size_t start = out->size, pid_start;
+
+	tdat_put_string(out, comm, is_short ? SHORT_COMM_WIDTH : strlen(comm));
+	tdat_output_align(out, start, is_short ? SHORT_COMM_WIDTH : COMM_WIDTH);
+	tdat_put_char(out, '-');
+	pid_start = out->size;
+	tdat_put_signed(out, pid);
+	tdat_output_align(out, pid_start, -5);
+	tdat_put_char(out, ' ');
+	if (out->failed || out->size - start > sizeof(slot->text))
+		return;
+
+	slot->pid = pid;
+	slot->length = (uint32_t)(out->size - start);
+	memcpy(slot->text, out->data + start, slot->length);
+	slot->first = known ? name->known_from : 0;
+	if (known)
+		slot->count = UINT64_MAX - slot->first;
+	else
+		slot->count = name ? name->known_from : printer->observed;
+}
+
+/* The value of a common field, which a damaged record may be too short for. */
+static inline int32_t common_value(const struct tdat_field *field, const struct tdat_event *event,
+				   int32_t otherwise)
+{
+	return tdat_field_fits(field, event) ? (int32_t)tdat_field_number(field, event) : otherwise;
+}
+
+/* A counter that only some kernels have. */
+static char *emit_optional(char *to, const struct tdat_field *field, const struct tdat_event *event)
+{
+	int32_t value = common_value(field, event, -1);
+
+	if (!field->size)
+		return to;
+	return value < 0 ? tdat_emit_literal(to, ".") : tdat_emit_decimal(to, (uint32_t)value);
+}
+
+static char *emit_flags(char *to, const struct tdat_renderer *renderer,
+			const struct tdat_event *event)
+{
+	static const char counts[] = ".123456789abcdef";
+	uint32_t flags = (uint32_t)common_value(&renderer->flags, event, 0);
+	uint32_t preempt = (uint32_t)common_value(&renderer->preempt_count, event, 0);
+
+	if (renderer->input->opts->style == TDAT_TEXT_FIELDS)
+		return tdat_emit_0x(tdat_emit_literal(to, "-"), flags);
+	*to++ = ".dXd"[flags & (IRQS_OFF | IRQS_UNKNOWN)];
+	*to++ = ".N"[!!(flags & NEED_RESCHED)];
+	*to++ = ".hsH"[(flags & (IN_HARDIRQ | IN_SOFTIRQ)) / IN_HARDIRQ];
+	*to++ = counts[preempt & 0xf];
+	*to++ = counts[preempt >> 4 & 0xf];
+	to = emit_optional(to, &renderer->migrate_disable, event);
+	return emit_optional(to, &renderer->lock_depth, event);
+}
+
+static inline char *emit_second(char *to, struct tdat_printer *printer, uint64_t second)
+{
+	char *text = printer->second_text;
+
+	if (unlikely(second != printer->second || !printer->second_length)) {
+		char *end = tdat_emit_decimal_padded(text + 1, second, SECONDS_WIDTH, ' ');
+
+		*text = ' ';
+		*end++ = '.';
+		printer->second = second;
+		printer->second_length = (size_t)(end - text);
+	}
+	/* 64 bits of nanoseconds are 11 digits of seconds. */
+	memcpy(to, text, TDAT_COPY_UNIT);
+	return to + printer->second_length;
+}
+
+static inline char *emit_time(char *to, struct tdat_printer *printer, uint64_t time)
+{
+	uint32_t fraction;
+
+	if (unlikely(!printer->input->nanosecond_clock))
+		return tdat_emit_decimal_padded(to, time, COUNTER_WIDTH, ' ');
+	if (!printer->input->opts->nanoseconds) {
+		time = (time + 500) / 1000;
+		to = emit_second(to, printer, time / US_PER_SECOND);
+		return tdat_emit_digits(to, (uint32_t)(time % US_PER_SECOND), 6);
+	}
+	to = emit_second(to, printer, time / NS_PER_SECOND);
+	fraction = (uint32_t)(time % NS_PER_SECOND);
+	to = tdat_emit_digits(to, fraction / 10, 8);
+	*to++ = (char)('0' + fraction % 10);
+	return to;
+}
+
+static inline void put_columns(struct tdat_printer *printer, const struct tdat_renderer *renderer,
+			       const struct tdat_line *line)
+{
+	const struct tdat_event *event = line->event;
+	int32_t pid = common_value(&renderer->pid, event, -1);
+	struct task_slot *slot = &printer->tasks[(uint32_t)pid % TASK_SLOTS];
+	size_t cached = slot->length;
+	char *to;
+
+	if (unlikely(slot->pid != pid || line->number - slot->first >= slot->count)) {
+		put_task(printer, slot, pid, line);
+		cached = 0;
+	}
+	if (!(to = tdat_output_begin(line->out, COLUMNS_ROOM + renderer->label.size)))
+		return;
+	memcpy(to, slot->text, sizeof(slot->text));
+	to += cached;
+	if (printer->input->opts->latency_columns) {
+		to = tdat_emit_decimal_padded(to, event->origin->cpu, 3, ' ');
+		to = emit_flags(to, renderer, event);
+	} else {
+		*to++ = '[';
+		to = tdat_emit_cpu(to, event->origin->cpu);
+		*to++ = ']';
+	}
+	to = emit_time(to, printer, event->time);
+	*to++ = ':';
+	tdat_output_end(line->out, tdat_emit_slack(to, renderer->label.data, renderer->label.size));
+}
+
+/* Values read from a record that contradicts its format would be guesses, so show its bytes. */
+static void put_damaged(const struct tdat_event *event, struct tdat_buffer *out)
+{
+	char *to;
+
+	tdat_put_literal(out, "[DAMAGED RECORD]");
+	if (!(to = tdat_output_begin(out, 3 * (size_t)event->size)))
+		return;
+	for (size_t i = 0; i < event->size; i++) {
+		*to++ = ' ';
+		to = tdat_emit_hex_byte(to, event->data[i]);
+	}
+	tdat_output_end(out, to);
+}
+
+static inline void put_event(struct tdat_printer *printer, const struct tdat_line *line)
+{
+	const struct tdat_renderer *renderer = printer->input->by_id[line->event->id];
+	struct tdat_buffer *out = line->out;
+
+	if (unlikely(!renderer->type)) {
+		tdat_put_literal(out, "[UNKNOWN EVENT][UNKNOWN EVENT] (NULL):"
+				      "               [UNKNOWN EVENT]\n");
+		return;
+	}
+	put_columns(printer, renderer, line);
+	if (likely(tdat_type_accepts(renderer->type, line->event)))
+		renderer->print(renderer, line);
+	else
+		put_damaged(line->event, out);
+	if (!out->failed && out->data[out->size - 1] != '\n')
+		tdat_put_char(out, '\n');
+}
+
+void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,
+			size_t to, const uint32_t *notes, struct tdat_buffer *out)
+{
+	const struct tdat_input *input = printer->input;
+	struct tdat_line line = { .symbols = &printer->symbols, .out = out };
+
+	printer->observed = batch->first + batch->count;
+	for (size_t i = from; i < to; i++) {
+		const struct tdat_event *event = batch->events[i];
+		bool has_line = !(event->flags & (TDAT_EVENT_LOSS_ONLY | TDAT_EVENT_LEAF_EXIT));
+
+		/* A notice takes the instance column away from the line that follows it. */
+		if (unlikely(event->flags & (TDAT_EVENT_AFTER_LOSS | TDAT_EVENT_LOSS_ONLY)))
+			put_loss(input, event, out);
+		else if (input->instance_width && has_line)
+			put_instance(input, event, out);
+		if (!has_line)
+			continue;
+		line.event = event;
+		line.exit = event->flags & TDAT_EVENT_LEAF_ENTRY ? batch->events[i + 1] : NULL;
+		line.number = batch->first + i;
+		line.note = notes[i];
+		put_event(printer, &line);
+	}
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Laying out a report's lines: loss notices, and the columns before each event's text. */
+#ifndef TDAT_TEXT_LINE_H
+#define TDAT_TEXT_LINE_H
+
+#include "text/input.h"
+
+/* What one thread remembers of the lines that it has printed for one input. */
+struct tdat_printer;
+
+/* NULL without memory. free() ends it. */
+struct tdat_printer *tdat_printer_new(const struct tdat_input *input);
+
+/*
+ * Append the lines of events @from to @to of a batch, all of the printer's input. Their renderers
+ * have observed them, and left @notes.
+ */
+void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,
+			size_t to, const uint32_t *notes, struct tdat_buffer *out);
+
+/* "%03llu" */
+static inline char *tdat_emit_cpu(char *to, uint64_t cpu)
+{
+	if (cpu < 10) {
+		to = tdat_emit_literal(to, "00");
+		*to++ = (char)('0' + cpu);
+		return to;
+	}
+	return cpu < 1000 ? tdat_emit_digits(to, (uint32_t)cpu, 3) : tdat_emit_decimal(to, cpu);
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A renderer prints the events of one type. It is made when the first of them appears, and never
+ * changes afterwards, so that all threads share it.
+ */
+#ifndef TDAT_TEXT_RENDERER_H
+#define TDAT_TEXT_RENDERER_H
+
+#include "event/type.h"
+#include "text/output.h"
+#include "text/program.h"
+
+#define TDAT_RENDERER_FIELDS 7
+
+struct tdat_input;
+struct tdat_renderer;
+
+/* One event on its way to text. */
+struct tdat_line {
+	const struct tdat_event *event;
+	const struct tdat_event *exit;	   /* of the leaf call that .event enters, or NULL */
+	uint64_t number;		   /* how many events came before */
+	uint32_t note;			   /* from the renderer's .observe to its .print */
+	struct tdat_symbol_cache *symbols; /* the current thread's */
+	struct tdat_buffer *out;	   /* for .print */
+};
+
+/* Both are given only records that tdat_type_accepts(). */
+typedef struct tdat_error *tdat_observe_fn(const struct tdat_renderer *renderer,
+					   struct tdat_line *line);
+typedef void tdat_print_fn(const struct tdat_renderer *renderer, const struct tdat_line *line);
+
+struct tdat_renderer {
+	/* Optional; on one thread, in order. Settles what depends on earlier events. */
+	tdat_observe_fn *observe;
+	/* On any thread. Appends what follows the event's name. */
+	tdat_print_fn *print;
+	const struct tdat_type *type; /* NULL if the file does not describe the id */
+	struct tdat_input *input;
+	struct tdat_buffer label; /* " name: " and its padding, with slack */
+
+	struct tdat_field pid, flags, preempt_count, migrate_disable, lock_depth;
+
+	struct tdat_program *program;
+	struct tep_event *interpreted;			/* the fallback's copy of the type */
+	struct tdat_field fields[TDAT_RENDERER_FIELDS]; /* those that a built-in names */
+	void *tables;					/* a built-in's own; freed with free() */
+};
+
+struct tdat_error *tdat_renderer_new(struct tdat_input *input, uint16_t id,
+				     struct tdat_renderer **renderer);
+void tdat_renderer_free(struct tdat_renderer *renderer);
+TDAT_DEFINE_FREEP(tdat_renderer_free, struct tdat_renderer)
+
+/* The .print that follows the type's compiled format. */
+tdat_print_fn tdat_print_program;
+
+#endif
