@@ -28,6 +28,13 @@ static bool is_end(const struct flag *flag)
 	return !flag->letter && !flag->name;
 }
 
+static int value_rule(const struct flag *flag)
+{
+	if (!flag->value)
+		return no_argument;
+	return flag->value[0] == '[' ? optional_argument : required_argument;
+}
+
 static void fill_tables(const struct command *command, struct getopt_tables *tables)
 {
 	char *letter = stpcpy(tables->letters, command->runs_program ? "+:h" : ":h");
@@ -46,7 +53,7 @@ static void fill_tables(const struct command *command, struct getopt_tables *tab
 		if (flag->name) {
 			*name++ = (struct option){
 				.name = flag->name,
-				.has_arg = flag->value ? required_argument : no_argument,
+				.has_arg = value_rule(flag),
 				.val = FIRST_LONG_CODE + row,
 			};
 		}
@@ -122,7 +129,8 @@ static void print_flag(const struct flag *flag)
 	if (flag->name)
 		width += printf("%s--%s", flag->letter ? ", " : "  ", flag->name);
 	if (flag->value)
-		width += printf(" %s", flag->value);
+		width += printf("%s%s", value_rule(flag) == required_argument ? " " : "",
+				flag->value);
 	if (width > HELP_COLUMN - 2) {
 		putchar('\n');
 		width = 0;

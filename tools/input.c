@@ -16,11 +16,35 @@ struct tdat_error *flag_set_input(void *target, const char *value)
 	return NULL;
 }
 
+/* These are trace-cmd's log levels, by name or number. We have nothing to add above "warning". */
+struct tdat_error *flag_set_verbose(void *target, const char *value)
+{
+	static const char *const levels[] = { "none", "critical", "error", "warning",
+					      "info", "debug",	  "all" };
+	enum {
+		WARNING_LEVEL = 3
+	};
+	struct input *input = target;
+
+	if (!value)
+		value = "info";
+	for (size_t level = 0; level < ARRAY_SIZE(levels); level++) {
+		const char digit[] = { (char)('0' + level), '\0' };
+
+		if (strcmp(value, levels[level]) == 0 || strcmp(value, digit) == 0) {
+			input->no_warnings = level < WARNING_LEVEL;
+			return NULL;
+		}
+	}
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not a level, such as error or warning",
+			      value);
+}
+
 static struct tdat_error *open_reader(struct input *input)
 {
 	struct tdat_open_opts opts = {
 		.size = sizeof(opts),
-		.on_warning = cli_show_warning,
+		.on_warning = input->no_warnings ? NULL : cli_show_warning,
 		.salvage = !input->refuse_damage,
 	};
 

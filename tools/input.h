@@ -11,16 +11,24 @@ struct input {
 	const char *path;
 	/* Fail at damage. By default it draws a warning, and reading goes on. */
 	bool refuse_damage;
+	bool no_warnings;
 	struct tdat_reader *reader;
 };
 
-flag_fn flag_set_input;
+flag_fn flag_set_input, flag_set_verbose;
 
 #define FLAG_INPUT(args, member)                                                       \
 	{                                                                              \
 		'i', "input", "FILE",                                                  \
 			"the trace to read; - is standard input (default: trace.dat)", \
 			FLAG_MEMBER(flag_set_input, struct input, args, member)        \
+	}
+
+#define FLAG_VERBOSE(args, member)                                                \
+	{                                                                         \
+		0, "verbose", "[=LEVEL]",                                         \
+			"none, critical or error hides warnings about the input", \
+			FLAG_MEMBER(flag_set_verbose, struct input, args, member) \
 	}
 
 /* Settle the path from -i and @operands. Failure gets its message, here and below. */

@@ -10,6 +10,7 @@
 static const struct command *const commands[] = {
 	&report_command,
 	&convert_command,
+	&dump_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -179,4 +179,12 @@ typedef struct tdat_error *tdat_region_fn(void *context, const struct tdat_regio
 TDAT_API struct tdat_error *tdat_reader_walk_regions(struct tdat_reader *reader,
 						     tdat_region_fn *visit, void *context);
 
+/**
+ * Copy @size bytes from @offset in a region's plain body. Compressed pages and latency text, and
+ * the stream form, give TDAT_ERR_UNSUPPORTED.
+ */
+TDAT_API struct tdat_error *tdat_reader_read_region(struct tdat_reader *reader,
+						    const struct tdat_region *region,
+						    uint64_t offset, void *data, size_t size);
+
 #endif

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* tdat dump: print a trace's metadata and layout. */
+#include "dump/dump.h"
+
+#include <string.h>
+
+#include "input.h"
+
+struct dump_args {
+	struct input input;
+	struct dump_parts show;
+	bool sections;
+	bool validate;
+};
+
+static struct tdat_error *show_all(void *target, const char *value)
+{
+	memset(target, true, sizeof(struct dump_parts));
+	return NULL;
+}
+
+#define PART(member) FLAG_BOOL(struct dump_args, show.member)
+
+static const struct flag dump_flags[] = {
+	FLAG_INPUT(struct dump_args, input),
+	{ 0, "summary", NULL, "the header, and a line for each part (the default)", PART(summary) },
+	{ 0, "head-page", NULL, "the layout of a page's header", PART(header_page) },
+	{ 0, "head-event", NULL, "the layout of a record's header", PART(header_event) },
+	{ 0, "ftrace-events", NULL, "the formats of the tracers' events", PART(ftrace_events) },
+	{ 0, "systems", NULL, "the event systems and their sizes", PART(systems) },
+	{ 0, "events", NULL, "the formats of all other events", PART(events) },
+	{ 0, "kallsyms", NULL, "the kernel's symbols", PART(kallsyms) },
+	{ 0, "printk", NULL, "the format strings of trace_printk()", PART(printk) },
+	{ 0, "cmd-lines", NULL, "the task names", PART(cmdlines) },
+	{ 0, "options", NULL, "the options", PART(options) },
+	{ 0, "flyrecord", NULL, "the offset and size of each CPU's data", PART(flyrecord) },
+	{ 0, "clock", NULL, "the trace clock", PART(clock) },
+	{ 0, "strings", NULL, "the labels of the sections", PART(strings) },
+	{ 0, "all", NULL, "all of the above",
+	  FLAG_MEMBER(show_all, struct dump_parts, struct dump_args, show) },
+	{ 0, "sections", NULL, "each section's offset, stored and plain size, and kind",
+	  FLAG_BOOL(struct dump_args, sections) },
+	{ 'v', "validate", NULL, "read all of the trace, and say whether it is whole",
+	  FLAG_BOOL(struct dump_args, validate) },
+	FLAG_VERBOSE(struct dump_args, input),
+	{ 0 },
+};
+
+static bool asks_for_nothing(const struct dump_args *args)
+{
+	static const struct dump_parts none;
+
+	return !args->sections && !args->validate && memcmp(&args->show, &none, sizeof(none)) == 0;
+}
+
+static struct tdat_error *print_dump(const struct dump_args *args, struct dump *dump)
+{
+	struct tdat_error *err;
+
+	if ((err = dump_trace(dump)) || (args->sections && (err = dump_section_table(dump))))
+		return err;
+	return args->validate ? dump_validate(dump) : NULL;
+}
+
+static enum status run_dump(int argc, char **argv)
+{
+	struct dump_args args = { 0 };
+	enum status status;
+	struct dump dump;
+	char **operands;
+
+	if ((status = flags_parse(&dump_command, argc, argv, &args, &operands)) ||
+	    (status = input_choose(&args.input, &dump_command, operands)) ||
+	    (status = input_open(&args.input)))
+		return status;
+	args.show.summary |= asks_for_nothing(&args);
+	dump = (struct dump){
+		.reader = args.input.reader,
+		.info = tdat_reader_info(args.input.reader),
+		.show = args.show,
+	};
+	status = input_finish(&args.input, print_dump(&args, &dump));
+	return status == STATUS_OK && dump.damaged ? STATUS_PARTIAL : status;
+}
+
+const struct command dump_command = {
+	.name = "dump",
+	.summary = "print a trace's metadata and layout",
+	.synopsis = "[FLAG...] [FILE]",
+	.examples = "tdat dump --options trace.dat\n"
+		    "tdat dump --sections trace.dat",
+	.flags = dump_flags,
+	.run = run_dump,
+};
