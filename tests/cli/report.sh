@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# tdat report against trace-cmd.
+# shellcheck source=support/harness.sh
+. "${0%/*}/support/harness.sh"
+# shellcheck source=support/oracle.sh
+. "${0%/*}/support/oracle.sh"
+
+compare() { # trace [flag]...
+	expected_report "$@" >expected
+	expect_status 0 tdat report "${@:2}" "$1"
+	expect_same expected stdout
+}
+
+compare_some() { # flag...
+	local name
+
+	for name in sched.v6 {graph,instances,lost-events,markers-kprobes,stacks}.v7-zstd; do
+		echo "with $name"
+		compare "$DATA/$name.dat" "$@"
+	done
+}
+
+test_every_trace() {
+	for_each_trace compare
+}
+
+test_without_plugins() {
+	compare_some -N
+}
+
+test_raw_fields() {
+	compare_some -R
+}
+
+test_nanoseconds() {
+	compare_some -t
+}
+
+test_latency_columns() {
+	compare_some -l
+}
+
+test_idle_state_has_the_kernels_letter() {
+	trace_cmd report "$DATA/sched.v6.dat" >theirs
+	expect_line theirs '\] W ==> '
+	expect_quiet_success tdat report "$DATA/sched.v6.dat"
+	expect_line stdout '\] I ==> '
+}
+
+test_loss_before_a_time_record_is_shown() {
+	expect_status 0 tdat report "$DATA/lost-1234-before-time-record.v7-zstd.dat"
+	expect_equal "$(grep DROPPED stdout)" 'CPU:0 [1234 EVENTS DROPPED]'
+}
+
+run_tests "$@"

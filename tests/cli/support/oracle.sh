@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# trace-cmd as the oracle, with its known faults corrected one by one and nothing else let pass.
+
+# On odd files trace-cmd can take all memory, or never end.
+trace_cmd() {
+	(ulimit -v 2000000 && exec timeout 300 trace-cmd "$@")
+}
+
+# Debian's trace-cmd has no zlib, and takes text in option 8 for a huge number of CPUs.
+is_beyond_trace_cmd() { # trace
+	local summary
+
+	summary=$(tdat dump --summary --options "$1" | tr -d '\0') || fail "tdat dump fails on $1"
+	[[ $summary == *$'\tzlib\t[Compression algorithm]'* ]] ||
+		grep -qP '^\t\t\[Option CPUCOUNT, (?!4 )' <<<"$summary"
+}
+
+# Print the name of TRACE, or of a copy of it that trace-cmd can read.
+readable_trace() { # trace
+	if is_beyond_trace_cmd "$1"; then
+		tdat convert -i "$1" -o readable.dat 2>readable.log || fail "$(<readable.log)"
+		echo readable.dat
+	else
+		echo "$1"
+	fi
+}
+
+has_32_bit_recorder_on_64_bit_kernel() { # trace
+	(($(od -An -tu1 -j13 -N1 "$1") == 4)) &&
+		[[ $(trace_cmd dump --head-page "$1") == *$'commit;\toffset:8;\tsize:8;'* ]]
+}
+
+# trace-cmd takes the recorder's long for the kernel's. Print the name of TRACE, or of a copy
+# whose header has the kernel's size.
+with_kernel_long_size() { # trace
+	if has_32_bit_recorder_on_64_bit_kernel "$1"; then
+		{ head -c 13 "$1" && printf '\10' && tail -c +15 "$1"; } >long-size.dat
+		echo long-size.dat
+	else
+		echo "$1"
+	fi
+}
+
+# Correct trace-cmd's text for TRACE, on standard input. NAME is the trace's original file name.
+correct_report() { # trace name
+	local name=${2##*/}
+	local corrections=$ROOT/tests/cli/support/corrections/${name%%.*}.sed
+
+	TRACE=$1 awk -f "$ROOT/tests/cli/support/correct-report.awk" |
+		if [[ -f $corrections ]]; then sed -E -f "$corrections"; else cat; fi
+}
+
+# What `tdat report` must print.
+expected_report() { # trace [flag]...
+	local trace
+
+	trace=$(readable_trace "$1")
+	trace=$(with_kernel_long_size "$trace")
+	trace_cmd report "${@:2}" -i "$trace" | correct_report "$trace" "$1"
+}
