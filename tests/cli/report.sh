@@ -31,6 +31,7 @@ test_without_plugins() {
 
 test_raw_fields() {
 	compare_some -R
+	compare "$DATA/markers-kprobes.v7-zstd.dat" -R -N
 }
 
 test_nanoseconds() {

@@ -13,8 +13,32 @@ struct report_args {
 	struct tdat_report_opts text;
 };
 
+/* -R wins over -N, in either order. */
+static struct tdat_error *use_formats(void *target, const char *value)
+{
+	enum tdat_text_style *style = target;
+
+	if (*style == TDAT_TEXT_DEFAULT)
+		*style = TDAT_TEXT_FORMAT;
+	return NULL;
+}
+
+static struct tdat_error *use_fields(void *target, const char *value)
+{
+	*(enum tdat_text_style *)target = TDAT_TEXT_FIELDS;
+	return NULL;
+}
+
+#define STYLE(function) FLAG_MEMBER(function, enum tdat_text_style, struct report_args, text.style)
+
 static const struct flag report_flags[] = {
 	FLAG_INPUT(struct report_args, input),
+	{ 'l', NULL, NULL, "show interrupt and preemption flags, and short task names",
+	  FLAG_BOOL(struct report_args, text.latency_columns) },
+	{ 't', NULL, NULL, "show times to the nanosecond",
+	  FLAG_BOOL(struct report_args, text.nanoseconds) },
+	{ 'N', NULL, NULL, "print every event by the kernel's own format", STYLE(use_formats) },
+	{ 'R', NULL, NULL, "print every event as raw fields", STYLE(use_fields) },
 	FLAG_THREADS(struct report_args, cursor.threads),
 	{ 0 },
 };
@@ -68,7 +92,7 @@ const struct command report_command = {
 	.summary = "print a trace's events as text",
 	.synopsis = "[FLAG...] [FILE]",
 	.examples = "tdat report | less\n"
-		    "tdat report -i boot.dat > boot.txt",
+		    "tdat report -t -i boot.dat > boot.txt",
 	.flags = report_flags,
 	.run = run_report,
 };
