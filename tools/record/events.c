@@ -10,7 +10,7 @@
 #include "record/util.h"
 
 #define BUILTIN_SYSTEM "ftrace"
-#define PARSE_ERROR "parse_error: "
+#define PARSE_ERROR "\nparse_error: "
 
 /* How a step went for the events of one request. It may fail for some, but not for all. */
 struct tally {
@@ -168,11 +168,14 @@ struct tdat_error *events_suspend(const struct instance *instance)
 }
 
 /* After a filter is refused its file shows the text, a caret, and then the reason. */
-static const char *refusal(const char *shown)
+static const char *refusal(char *shown)
 {
-	const char *label = strstr(shown, "\n" PARSE_ERROR);
+	char *reason = strstr(shown, PARSE_ERROR);
 
-	return label ? label + strlen("\n" PARSE_ERROR) : NULL;
+	if (!reason)
+		return NULL;
+	reason += strlen(PARSE_ERROR);
+	return next_line(&reason);
 }
 
 static struct tdat_error *explain_refusal(const struct instance *instance, const char *event,

@@ -80,7 +80,7 @@ static struct tdat_error *prepare(struct recording *rec)
 	char **command = rec->plan->command;
 	struct tdat_error *err;
 
-	if ((err = waiter_open(&rec->waiter, CHECKPOINT_MS)) ||
+	if ((err = waiter_open(&rec->waiter)) ||
 	    (command &&
 	     (err = workload_prepare(&rec->workload, command, &rec->waiter.original_mask))) ||
 	    (err = journal_open(&rec->journal)) || (err = open_sources(rec)))
@@ -183,7 +183,8 @@ static struct tdat_error *run(struct recording *rec)
 	/* Nothing has been traced yet, so there is nothing to replace an earlier file with. */
 	if (waiter_interrupted())
 		return tdat_error_new(TDAT_ERR_CANCELED, "interrupted before tracing began");
-	if ((err = switch_tracing(rec, true)) || (err = workload_run(&rec->workload)))
+	if ((err = waiter_start_ticks(&rec->waiter, CHECKPOINT_MS)) ||
+	    (err = switch_tracing(rec, true)) || (err = workload_run(&rec->workload)))
 		return err;
 	rec->started = true;
 	if (!rec->plan->command)

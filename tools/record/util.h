@@ -26,7 +26,11 @@ static inline void close_variable(int *fd)
 
 static inline struct tdat_error *out_of_memory(void)
 {
-	return tdat_error_new(TDAT_ERR_NOMEM, "out of memory");
+	struct tdat_error *err = tdat_error_new(TDAT_ERR_NOMEM, "out of memory");
+
+	if (!err) /* clang's analyzer does not know returns_nonnull */
+		__builtin_unreachable();
+	return err;
 }
 
 /* For steps that go on after a failure: keep the earlier error, and free the other. */

@@ -36,18 +36,15 @@ static void block_signals(sigset_t *awaited, sigset_t *original)
 	sigprocmask(SIG_BLOCK, &blocked, original);
 }
 
-struct tdat_error *waiter_open(struct waiter *waiter, unsigned int tick_ms)
+struct tdat_error *waiter_open(struct waiter *waiter)
 {
-	const struct timespec tick = { tick_ms / 1000, tick_ms % 1000 * 1000000L };
-	const struct itimerspec ticks = { .it_interval = tick, .it_value = tick };
 	sigset_t awaited;
 
 	*waiter = (struct waiter){ .signal_fd = -1, .timer_fd = -1, .ready_fd = -1 };
 	block_signals(&awaited, &waiter->original_mask);
 	if ((waiter->signal_fd = signalfd(-1, &awaited, SFD_NONBLOCK | SFD_CLOEXEC)) < 0 ||
 	    (waiter->ready_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0 ||
-	    (waiter->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC)) < 0 ||
-	    timerfd_settime(waiter->timer_fd, 0, &ticks, NULL))
+	    (waiter->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC)) < 0)
 		return tdat_error_system(errno, "cannot prepare to wait for events");
 	return NULL;
 }
@@ -57,6 +54,16 @@ void waiter_close(struct waiter *waiter)
 	close_variable(&waiter->signal_fd);
 	close_variable(&waiter->timer_fd);
 	close_variable(&waiter->ready_fd);
+}
+
+struct tdat_error *waiter_start_ticks(struct waiter *waiter, unsigned int tick_ms)
+{
+	const struct timespec tick = { tick_ms / 1000, tick_ms % 1000 * 1000000L };
+	const struct itimerspec ticks = { .it_interval = tick, .it_value = tick };
+
+	if (timerfd_settime(waiter->timer_fd, 0, &ticks, NULL))
+		return tdat_error_system(errno, "cannot start a timer");
+	return NULL;
 }
 
 bool waiter_interrupted(void)

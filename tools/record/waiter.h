@@ -26,8 +26,10 @@ struct wakeup {
 };
 
 /* Call this before any thread is made. waiter_close() follows even a failure. */
-struct tdat_error *waiter_open(struct waiter *waiter, unsigned int tick_ms);
+struct tdat_error *waiter_open(struct waiter *waiter);
 void waiter_close(struct waiter *waiter);
+
+struct tdat_error *waiter_start_ticks(struct waiter *waiter, unsigned int tick_ms);
 
 /* Whether a signal that asks us to end has come, and has yet to be waited for. */
 bool waiter_interrupted(void);
