@@ -8,6 +8,7 @@
 #include "output.h"
 
 static const struct command *const commands[] = {
+	&record_command,
 	&report_command,
 	&convert_command,
 	&dump_command,
