@@ -84,8 +84,8 @@ START_TEST(machine_is_described)
 	} cases[] = {
 		{ "sched.v6.dat", false, true, 8, 8, 4096, 1, "local" },
 		{ "counter-clock.v7-zstd.dat", false, false, 8, 8, 4096, 1, "counter" },
-		{ "i386-user-on-x86_64.v7-zstd.dat", false, true, 4, 8, 4096, 1, "local" },
-		{ "instances.v7-zstd.dat", false, true, 8, 8, 4096, 3, "local" },
+		{ "i386-user-on-x86_64.v7-zstd.dat", false, true, 4, 8, 4096, 1, "global" },
+		{ "instances.v7-zstd.dat", false, true, 8, 8, 4096, 3, "mono" },
 		{ "ppc64le-64k-pages.v7-zstd.dat", false, true, 8, 8, 65536, 1, "local" },
 		{ "s390x-big-endian.v7-zstd.dat", true, true, 8, 8, 4096, 1, "local" },
 	};
