@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Error objects. */
+#define TDAT_DEFINING_ERRORS
 #include "base/error.h"
 
 #include <stdarg.h>

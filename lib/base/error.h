@@ -22,4 +22,22 @@ bool tdat_error_is_damage(const struct tdat_error *err);
 
 TDAT_DEFINE_FREEP(tdat_error_free, struct tdat_error)
 
+/* clang's analyzer ignores returns_nonnull, and would follow paths on which an error is none. */
+#if defined(__clang_analyzer__) && !defined(TDAT_DEFINING_ERRORS)
+static inline struct tdat_error *tdat_error_not_null(struct tdat_error *err)
+{
+	if (!err)
+		__builtin_unreachable();
+	return err;
+}
+#define tdat_error_new(...) tdat_error_not_null(tdat_error_new(__VA_ARGS__))
+#define tdat_error_system(...) tdat_error_not_null(tdat_error_system(__VA_ARGS__))
+#define tdat_error_nomem() tdat_error_not_null(tdat_error_nomem())
+#define tdat_error_prefix(err, ...)                                                          \
+	({                                                                                   \
+		struct tdat_error *cause_ = (err);                                           \
+		cause_ ? tdat_error_not_null(tdat_error_prefix(cause_, __VA_ARGS__)) : NULL; \
+	})
+#endif
+
 #endif

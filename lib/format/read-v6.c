@@ -81,7 +81,7 @@ static struct tdat_error *read_metadata(struct tdat_model *model, struct tdat_sc
 {
 	struct tdat_error *err;
 
-	for (uint16_t id = TDAT_ID_HEADER_INFO; id <= TDAT_ID_CMDLINES; id++) {
+	for (uint16_t id = TDAT_ID_HEADER_INFO; id <= (uint16_t)TDAT_ID_CMDLINES; id++) {
 		uint64_t start = scan->offset;
 
 		skip_body(scan, id);

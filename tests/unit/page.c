@@ -55,7 +55,7 @@ static void compare_with_kbuffer(const struct tdat_page_layout *layout, uint8_t 
 
 START_TEST(walker_agrees_with_kbuffer)
 {
-	struct raw_page page = { .layout = { 1024 << _i % 7, _i & 1 ? 8 : 4, _i & 2 } };
+	struct raw_page page = { .layout = { 1024 << _i % 7, _i & 1 ? 8 : 4, _i & 2, false } };
 	uint64_t seed = _i;
 
 	for (int round = 0; round < 20; round++) {
