@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The text has lines "ffffffff81000000 T name", perhaps followed by a tab and "[module]". Most
+ * reports look up a handful of its symbols, so loading notes only each one's address and place.
+ */
+#include "event/symbols.h"
+
+#include "base/buffer.h"
+#include "base/limits.h"
+
+#define ADDRESS_DIGITS 16
+#define USUAL_LINE_SIZE 32
+
+struct __attribute__((packed, aligned(4))) entry {
+	uint64_t address;
+	uint32_t name; /* offset in the text */
+};
+
+struct tdat_symbols {
+	struct tdat_lazy lazy;
+	const char *text;
+	size_t size;
+	TDAT_ARRAY(struct entry) entries; /* by address, then in the order of the text */
+	/* The text from .last_lines_offset on, with the slack that the original lacks. */
+	char *last_lines;
+	size_t last_lines_offset;
+};
+
+static bool is_blank(char character)
+{
+	return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+	while (at < end && is_blank(*at))
+		at++;
+	return at;
+}
+
+/* Eight lower-case hex digits at once. False if they are anything else. */
+static inline bool parse_hex_word(const char *at, uint64_t *value)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t word = tdat_load64(at, true);
+	uint64_t digits = ((word & ones * 0xf) + (word >> 6 & ones) * 9) & ones * 0xf;
+	uint64_t letters = (digits + ones * 6) >> 4 & ones;
+
+	if (digits + ones * '0' + letters * ('a' - '9' - 1) != word)
+		return false;
+	digits = (digits | digits >> 4) & 0x00ff00ff00ff00ff;
+	digits = (digits | digits >> 8) & 0x0000ffff0000ffff;
+	*value = *value << 32 | (uint32_t)(digits | digits >> 16);
+	return true;
+}
+
+static int hex_digit(char character)
+{
+	if (character >= '0' && character <= '9')
+		return character - '0';
+	character |= 'a' - 'A';
+	return character >= 'a' && character <= 'f' ? character - 'a' + 10 : -1;
+}
+
+/* Returns the end of the address, or NULL if there is none. */
+static const char *parse_address(const char *at, const char *end, uint64_t *address)
+{
+	const char *start;
+
+	if (end - at >= ADDRESS_DIGITS && parse_hex_word(at, address) &&
+	    parse_hex_word(at + ADDRESS_DIGITS / 2, address))
+		return at + ADDRESS_DIGITS;
+	at = skip_blanks(at, end);
+	if (end - at > 2 && at[0] == '0' && at[1] == 'x')
+		at += 2;
+	*address = 0;
+	for (start = at; at < end && at - start < ADDRESS_DIGITS && hex_digit(*at) >= 0; at++)
+		*address = *address << 4 | (uint64_t)hex_digit(*at);
+	return at > start ? at : NULL;
+}
+
+/* Like libtraceevent, stop at a malformed line, and skip absolute symbols and ARM's "$x" marks. */
+static bool read_entries(struct tdat_symbols *symbols)
+{
+	const char *end = symbols->text + symbols->size, *line_end;
+
+	for (const char *line = symbols->text; line < end; line = line_end + (line_end < end)) {
+		const char *type, *name;
+		uint64_t address = 0;
+
+		line_end = memchr(line, '\n', (size_t)(end - line)) ?: end;
+		if (line == line_end)
+			continue;
+		type = skip_blanks(parse_address(line, line_end, &address) ?: line_end, line_end);
+		if (type == line_end || (name = skip_blanks(type + 1, line_end)) == line_end)
+			break;
+		if (*type == 'A' || *type == 'a' || *name == '$')
+			continue;
+		if (symbols->entries.count == symbols->entries.capacity &&
+		    !tdat_array_reserve(&symbols->entries, symbols->entries.count + 1 +
+								   symbols->size / USUAL_LINE_SIZE))
+			return false;
+		symbols->entries.items[symbols->entries.count++] =
+			(struct entry){ address, (uint32_t)(name - symbols->text) };
+	}
+	return true;
+}
+
+/* Merge the sorted runs before and from @middle, working backwards from a copy of the second. */
+static void merge(struct entry *entries, size_t middle, size_t count, struct entry *spare)
+{
+	size_t second = count - middle;
+
+	if (!middle || !second || entries[middle - 1].address <= entries[middle].address)
+		return;
+	memcpy(spare, entries + middle, second * sizeof(*spare));
+	while (second) {
+		if (middle && entries[middle - 1].address > spare[second - 1].address)
+			entries[--count] = entries[--middle];
+		else
+			entries[--count] = spare[--second];
+	}
+}
+
+/* The kernel's own symbols come first and in order; only those of modules need sorting. */
+static bool sort_entries(struct entry *entries, size_t count)
+{
+	TDAT_AUTO(tdat_freep) struct entry *spare = NULL;
+	size_t sorted = 1;
+
+	while (sorted < count && entries[sorted - 1].address <= entries[sorted].address)
+		sorted++;
+	if (sorted >= count)
+		return true;
+	spare = reallocarray(NULL, count - sorted, sizeof(*spare));
+	if (!spare)
+		return false;
+	for (size_t run = 1; run < count - sorted; run *= 2)
+		for (size_t at = sorted; at + run < count; at += 2 * run)
+			merge(entries + at, run, MIN(2 * run, count - at), spare);
+	merge(entries, sorted, count, spare);
+	return true;
+}
+
+static bool copy_last_lines(struct tdat_symbols *symbols)
+{
+	size_t offset = symbols->size - MIN(symbols->size, TDAT_SYMBOL_SLACK);
+
+	while (offset && symbols->text[offset - 1] != '\n')
+		offset--;
+	symbols->last_lines_offset = offset;
+	symbols->last_lines = calloc(1, symbols->size - offset + TDAT_SYMBOL_SLACK);
+	if (symbols->last_lines)
+		memcpy(symbols->last_lines, symbols->text + offset, symbols->size - offset);
+	return symbols->last_lines;
+}
+
+static struct tdat_error *build(struct tdat_lazy *lazy, struct tdat_span text)
+{
+	struct tdat_symbols *symbols = container_of(lazy, struct tdat_symbols, lazy);
+
+	if (text.size > TDAT_MAX_SECTION_SIZE)
+		return tdat_limit_error("the size of the symbols", text.size,
+					TDAT_MAX_SECTION_SIZE);
+	symbols->text = text.data;
+	symbols->size = text.size;
+	if (!read_entries(symbols) || !copy_last_lines(symbols) ||
+	    !sort_entries(symbols->entries.items, symbols->entries.count))
+		return tdat_error_nomem();
+	return NULL;
+}
+
+struct tdat_error *tdat_symbols_new(tdat_load_text_fn *load, void *context,
+				    struct tdat_symbols **symbols)
+{
+	*symbols = calloc(1, sizeof(**symbols));
+	if (!*symbols)
+		return tdat_error_nomem();
+	tdat_lazy_init(&(*symbols)->lazy, load, context);
+	return NULL;
+}
+
+void tdat_symbols_free(struct tdat_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	tdat_lazy_release(&symbols->lazy);
+	free(symbols->entries.items);
+	free(symbols->last_lines);
+	free(symbols);
+}
+
+struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols)
+{
+	return tdat_lazy_error(&symbols->lazy);
+}
+
+static size_t count_up_to(const struct tdat_symbols *symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols->entries.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (symbols->entries.items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/*
+ * Choose among the aliases from @first to before @end. For their own address, libtraceevent gives
+ * the one that bisecting the table meets first, and it holds aliases in reverse order.
+ */
+static size_t choose_alias(size_t first, size_t end, size_t count)
+{
+	size_t low = 0, high = count;
+
+	for (;;) {
+		size_t middle = (low + high) / 2;
+
+		if (middle < first)
+			low = middle + 1;
+		else if (middle >= end)
+			high = middle;
+		else
+			return first + (end - 1 - middle);
+	}
+}
+
+static struct tdat_symbol symbol_of(const struct tdat_symbols *symbols, const struct entry *entry)
+{
+	struct tdat_symbol symbol = { symbols->text + entry->name, 0, entry->address };
+
+	while (entry->name + symbol.length < symbols->size && symbol.name[symbol.length] &&
+	       !is_blank(symbol.name[symbol.length]))
+		symbol.length++;
+	if (entry->name >= symbols->last_lines_offset)
+		symbol.name = symbols->last_lines + (entry->name - symbols->last_lines_offset);
+	return symbol;
+}
+
+struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address)
+{
+	size_t end = tdat_lazy_ready(&symbols->lazy, build) ? count_up_to(symbols, address) : 0;
+	const struct entry *entries = symbols->entries.items;
+	uint64_t start;
+	size_t index;
+
+	if (!end)
+		return (struct tdat_symbol){ 0 };
+	start = entries[end - 1].address;
+	index = end - 1;
+	if (index && entries[index - 1].address == start)
+		index = start ? count_up_to(symbols, start - 1) : 0;
+	if (start == address)
+		index = choose_alias(index, end, symbols->entries.count);
+	else if (end == symbols->entries.count)
+		return (struct tdat_symbol){ 0 };
+	return symbol_of(symbols, &entries[index]);
+}
