@@ -3,6 +3,8 @@
 # What the recorder's tests share, on top of the command tests' harness.
 # shellcheck source=../cli/support/harness.sh
 . "${BASH_SOURCE[0]%/*}/../cli/support/harness.sh"
+# shellcheck source=../cli/support/oracle.sh
+. "$ROOT/tests/cli/support/oracle.sh"
 
 TRACING=/sys/kernel/tracing
 
@@ -13,10 +15,6 @@ TRACING=/sys/kernel/tracing
 shorten_kallsyms() {
 	head -n 2000 /proc/kallsyms >/tmp/kallsyms
 	mount --bind /tmp/kallsyms /proc/kallsyms
-}
-
-trace_cmd() {
-	(ulimit -v 2000000 && timeout 120 trace-cmd "$@")
 }
 
 # Have the end of the test run COMMAND, whether it passes or not.
