@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Writing a model. This part decides what the output holds and makes its sections and chunks;
+ * the writer of each container lays them out.
+ */
+#ifndef TDAT_FORMAT_EXPORT_H
+#define TDAT_FORMAT_EXPORT_H
+
+#include <tracedat/writer.h>
+
+#include "codec/sink.h"
+#include "format/packer.h"
+
+/* Fill *@settled from the caller's @opts, which may be NULL: check them and add the defaults. */
+struct tdat_error *tdat_output_opts_settle(const struct tdat_output_opts *opts,
+					   struct tdat_output_opts *settled, bool *level_given);
+
+/* Pass @warning to the user, and free it. */
+void tdat_output_warn(const struct tdat_output_opts *opts, struct tdat_error *warning);
+
+/*
+ * Write all of @model to @sink, but do not commit it. @opts are settled. Unless told to
+ * @recompress, keep what is compressed with the right codec as it is.
+ */
+struct tdat_error *tdat_export_model(struct tdat_model *model, struct tdat_sink *sink,
+				     const struct tdat_output_opts *opts, bool recompress);
+
+/* The rest is for the containers' writers. */
+
+struct tdat_export_instance {
+	struct tdat_instance *source;
+	const char *clock;  /* never empty */
+	uint32_t page_size; /* in the output; if it is not the source's, events are repacked */
+	bool compress;
+	bool has_pages;
+};
+
+struct tdat_export {
+	struct tdat_model *model;
+	const struct tdat_output_opts *opts;
+	struct tdat_sink *sink;
+	struct tdat_packer *packer;
+	bool recompress;
+
+	unsigned int cpu_count; /* above every CPU of every instance */
+	size_t track_count;	/* of those that hold pages */
+	TDAT_ARRAY(struct tdat_export_instance) instances;
+	/* The options to copy, CPUCOUNT and those that hold offsets left out. Borrows payloads. */
+	TDAT_ARRAY(struct tdat_option) options;
+	struct tdat_buffer clock_option;
+
+	struct tdat_buffer out; /* in the source's byte order, for a writer's small pieces */
+	struct tdat_buffer body;
+	struct tdat_buffer stored;
+	tdat_packed_fn *deliver;
+	void *context;
+	uint64_t bytes_done;
+	uint64_t bytes_total;
+};
+
+struct tdat_error *tdat_export_v6(struct tdat_export *export);
+struct tdat_error *tdat_export_v7(struct tdat_export *export);
+struct tdat_error *tdat_export_stream(struct tdat_export *export);
+
+/* Fill in the instances, the options and the counts. */
+struct tdat_error *tdat_export_plan(struct tdat_export *export);
+
+/* Put what the file headers of versions 6 and 7 share into .out. */
+void tdat_export_put_header(struct tdat_export *export, const char *version);
+
+void tdat_put_option(struct tdat_buffer *out, uint16_t id, struct tdat_span payload);
+
+/* Whether an earlier section has the same metadata id, so that no reader looks at @section. */
+bool tdat_export_is_shadowed(const struct tdat_export *export, const struct tdat_section *section);
+
+/* Pack @section. The result lives until the next call. */
+struct tdat_error *tdat_export_section(struct tdat_export *export,
+				       const struct tdat_section *section,
+				       struct tdat_packed *packed);
+
+/* The same for one of the six metadata sections, which is empty if the model lacks it. */
+struct tdat_error *tdat_export_metadata(struct tdat_export *export, uint16_t id,
+					struct tdat_packed *packed);
+
+/* Deliver all chunks of an instance, by rising CPU. */
+struct tdat_error *tdat_export_pages(struct tdat_export *export, unsigned int instance,
+				     tdat_packed_fn *deliver, void *context);
+
+struct tdat_error *tdat_export_text(struct tdat_export *export, unsigned int instance,
+				    tdat_packed_fn *deliver, void *context);
+
+/* No fewer than the chunks that tdat_export_text() will deliver. */
+size_t tdat_export_max_text_chunks(const struct tdat_export *export, unsigned int instance);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Making chunks on the worker pool: read, summarize, compress, checksum.
+ *
+ * Chunks are delivered in the order in which they were asked for, on the caller's thread, during
+ * later calls. Only a few are in the making at once, so a call may wait. After an error, only
+ * tdat_packer_free() may follow.
+ */
+#ifndef TDAT_FORMAT_PACKER_H
+#define TDAT_FORMAT_PACKER_H
+
+#include "format/model.h"
+
+/* The plain size of a chunk of latency text. */
+#define TDAT_TEXT_CHUNK_SIZE ((uint32_t)(256 * KIB))
+
+/* A chunk or a section, ready to be stored. */
+struct tdat_packed {
+	struct tdat_span stored;
+	uint32_t plain_size;
+	uint32_t crc; /* of the stored bytes */
+	bool compressed;
+
+	unsigned int instance;
+	unsigned int cpu;
+	const struct tdat_summary *summary; /* NULL for what is not pages, and with a fault */
+	const struct tdat_error *fault;	    /* a page is malformed, and is stored as it was */
+};
+
+/* @packed lives until the call returns. */
+typedef struct tdat_error *tdat_packed_fn(void *context, const struct tdat_packed *packed);
+
+/* What to make of some bytes. */
+struct tdat_recipe {
+	tdat_packed_fn *deliver;
+	void *context;
+	unsigned int instance;
+	unsigned int cpu;
+	/* Of the pages to summarize. A page size of 0 asks for no summary. */
+	struct tdat_page_layout layout;
+	uint64_t plain_offset; /* of the bytes in their track, for messages */
+	uint32_t chunk_size;   /* what is longer is divided */
+	bool compress;
+	bool skip_crc;
+};
+
+struct tdat_packer;
+
+struct tdat_error *tdat_packer_new(unsigned int threads, enum tdat_compression compression,
+				   int level, struct tdat_packer **packer);
+
+/* Drops what has not been delivered. */
+void tdat_packer_free(struct tdat_packer *packer);
+
+/* Pack a copy of @bytes. */
+struct tdat_error *tdat_packer_add_bytes(struct tdat_packer *packer,
+					 const struct tdat_recipe *recipe, struct tdat_span bytes);
+
+/* Pack @count chunks of @model as one run of bytes. Damaged ones go to tdat_model_survive(). */
+struct tdat_error *tdat_packer_add_chunks(struct tdat_packer *packer,
+					  const struct tdat_recipe *recipe,
+					  struct tdat_model *model, const struct tdat_chunk *chunks,
+					  size_t count);
+
+/* The same for one chunk that is kept as it is stored. */
+struct tdat_error *tdat_packer_add_stored(struct tdat_packer *packer,
+					  const struct tdat_recipe *recipe,
+					  struct tdat_model *model, const struct tdat_chunk *chunk);
+
+/* Deliver all that was asked for. */
+struct tdat_error *tdat_packer_drain(struct tdat_packer *packer);
+
+/* Pack a section's body as one piece, which lives in @body or in @scratch. This drains. */
+struct tdat_error *tdat_packer_pack_whole(struct tdat_packer *packer, struct tdat_span body,
+					  struct tdat_buffer *scratch, struct tdat_packed *packed);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Making the bodies of metadata sections, and joining them. */
+#ifndef TDAT_FORMAT_SECTION_BODY_H
+#define TDAT_FORMAT_SECTION_BODY_H
+
+#include "base/buffer.h"
+
+/* A length of @length_size bytes, then @text. */
+void tdat_put_text(struct tdat_buffer *out, size_t length_size, struct tdat_span text);
+
+void tdat_put_header_info(struct tdat_buffer *out, struct tdat_span header_page,
+			  struct tdat_span header_event);
+
+/* The size of the count or length before a list of formats or lines; 0 for other sections. */
+size_t tdat_section_prefix_size(uint16_t id);
+
+/* Add the list in the body @more to that in @body, which states the byte order. */
+struct tdat_error *tdat_section_append(uint16_t id, struct tdat_buffer *body,
+				       struct tdat_span more);
+
+/* Of the lines for one pid in a TDAT_ID_CMDLINES body, keep only the last. */
+struct tdat_error *tdat_cmdlines_drop_replaced(struct tdat_buffer *body);
+
+#endif

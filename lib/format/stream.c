@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/* Walking the frames of a stream that lies in a file, and finding the next one after damage. */
+#include "format/stream.h"
+
+#include "format/model-build.h"
+#include "format/stream-apply.h"
+
+/* Starts small, so that a run of short gaps does not cost a long read each. */
+#define MIN_SEARCH_SIZE ((size_t)256)
+#define MAX_SEARCH_SIZE (256 * KIB)
+
+struct stream_reader {
+	struct tdat_stream_state state;
+	struct tdat_source *source;
+	struct tdat_buffer bytes;
+	uint64_t offset;
+	bool cut; /* and that has been said */
+};
+
+static void release(struct stream_reader *reader)
+{
+	tdat_stream_state_release(&reader->state);
+	tdat_buffer_release(&reader->bytes);
+}
+
+bool tdat_stream_has_magic(struct tdat_span first_bytes)
+{
+	return first_bytes.size && memcmp(first_bytes.data, TDAT_STREAM_MAGIC,
+					  MIN(first_bytes.size, TDAT_STREAM_MAGIC_SIZE)) == 0;
+}
+
+static uint64_t left(const struct stream_reader *reader)
+{
+	return reader->source->size - reader->offset;
+}
+
+static struct tdat_error *load_ahead(struct stream_reader *reader, size_t size)
+{
+	return tdat_source_load(reader->source, reader->offset, (size_t)MIN(size, left(reader)),
+				&reader->bytes);
+}
+
+/* Move to the next good frame header, or else to the end. */
+static struct tdat_error *resynchronize(struct stream_reader *reader)
+{
+	const struct tdat_buffer *bytes = &reader->bytes;
+	struct tdat_frame frame;
+	struct tdat_error *err;
+
+	for (size_t size = MIN_SEARCH_SIZE; left(reader) >= TDAT_FRAME_HEADER_SIZE;
+	     size = MIN(2 * size, MAX_SEARCH_SIZE)) {
+		if ((err = load_ahead(reader, size)))
+			return err;
+		for (size_t at = 0; at + TDAT_FRAME_HEADER_SIZE <= bytes->size;
+		     at++, reader->offset++)
+			if (tdat_frame_parse_header(bytes->data + at, reader->offset, &frame))
+				return NULL;
+	}
+	reader->offset = reader->source->size;
+	return NULL;
+}
+
+static struct tdat_error *report_cut(struct stream_reader *reader)
+{
+	uint64_t whole = reader->offset;
+
+	reader->cut = true;
+	reader->offset = reader->source->size;
+	return tdat_error_new(TDAT_ERR_TRUNCATED,
+			      "the recording is unfinished or cut: its frames stop at %#" PRIx64,
+			      whole);
+}
+
+static struct tdat_error *skip_damage(struct stream_reader *reader)
+{
+	uint64_t start = reader->offset;
+	struct tdat_error *err = resynchronize(reader);
+
+	if (err)
+		return err;
+	return tdat_error_new(TDAT_ERR_DAMAGED,
+			      "the %" PRIu64 " bytes at %#" PRIx64 " are not a frame",
+			      reader->offset - start, start);
+}
+
+static struct tdat_error *apply_frame(struct stream_reader *reader, const struct tdat_frame *frame)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_limit_error("the size of its fields", frame->fields_size,
+				    TDAT_MAX_FRAME_FIELDS_SIZE)) ||
+	    (err = tdat_source_load(reader->source, frame->offset + TDAT_FRAME_HEADER_SIZE,
+				    frame->fields_size, &reader->bytes)))
+		return err;
+	if (tdat_crc32(0, tdat_buffer_span(&reader->bytes)) != frame->fields_crc)
+		return tdat_error_new(TDAT_ERR_DAMAGED, "the checksum does not match");
+	return tdat_stream_apply(&reader->state, frame, tdat_buffer_span(&reader->bytes));
+}
+
+/* Always moves on, so that reading can continue after damage. */
+static struct tdat_error *read_frame(struct stream_reader *reader)
+{
+	struct tdat_frame frame;
+	struct tdat_error *err;
+
+	if (left(reader) < TDAT_FRAME_HEADER_SIZE)
+		return report_cut(reader);
+	if ((err = load_ahead(reader, TDAT_FRAME_HEADER_SIZE)))
+		return err;
+	if (!tdat_frame_parse_header(reader->bytes.data, reader->offset, &frame))
+		return skip_damage(reader);
+	if (tdat_frame_end(&frame) > reader->source->size)
+		return report_cut(reader);
+	reader->offset = tdat_frame_end(&frame);
+	return tdat_error_prefix(apply_frame(reader, &frame), "frame at %#" PRIx64, frame.offset);
+}
+
+/* Padding is harmless. Anything else may be a second recording, which must not go unnoticed. */
+static struct tdat_error *check_tail(struct stream_reader *reader)
+{
+	struct tdat_error *err;
+
+	for (; left(reader); reader->offset += reader->bytes.size) {
+		if ((err = load_ahead(reader, MAX_SEARCH_SIZE)))
+			return err;
+		for (size_t at = 0; at < reader->bytes.size; at++)
+			if (reader->bytes.data[at])
+				return tdat_error_new(TDAT_ERR_DAMAGED,
+						      "at %#" PRIx64
+						      ": more follows the end of the recording",
+						      reader->offset + at);
+	}
+	return NULL;
+}
+
+static struct tdat_error *read_header(struct stream_reader *reader)
+{
+	uint8_t version;
+	struct tdat_error *err;
+
+	if ((err = tdat_source_read(reader->source, TDAT_STREAM_MAGIC_SIZE, &version,
+				    sizeof(version))))
+		return err;
+	if (version != TDAT_STREAM_VERSION)
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+				      "version %u of the stream form needs a later libtracedat",
+				      version);
+	reader->offset = TDAT_STREAM_HEADER_SIZE;
+	/* Without the first frame, no other can be understood. */
+	return read_frame(reader);
+}
+
+struct tdat_error *tdat_stream_read(struct tdat_model *model)
+{
+	TDAT_AUTO(release)
+	struct stream_reader reader = { .state.model = model, .source = model->source };
+	struct tdat_error *err = read_header(&reader);
+
+	while (!err && !reader.state.ended && !reader.cut)
+		err = tdat_model_survive_unnamed(model, read_frame(&reader));
+	if (err || (err = tdat_model_survive_unnamed(model, check_tail(&reader))))
+		return err;
+	return tdat_stream_settle(&reader.state);
+}

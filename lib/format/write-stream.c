@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+#include "format/write-stream.h"
+
+#include "format/export.h"
+#include "format/frame.h"
+#include "format/summary-bytes.h"
+
+static const struct tdat_packed no_data;
+
+void tdat_framer_release(struct tdat_framer *framer)
+{
+	tdat_buffer_release(&framer->header);
+	tdat_buffer_release(&framer->fields);
+}
+
+/* Write a frame with the fields that have been put. */
+static void write_frame(struct tdat_framer *framer, enum tdat_frame_type type,
+			const struct tdat_packed *data)
+{
+	const struct tdat_frame frame = {
+		.type = (uint16_t)type,
+		.fields_size = (uint32_t)framer->fields.size,
+		.fields_crc = tdat_crc32(0, tdat_buffer_span(&framer->fields)),
+		.data.stored_size = (uint32_t)data->stored.size,
+		.data.plain_size = data->plain_size,
+		.data.crc = data->crc,
+		.data.compressed = data->compressed,
+	};
+
+	tdat_frame_put_header(&framer->header, &frame);
+	tdat_sink_write_buffer(framer->sink, &framer->header);
+	tdat_sink_write_buffer(framer->sink, &framer->fields);
+	tdat_sink_write(framer->sink, data->stored);
+}
+
+void tdat_framer_begin(struct tdat_framer *framer, const struct tdat_file_info *machine,
+		       const char *clock)
+{
+	struct tdat_buffer *fields = &framer->fields;
+
+	tdat_buffer_put(&framer->header, TDAT_STREAM_MAGIC, TDAT_STREAM_MAGIC_SIZE);
+	tdat_buffer_put_number(&framer->header, sizeof(uint8_t), TDAT_STREAM_VERSION);
+
+	tdat_buffer_put_number(fields, sizeof(uint8_t), machine->big_endian);
+	tdat_buffer_put_number(fields, sizeof(uint8_t), machine->recorder_long_size);
+	tdat_buffer_put_number(fields, sizeof(uint32_t), machine->page_size);
+	tdat_buffer_put_number(fields, sizeof(uint32_t), machine->cpu_count);
+	tdat_buffer_put_string(fields, tdat_compression_name(machine->compression));
+	tdat_buffer_put_string(fields, tdat_compression_version(machine->compression));
+	tdat_buffer_put_string(fields, clock);
+	write_frame(framer, TDAT_FRAME_MACHINE, &no_data);
+}
+
+void tdat_framer_instance(struct tdat_framer *framer, unsigned int number,
+			  const struct tdat_instance_info *instance)
+{
+	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), number);
+	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), instance->page_size);
+	tdat_buffer_put_string(&framer->fields, instance->name);
+	tdat_buffer_put_string(&framer->fields, instance->clock);
+	write_frame(framer, TDAT_FRAME_INSTANCE, &no_data);
+}
+
+void tdat_framer_section(struct tdat_framer *framer, uint16_t id, const char *label,
+			 const struct tdat_packed *body)
+{
+	tdat_buffer_put_number(&framer->fields, sizeof(uint16_t), id);
+	tdat_buffer_put_string(&framer->fields, label ? label : "");
+	write_frame(framer, TDAT_FRAME_SECTION, body);
+}
+
+void tdat_framer_option(struct tdat_framer *framer, uint16_t id, struct tdat_span payload)
+{
+	const struct tdat_packed data = {
+		.stored = payload,
+		.plain_size = (uint32_t)payload.size,
+		.crc = tdat_crc32(0, payload),
+	};
+
+	tdat_buffer_put_number(&framer->fields, sizeof(uint16_t), id);
+	write_frame(framer, TDAT_FRAME_OPTION, &data);
+}
+
+void tdat_framer_watermark(struct tdat_framer *framer, uint64_t time)
+{
+	tdat_buffer_put_number(&framer->fields, sizeof(uint64_t), time);
+	write_frame(framer, TDAT_FRAME_WATERMARK, &no_data);
+}
+
+void tdat_framer_end(struct tdat_framer *framer)
+{
+	write_frame(framer, TDAT_FRAME_END, &no_data);
+}
+
+struct tdat_error *tdat_framer_pages(void *context, const struct tdat_packed *packed)
+{
+	struct tdat_framer *framer = context;
+
+	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), packed->instance);
+	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), packed->cpu);
+	tdat_summary_put(&framer->fields, packed->summary);
+	write_frame(framer, TDAT_FRAME_PAGES, packed);
+	return tdat_sink_error(framer->sink);
+}
+
+static void write_text_frame(struct tdat_framer *framer, unsigned int instance, bool last,
+			     const struct tdat_packed *text)
+{
+	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), instance);
+	tdat_buffer_put_number(&framer->fields, sizeof(uint64_t), framer->text_offset);
+	tdat_buffer_put_number(&framer->fields, sizeof(uint8_t), last);
+	write_frame(framer, TDAT_FRAME_TEXT, text);
+	framer->text_offset = last ? 0 : framer->text_offset + text->plain_size;
+}
+
+struct tdat_error *tdat_framer_text(void *context, const struct tdat_packed *packed)
+{
+	struct tdat_framer *framer = context;
+
+	write_text_frame(framer, packed->instance, false, packed);
+	return tdat_sink_error(framer->sink);
+}
+
+void tdat_framer_end_text(struct tdat_framer *framer, unsigned int instance)
+{
+	write_text_frame(framer, instance, true, &no_data);
+}
+
+static struct tdat_error *export_metadata(struct tdat_export *export, struct tdat_framer *framer)
+{
+	struct tdat_file_info machine = export->model->info;
+
+	machine.compression = export->opts->compression;
+	machine.cpu_count = export->cpu_count;
+	tdat_framer_begin(framer, &machine, export->instances.items->clock);
+	tdat_array_for_each(section, &export->model->sections) {
+		struct tdat_packed body;
+		struct tdat_error *err;
+
+		if (tdat_export_is_shadowed(export, section))
+			continue;
+		if ((err = tdat_export_section(export, section, &body)))
+			return err;
+		tdat_framer_section(framer, section->id, section->label, &body);
+	}
+	tdat_array_for_each(option, &export->options)
+		tdat_framer_option(framer, option->id, option->payload);
+	for (unsigned int i = 1; i < export->instances.count; i++)
+		tdat_framer_instance(framer, i, &export->instances.items[i].source->info);
+	return NULL;
+}
+
+struct tdat_error *tdat_export_stream(struct tdat_export *export)
+{
+	TDAT_AUTO(tdat_framer_release) struct tdat_framer framer = { .sink = export->sink };
+	struct tdat_error *err;
+
+	if ((err = export_metadata(export, &framer)))
+		return err;
+	for (unsigned int i = 0; i < export->instances.count; i++) {
+		if ((err = tdat_export_pages(export, i, tdat_framer_pages, &framer)))
+			return err;
+		if (!export->instances.items[i].source->info.has_latency_text)
+			continue;
+		if ((err = tdat_export_text(export, i, tdat_framer_text, &framer)))
+			return err;
+		tdat_framer_end_text(&framer, i);
+	}
+	tdat_framer_end(&framer);
+	return NULL;
+}

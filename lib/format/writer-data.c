@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* A writer's instances, and their pages and latency text. */
+#include "base/limits.h"
+#include "format/writer.h"
+
+struct tdat_error *tdat_writer_check_instance(const char *name, const char *clock,
+					      uint32_t page_size)
+{
+	if (page_size < TDAT_MIN_PAGE_SIZE || page_size > TDAT_MAX_PAGE_SIZE ||
+	    (page_size & (page_size - 1)))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a page size is a power of two from %u to %zu, not %" PRIu32,
+				      TDAT_MIN_PAGE_SIZE, TDAT_MAX_PAGE_SIZE, page_size);
+	return tdat_limit_error("a name's size", MAX(strlen(name), strlen(clock)),
+				TDAT_MAX_NAME_SIZE - 1);
+}
+
+struct tdat_error *tdat_writer_push_instance(struct tdat_writer *writer, const char *name,
+					     uint32_t page_size)
+{
+	struct tdat_writer_instance *instance;
+	char *copy;
+
+	tdat_array_for_each(other, &writer->instances)
+		if (strcmp(other->name, name) == 0)
+			return tdat_error_new(TDAT_ERR_ARGUMENT, "instance \"%s\" exists already",
+					      name);
+	copy = strdup(name);
+	instance = copy ? tdat_array_push(&writer->instances) : NULL;
+	if (!instance) {
+		free(copy);
+		return tdat_error_nomem();
+	}
+	instance->name = copy;
+	instance->page_size = page_size;
+	return NULL;
+}
+
+struct tdat_error *tdat_writer_add_instance(struct tdat_writer *writer, const char *name,
+					    const char *clock, uint32_t page_size,
+					    unsigned int *instance)
+{
+	const struct tdat_instance_info info = {
+		.name = name,
+		.clock = clock ? clock : "",
+		.page_size = page_size ? page_size : writer->layout.page_size,
+	};
+	unsigned int number = (unsigned int)writer->instances.count;
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)) ||
+	    (err = tdat_limit_error("the number of instances", number + 1, TDAT_MAX_INSTANCES)) ||
+	    (err = tdat_writer_check_instance(name, info.clock, info.page_size)) ||
+	    (err = tdat_writer_push_instance(writer, name, info.page_size)))
+		return err;
+	tdat_framer_instance(&writer->framer, number, &info);
+	if ((err = tdat_writer_leave(writer, NULL)))
+		return err;
+	*instance = number;
+	return NULL;
+}
+
+/* A page that makes no sense is kept: it must not cost the rest of a recording. */
+static struct tdat_error *deliver_pages(void *context, const struct tdat_packed *chunk)
+{
+	struct tdat_writer *writer = context;
+
+	if (chunk->summary) {
+		writer->totals.events += chunk->summary->events;
+		writer->totals.lost += chunk->summary->loss.count;
+		writer->totals.uncounted_losses += chunk->summary->loss.uncounted;
+	} else if (!writer->spool) {
+		/* With a spool, converting it gives this warning. */
+		tdat_output_warn(&writer->opts,
+				 tdat_error_new(TDAT_ERR_DAMAGED, "CPU %u: %s", chunk->cpu,
+						tdat_error_message(chunk->fault)));
+	}
+	return tdat_framer_pages(&writer->framer, chunk);
+}
+
+static uint32_t chunk_size(const struct tdat_writer *writer, unsigned int instance)
+{
+	return tdat_chunk_size(writer->track_count, writer->instances.items[instance].page_size);
+}
+
+static struct tdat_error *pack_waiting(struct tdat_writer *writer, unsigned int instance,
+				       unsigned int cpu)
+{
+	struct tdat_writer_track *track = &writer->instances.items[instance].tracks[cpu];
+	struct tdat_span pages = tdat_buffer_span(&track->pages);
+	struct tdat_recipe recipe = {
+		.deliver = deliver_pages,
+		.context = writer,
+		.instance = instance,
+		.cpu = cpu,
+		.layout = writer->layout,
+		.plain_offset = track->plain_offset,
+		.chunk_size = chunk_size(writer, instance),
+		.compress = writer->opts.compression != TDAT_COMPRESSION_NONE,
+	};
+
+	recipe.layout.page_size = writer->instances.items[instance].page_size;
+	track->plain_offset += pages.size;
+	track->pages.size = 0;
+	return tdat_packer_add_bytes(writer->packer, &recipe, pages);
+}
+
+struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	for (unsigned int i = 0; i < writer->instances.count; i++)
+		for (unsigned int cpu = 0;
+		     writer->instances.items[i].tracks && cpu < writer->cpu_count; cpu++)
+			if ((err = pack_waiting(writer, i, cpu)))
+				return err;
+	return tdat_packer_drain(writer->packer);
+}
+
+static struct tdat_error *make_tracks(struct tdat_writer *writer,
+				      struct tdat_writer_instance *instance)
+{
+	if (instance->tracks)
+		return NULL;
+	instance->tracks = calloc(writer->cpu_count, sizeof(*instance->tracks));
+	if (!instance->tracks)
+		return tdat_error_nomem();
+	writer->track_count += writer->cpu_count;
+	return NULL;
+}
+
+static struct tdat_error *queue_pages(struct tdat_writer *writer, unsigned int instance,
+				      unsigned int cpu, struct tdat_span pages)
+{
+	struct tdat_buffer *waiting;
+	struct tdat_error *err;
+	size_t full;
+
+	if ((err = make_tracks(writer, &writer->instances.items[instance])) ||
+	    (err = tdat_writer_put_formats(writer)))
+		return err;
+	waiting = &writer->instances.items[instance].tracks[cpu].pages;
+	full = chunk_size(writer, instance);
+	for (size_t at = 0; !err && at < pages.size;) {
+		/* More than a chunk may wait, as chunks shrink when instances are added. */
+		size_t size = MIN(pages.size - at, full - MIN(full, waiting->size));
+
+		tdat_buffer_put(waiting, (const uint8_t *)pages.data + at, size);
+		at += size;
+		err = tdat_buffer_error(waiting);
+		if (!err && waiting->size >= full)
+			err = pack_waiting(writer, instance, cpu);
+	}
+	return err;
+}
+
+static struct tdat_error *enter_instance(const struct tdat_writer *writer, unsigned int instance)
+{
+	if (instance >= writer->instances.count)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "there is no instance %u", instance);
+	return tdat_writer_enter(writer);
+}
+
+struct tdat_error *tdat_writer_add_pages(struct tdat_writer *writer, unsigned int instance,
+					 unsigned int cpu, struct tdat_span pages)
+{
+	struct tdat_error *err;
+	uint32_t page_size;
+
+	if ((err = enter_instance(writer, instance)))
+		return err;
+	page_size = writer->instances.items[instance].page_size;
+	if (cpu >= writer->cpu_count)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "a machine with %u CPUs has no CPU %u",
+				      writer->cpu_count, cpu);
+	if (pages.size % page_size)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "%zu bytes are not whole pages of %" PRIu32, pages.size,
+				      page_size);
+	return tdat_writer_leave(writer, queue_pages(writer, instance, cpu, pages));
+}
+
+struct tdat_error *tdat_writer_set_latency_text(struct tdat_writer *writer, unsigned int instance,
+						struct tdat_span text)
+{
+	const struct tdat_recipe recipe = {
+		.deliver = tdat_framer_text,
+		.context = &writer->framer,
+		.instance = instance,
+		.chunk_size = TDAT_TEXT_CHUNK_SIZE,
+		.compress = writer->opts.compression != TDAT_COMPRESSION_NONE,
+	};
+	struct tdat_error *err;
+
+	if ((err = enter_instance(writer, instance)))
+		return err;
+	if (!(err = tdat_packer_add_bytes(writer->packer, &recipe, text)) &&
+	    !(err = tdat_packer_drain(writer->packer)))
+		tdat_framer_end_text(&writer->framer, instance);
+	return tdat_writer_leave(writer, err);
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* What a writer is told about the events: formats, symbols, task names and options. */
+#include "base/limits.h"
+#include "format/container.h"
+#include "format/section-body.h"
+#include "format/writer.h"
+
+struct tdat_error *tdat_writer_put_section(struct tdat_writer *writer, uint16_t id,
+					   struct tdat_buffer *body)
+{
+	struct tdat_packed packed;
+	struct tdat_error *err;
+
+	if ((err = tdat_buffer_error(body)) || !body->size ||
+	    (err = tdat_packer_pack_whole(writer->packer, tdat_buffer_span(body), &writer->stored,
+					  &packed)))
+		return err;
+	tdat_framer_section(&writer->framer, id, NULL, &packed);
+	/* The symbols take megabytes, which a long recording should not keep. */
+	tdat_buffer_release(body);
+	tdat_buffer_release(&writer->stored);
+	return NULL;
+}
+
+struct tdat_error *tdat_writer_put_formats(struct tdat_writer *writer)
+{
+	struct tdat_error *err =
+		tdat_writer_put_section(writer, TDAT_ID_FTRACE_EVENTS, &writer->formats.ftrace);
+
+	return err ? err
+		   : tdat_writer_put_section(writer, TDAT_ID_EVENT_FORMATS,
+					     &writer->formats.others);
+}
+
+/* Add 1 to the u32 at @offset, which starts as 0 if the body ends there. */
+static void count_one(struct tdat_buffer *body, size_t offset)
+{
+	if (offset == body->size)
+		tdat_buffer_put_zeros(body, sizeof(uint32_t));
+	if (!body->failed)
+		tdat_store32(body->data + offset,
+			     tdat_load32(body->data + offset, body->big_endian) + 1,
+			     body->big_endian);
+}
+
+/* Formats of one system that come in a row share its entry. */
+static void count_in_system(struct tdat_writer_formats *formats, const char *system)
+{
+	struct tdat_buffer *body = &formats->others;
+
+	if (!body->size || strcmp((char *)body->data + formats->system_offset, system) != 0) {
+		count_one(body, 0);
+		formats->system_offset = body->size;
+		tdat_buffer_put_string(body, system);
+	}
+	count_one(body, formats->system_offset + strlen(system) + 1);
+}
+
+struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char *system,
+					  struct tdat_span format)
+{
+	struct tdat_buffer *body = &writer->formats.others;
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)) ||
+	    (err = tdat_limit_error("a system name's size", strlen(system),
+				    TDAT_MAX_NAME_SIZE - 1)) ||
+	    (err = tdat_limit_error("an event format's size", format.size, TDAT_MAX_FORMAT_SIZE)))
+		return err;
+	if (strcmp(system, "ftrace") == 0) {
+		body = &writer->formats.ftrace;
+		count_one(body, 0);
+	} else {
+		count_in_system(&writer->formats, system);
+	}
+	tdat_put_text(body, sizeof(uint64_t), format);
+	return tdat_writer_leave(writer, tdat_buffer_error(body));
+}
+
+static struct tdat_error *put_lines(struct tdat_writer *writer, uint16_t id, struct tdat_span lines)
+{
+	bool unended = ((const char *)lines.data)[lines.size - 1] != '\n';
+	struct tdat_buffer *body = &writer->body;
+	struct tdat_error *err;
+
+	tdat_buffer_put_number(body, tdat_section_prefix_size(id), lines.size + unended);
+	tdat_buffer_put(body, lines.data, lines.size);
+	if (unended)
+		tdat_buffer_put(body, "\n", 1);
+	if (id == TDAT_ID_CMDLINES && !body->failed && (err = tdat_cmdlines_drop_replaced(body)))
+		return err;
+	return tdat_writer_put_section(writer, id, body);
+}
+
+struct tdat_error *tdat_writer_add_lines(struct tdat_writer *writer, uint16_t id,
+					 struct tdat_span lines)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)))
+		return err;
+	if (id != TDAT_ID_KALLSYMS && id != TDAT_ID_PRINTK && id != TDAT_ID_CMDLINES)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "section %u is not made of lines", id);
+	return lines.size ? tdat_writer_leave(writer, put_lines(writer, id, lines)) : NULL;
+}
+
+struct tdat_error *tdat_writer_add_option(struct tdat_writer *writer, uint16_t id,
+					  struct tdat_span payload)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)) ||
+	    (err = tdat_limit_error("an option's size", payload.size, TDAT_MAX_SECTION_SIZE)))
+		return err;
+	if (tdat_option_holds_offsets(id) || id == TDAT_ID_CPUCOUNT ||
+	    id == TDAT_ID_CARRIED_SECTION)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the writer makes option %u by itself",
+				      id);
+	tdat_framer_option(&writer->framer, id, payload);
+	return tdat_writer_leave(writer, NULL);
+}

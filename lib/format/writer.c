@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: MIT
+/* A writer's life: starting, flushing and finishing. */
+#include "format/writer.h"
+
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/opts.h"
+#include "codec/fd.h"
+#include "format/container.h"
+#include "format/section-body.h"
+
+TDAT_DEFINE_FREEP(tdat_writer_close, struct tdat_writer)
+
+struct tdat_error *tdat_writer_enter(const struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	if (!writer->stopped)
+		return NULL;
+	err = tdat_sink_error(writer->framer.sink);
+	return err ? err : tdat_error_new(TDAT_ERR_ARGUMENT, "the writer has finished or failed");
+}
+
+struct tdat_error *tdat_writer_leave(struct tdat_writer *writer, struct tdat_error *err)
+{
+	err = tdat_error_first(err, tdat_sink_flush(writer->framer.sink));
+	if (err)
+		writer->stopped = true;
+	return err;
+}
+
+static struct tdat_error *settle_machine(const struct tdat_machine *given,
+					 struct tdat_machine *machine)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_opts_copy(machine, given)))
+		return err;
+	if (!machine->cpu_count)
+		machine->cpu_count = (unsigned int)MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+	if (!machine->page_size)
+		machine->page_size = (uint32_t)sysconf(_SC_PAGESIZE);
+	if (!machine->clock || !*machine->clock)
+		machine->clock = "local";
+	if (machine->long_size && machine->long_size != sizeof(uint32_t) &&
+	    machine->long_size != sizeof(uint64_t))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "a long has 4 or 8 bytes, not %u",
+				      machine->long_size);
+	if ((err = tdat_writer_check_instance("", machine->clock, machine->page_size)))
+		return err;
+	return tdat_limit_error("the number of CPUs", machine->cpu_count, TDAT_MAX_CPUS);
+}
+
+/* The size that header_page gives the field "commit", or 0. */
+static unsigned int stated_long_size(struct tdat_span header_page)
+{
+	TDAT_AUTO(tdat_freep) char *text = strndup(header_page.data, header_page.size);
+	const char *field = text ? strstr(text, " commit;") : NULL;
+	const char *size = field ? strstr(field, "size:") : NULL;
+
+	if (size && strstr(size, "size:4;") == size)
+		return sizeof(uint32_t);
+	return size && strstr(size, "size:8;") == size ? sizeof(uint64_t) : 0;
+}
+
+/* As for readers, header_page has the last word on the kernel's long. */
+static struct tdat_error *settle_layout(struct tdat_writer *writer, struct tdat_machine *machine)
+{
+	unsigned int kernel_long_size;
+
+	if (!machine->long_size)
+		machine->long_size = sizeof(long);
+	kernel_long_size = machine->header_page.size ? stated_long_size(machine->header_page)
+						     : machine->long_size;
+	if (!kernel_long_size)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "header_page gives no size for \"commit\"");
+	writer->cpu_count = machine->cpu_count;
+	writer->layout = (struct tdat_page_layout){
+		.page_size = machine->page_size,
+		.long_size = (uint8_t)kernel_long_size,
+		.big_endian = machine->swapped != TDAT_HOST_BIG_ENDIAN,
+	};
+	writer->body.big_endian = writer->formats.ftrace.big_endian =
+		writer->formats.others.big_endian = writer->layout.big_endian;
+	return NULL;
+}
+
+/* To readers, no header_page at all would mean the pages of a kernel before 2.6.30. */
+static void describe_pages(const struct tdat_page_layout *layout, struct tdat_buffer *text)
+{
+	size_t header_size = tdat_page_header_size(layout);
+
+	tdat_buffer_printf(text,
+			   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+			   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+			   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+			   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:1;\n",
+			   layout->long_size, header_size, layout->page_size - header_size);
+}
+
+static struct tdat_error *put_preamble(struct tdat_writer *writer,
+				       const struct tdat_machine *machine)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer described = { 0 };
+	const struct tdat_file_info info = {
+		.compression = writer->opts.compression,
+		.big_endian = writer->layout.big_endian,
+		.recorder_long_size = machine->long_size,
+		.page_size = machine->page_size,
+		.cpu_count = machine->cpu_count,
+	};
+
+	if (!machine->header_page.size)
+		describe_pages(&writer->layout, &described);
+	if (described.failed)
+		return tdat_error_nomem();
+	tdat_framer_begin(&writer->framer, &info, machine->clock);
+	tdat_put_header_info(&writer->body,
+			     described.size ? tdat_buffer_span(&described) : machine->header_page,
+			     machine->header_event);
+	return tdat_writer_put_section(writer, TDAT_ID_HEADER_INFO, &writer->body);
+}
+
+static struct tdat_error *open_spool(struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	writer->framer.sink = writer->output;
+	if (writer->opts.container == TDAT_CONTAINER_STREAM)
+		return NULL;
+	if ((err = tdat_sink_open_scratch(writer->output, &writer->spool_fd)) ||
+	    (err = tdat_sink_open_fd(writer->spool_fd, &writer->spool)))
+		return err;
+	writer->framer.sink = writer->spool;
+	return NULL;
+}
+
+/* To @path, or if that is NULL to @fd. */
+static struct tdat_error *create(const char *path, int fd, const struct tdat_machine *given,
+				 const struct tdat_output_opts *user_opts, struct tdat_writer **out)
+{
+	TDAT_AUTO(tdat_writer_closep) struct tdat_writer *writer = calloc(1, sizeof(*writer));
+	struct tdat_output_opts *opts;
+	struct tdat_machine machine;
+	struct tdat_error *err;
+
+	if (!writer)
+		return tdat_error_nomem();
+	writer->spool_fd = -1;
+	opts = &writer->opts;
+	if ((err = tdat_output_opts_settle(user_opts, opts, NULL)) ||
+	    (err = settle_machine(given, &machine)) || (err = settle_layout(writer, &machine)) ||
+	    (err = tdat_writer_push_instance(writer, "", machine.page_size)) ||
+	    (err = tdat_packer_new(opts->threads, opts->compression, opts->level, &writer->packer)))
+		return err;
+	err = path ? tdat_sink_open(path, &writer->output) : tdat_sink_open_fd(fd, &writer->output);
+	if (err || (err = open_spool(writer)) ||
+	    (err = tdat_writer_leave(writer, put_preamble(writer, &machine))))
+		return err;
+	*out = TDAT_TAKE(writer);
+	return NULL;
+}
+
+struct tdat_error *tdat_writer_create(const char *path, const struct tdat_machine *machine,
+				      const struct tdat_output_opts *opts,
+				      struct tdat_writer **writer)
+{
+	return create(path, -1, machine, opts, writer);
+}
+
+struct tdat_error *tdat_writer_create_fd(int fd, const struct tdat_machine *machine,
+					 const struct tdat_output_opts *opts,
+					 struct tdat_writer **writer)
+{
+	return create(NULL, fd, machine, opts, writer);
+}
+
+static struct tdat_error *put_all(struct tdat_writer *writer)
+{
+	struct tdat_error *err = tdat_writer_put_formats(writer);
+
+	return err ? err : tdat_writer_put_pages(writer);
+}
+
+struct tdat_error *tdat_writer_flush(struct tdat_writer *writer, uint64_t watermark)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)))
+		return err;
+	err = put_all(writer);
+	if (!err)
+		tdat_framer_watermark(&writer->framer, watermark);
+	writer->totals.bytes_written = tdat_sink_offset(writer->framer.sink);
+	return tdat_writer_leave(writer, err);
+}
+
+const struct tdat_writer_totals *tdat_writer_totals(const struct tdat_writer *writer)
+{
+	return &writer->totals;
+}
+
+static struct tdat_error *convert_spool(struct tdat_writer *writer)
+{
+	const struct tdat_open_opts opts = { .size = sizeof(opts), .name = "the new trace" };
+	TDAT_AUTO(tdat_model_freep) struct tdat_model *model = NULL;
+	struct tdat_source *source;
+	struct tdat_error *err;
+
+	/* Opening starts where the descriptor stands. */
+	(void)lseek(writer->spool_fd, 0, SEEK_SET);
+	if ((err = tdat_source_open_fd(writer->spool_fd, &source)) ||
+	    (err = tdat_model_open(source, &opts, &model)))
+		return err;
+	return tdat_export_model(model, writer->output, &writer->opts, false);
+}
+
+struct tdat_error *tdat_writer_finish(struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_writer_enter(writer)))
+		return err;
+	err = put_all(writer);
+	if (!err)
+		tdat_framer_end(&writer->framer);
+	if ((err = tdat_writer_leave(writer, err)))
+		return err;
+	writer->stopped = true;
+	tdat_packer_free(TDAT_TAKE(writer->packer));
+	if (writer->spool && (err = convert_spool(writer)))
+		return err;
+	writer->totals.bytes_written = tdat_sink_offset(writer->output);
+	return tdat_sink_commit(writer->output, writer->opts.sync);
+}
+
+void tdat_writer_close(struct tdat_writer *writer)
+{
+	if (!writer)
+		return;
+	tdat_packer_free(writer->packer);
+	tdat_array_for_each(instance, &writer->instances) {
+		for (unsigned int cpu = 0; instance->tracks && cpu < writer->cpu_count; cpu++)
+			tdat_buffer_release(&instance->tracks[cpu].pages);
+		free(instance->tracks);
+		free(instance->name);
+	}
+	free(writer->instances.items);
+	tdat_buffer_release(&writer->formats.ftrace);
+	tdat_buffer_release(&writer->formats.others);
+	tdat_buffer_release(&writer->body);
+	tdat_buffer_release(&writer->stored);
+	tdat_framer_release(&writer->framer);
+	tdat_sink_close(writer->spool);
+	tdat_fd_closep(&writer->spool_fd);
+	tdat_sink_close(writer->output);
+	free(writer);
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The public writer. It always makes the stream form; for the other containers it makes it in a
+ * scratch file, and converts that at the end.
+ */
+#ifndef TDAT_FORMAT_WRITER_H
+#define TDAT_FORMAT_WRITER_H
+
+#include "format/export.h"
+#include "format/write-stream.h"
+
+struct tdat_writer_track {
+	struct tdat_buffer pages; /* less than a chunk */
+	uint64_t plain_offset;	  /* of .pages */
+};
+
+struct tdat_writer_instance {
+	char *name;
+	uint32_t page_size;
+	struct tdat_writer_track *tracks; /* by CPU; NULL until it has pages */
+};
+
+/* Event formats wait here, so that many share a frame. */
+struct tdat_writer_formats {
+	struct tdat_buffer ftrace; /* section bodies; empty while no format waits */
+	struct tdat_buffer others;
+	size_t system_offset; /* of the last system's name in .others */
+};
+
+struct tdat_writer {
+	struct tdat_output_opts opts;
+	struct tdat_sink *output;
+	struct tdat_sink *spool; /* NULL if the output is in the stream form */
+	int spool_fd;
+	struct tdat_framer framer;
+	struct tdat_packer *packer;
+	bool stopped; /* finished, or failed */
+
+	struct tdat_page_layout layout; /* of the top instance */
+	unsigned int cpu_count;
+	TDAT_ARRAY(struct tdat_writer_instance) instances;
+	size_t track_count; /* of the instances that have pages */
+	struct tdat_writer_totals totals;
+
+	struct tdat_writer_formats formats;
+	struct tdat_buffer body;
+	struct tdat_buffer stored;
+};
+
+/* Every public call starts with the first, and passes the result of any writing to the second. */
+struct tdat_error *tdat_writer_enter(const struct tdat_writer *writer);
+struct tdat_error *tdat_writer_leave(struct tdat_writer *writer, struct tdat_error *err);
+
+/* Write @body as a section, or as an addition to one, and empty it. */
+struct tdat_error *tdat_writer_put_section(struct tdat_writer *writer, uint16_t id,
+					   struct tdat_buffer *body);
+
+/* Write the formats that are waiting. */
+struct tdat_error *tdat_writer_put_formats(struct tdat_writer *writer);
+
+struct tdat_error *tdat_writer_check_instance(const char *name, const char *clock,
+					      uint32_t page_size);
+struct tdat_error *tdat_writer_push_instance(struct tdat_writer *writer, const char *name,
+					     uint32_t page_size);
+
+/* Write all pages that are waiting. */
+struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer);
+
+#endif

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+#include <sys/stat.h>
+#include <tracedat/writer.h>
+
+#include "format/export.h"
+#include "read/reader.h"
+
+/* A reader that was opened by descriptor has no path, so a file of its size is suspect too. */
+static bool may_be_input(const struct tdat_model *model, const char *path)
+{
+	struct stat input, output;
+
+	if (stat(path, &output) || !S_ISREG(output.st_mode))
+		return false;
+	if ((uint64_t)output.st_size == model->source->size)
+		return true;
+	return stat(model->info.name, &input) == 0 && input.st_dev == output.st_dev &&
+	       input.st_ino == output.st_ino;
+}
+
+/* To @path, or if that is NULL to @fd. */
+static struct tdat_error *convert(struct tdat_model *model, const char *path, int fd,
+				  const struct tdat_output_opts *user_opts)
+{
+	TDAT_AUTO(tdat_sink_closep) struct tdat_sink *sink = NULL;
+	struct tdat_output_opts opts;
+	struct tdat_error *err;
+	bool level_given;
+
+	if ((err = tdat_output_opts_settle(user_opts, &opts, &level_given)) ||
+	    (err = path ? tdat_sink_open(path, &sink) : tdat_sink_open_fd(fd, &sink)) ||
+	    (err = tdat_export_model(model, sink, &opts, level_given)))
+		return err;
+	return tdat_sink_commit(sink, opts.sync || (path && may_be_input(model, path)));
+}
+
+struct tdat_error *tdat_convert(struct tdat_reader *reader, const char *path,
+				const struct tdat_output_opts *opts)
+{
+	return convert(reader->model, path, -1, opts);
+}
+
+struct tdat_error *tdat_convert_fd(struct tdat_reader *reader, int fd,
+				   const struct tdat_output_opts *opts)
+{
+	return convert(reader->model, NULL, fd, opts);
+}
