@@ -142,10 +142,8 @@ static void print_record(struct tdat_fallback *fallback, struct tep_event *adopt
 	trace_seq_reset(text);
 	if (!safe)
 		adopted->flags |= (int)TEP_EVENT_FL_FAILED;
-	if (fallback->fields_only)
-		tep_record_print_fields(text, record, adopted);
-	else
-		tep_print_event(fallback->tep, text, record, "%s", TEP_PRINT_INFO);
+	tep_print_event(fallback->tep, text, record, "%s",
+			fallback->fields_only ? TEP_PRINT_INFO_RAW : TEP_PRINT_INFO);
 
 	if (text->state != TRACE_SEQ__GOOD)
 		out->failed = true;

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MIT
+/* A report's columns and notices, and what it makes of records and formats that are wrong. */
+#include "support/sketch.h"
+
+#define OPTS(...) (&(struct tdat_report_opts){ sizeof(struct tdat_report_opts), __VA_ARGS__ })
+
+static struct sketch sketch;
+static uint16_t plain;
+
+static void start_sketch(void)
+{
+	sketch = (struct sketch){ .cmdlines = "7 kworker/0:1\n", .time = 1999999500 };
+	plain = sketch_type(&sketch, "test", "plain", FIELD("u64 x", 8, 8),
+			    "\"x is %llu\", REC->x");
+}
+
+static void end_sketch(void)
+{
+	sketch_release(&sketch);
+}
+
+START_TEST(columns_follow_the_options)
+{
+	sketch.cpu = 1;
+	sketch.flags = 0x1d;
+	sketch.preempt_count = 0x2a;
+	sketch_words(&sketch, plain, 5);
+	ck_assert_str_eq(
+		sketch_report(&sketch, NULL),
+		"     kworker/0:1-7     [001]     2.000000: plain:                x is 5\n");
+	ck_assert_str_eq(sketch_report(&sketch, OPTS(.nanoseconds = true, .latency_columns = true)),
+			 "kworker/-7       1dNHa2     1.999999500: plain:                x is 5\n");
+	ck_assert_str_eq(
+		sketch_report(&sketch, OPTS(.style = TDAT_TEXT_FIELDS, .latency_columns = true)),
+		"kworker/-7       1-0x1d     2.000000: plain:                 x=5\n");
+}
+END_TEST
+
+START_TEST(long_values_are_never_cut)
+{
+	static const char line[] =
+		"a name far longer than the kernel would ever keep-4194304 [000] "
+		"123456.000001: a_name_of_over_twenty: text\n";
+	uint16_t id = sketch_type(&sketch, "test", "a_name_of_over_twenty", "", "\"text\\n\"");
+	const char *text;
+
+	sketch.cmdlines = "4194304 a name far longer than the kernel would ever keep\n";
+	for (int i = 0; i < 2; i++) {
+		sketch.time = 123456000001000;
+		sketch_event(&sketch, id, 4194304, "", 0);
+	}
+	text = sketch_report(&sketch, NULL);
+	ck_assert_mem_eq(text, line, strlen(line));
+	ck_assert_str_eq(text + strlen(line), line);
+}
+END_TEST
+
+START_TEST(every_loss_has_its_notice)
+{
+	sketch_loss(&sketch, 5000000000);
+	sketch_words(&sketch, plain, 1);
+	sketch_loss(&sketch, 0);
+	sketch_words(&sketch, plain, 2);
+	sketch_loss(&sketch, 3);
+	sketch_loss(&sketch, 0);
+	sketch_words(&sketch, plain, 3);
+	sketch.cpu = 1;
+	sketch_loss(&sketch, 9);
+	ck_assert_str_eq(sketch_texts(&sketch, NULL),
+			 "CPU:0 [5000000000 EVENTS DROPPED]\nx is 1\n"
+			 "CPU:0 [EVENTS DROPPED]\nx is 2\n"
+			 "CPU:0 [3 EVENTS DROPPED]\nCPU:0 [EVENTS DROPPED]\nx is 3\n"
+			 "CPU:1 [9 EVENTS DROPPED]\n");
+}
+END_TEST
+
+START_TEST(unknown_id_has_a_line)
+{
+	sketch_words(&sketch, 9, 1);
+	ck_assert_str_eq(sketch_report(&sketch, NULL),
+			 "[UNKNOWN EVENT][UNKNOWN EVENT] (NULL):               [UNKNOWN EVENT]\n");
+}
+END_TEST
+
+/* In the tests that follow, _i chooses between compiled and interpreted formats. */
+
+START_TEST(unparsable_format_shows_the_fields)
+{
+	uint16_t id =
+		sketch_type(&sketch, "test", "odd", FIELD("u64 x", 8, 8) FIELD("u64 y", 16, 8),
+			    "\"%d\", no_such_helper(REC->x)");
+
+	sketch_words(&sketch, id, 1, 2);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.interpret = _i)), "x=1 y=2\n");
+}
+END_TEST
+
+START_TEST(damaged_record_shows_its_bytes)
+{
+	uint16_t id = sketch_type(&sketch, "test", "string", FIELD("__data_loc char[] s", 8, 4),
+				  "\"%s\", __get_str(s)");
+
+	sketch_event(&sketch, plain, SKETCH_PID, "abcd", 4);
+	sketch_event(&sketch, id, SKETCH_PID, "\x0c\x00\x05\x00xyz", 8);
+	sketch_event(&sketch, id, SKETCH_PID, "\x0c\x00\x04\x00wxyz", 8);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.interpret = _i)),
+			 "[DAMAGED RECORD] 64 00 00 00 07 00 00 00 61 62 63 64\n"
+			 "[DAMAGED RECORD] 65 00 00 00 07 00 00 00 0c 00 05 00 78 79 7a 00\n"
+			 "wxyz\n");
+}
+END_TEST
+
+START_TEST(plugins_lend_their_helpers)
+{
+	uint16_t id = sketch_type(&sketch, "jbd2", "stats", FIELD("u64 x", 8, 8),
+				  "\"took %u\", jiffies_to_msecs(REC->x)");
+
+	sketch_words(&sketch, id, 40);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.interpret = _i)), "took 40\n");
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.style = TDAT_TEXT_FORMAT)), "x=40\n");
+}
+END_TEST
+
+static const struct {
+	const char *format;
+	const char *texts;
+} hazards[] = {
+	{ "\"%llu\", 6 / REC->n", "3\nx=65 n=0\n" },
+	{ "\"%s\", __print_hex(REC->x, REC->n)", "41 00\nx=65 n=4000000\n" },
+	{ "\"%s\", __print_array(REC->x, REC->n, 4)", "65 0\nx=65 n=4000000\n" },
+};
+
+START_TEST(libtraceevent_is_kept_from_wild_counts)
+{
+	uint16_t id = sketch_type(&sketch, "test", "wild",
+				  FIELD("u64 x", 8, 8) FIELD("u64 n", 16, 8), hazards[_i].format);
+
+	sketch_words(&sketch, id, 65, 2);
+	sketch_words(&sketch, id, 65, _i ? 4000000 : 0);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.interpret = true)), hazards[_i].texts);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, start_sketch, end_sketch);
+	tcase_add_test(tests, columns_follow_the_options);
+	tcase_add_test(tests, long_values_are_never_cut);
+	tcase_add_test(tests, every_loss_has_its_notice);
+	tcase_add_test(tests, unknown_id_has_a_line);
+	tcase_add_loop_test(tests, unparsable_format_shows_the_fields, 0, 2);
+	tcase_add_loop_test(tests, damaged_record_shows_its_bytes, 0, 2);
+	tcase_add_loop_test(tests, plugins_lend_their_helpers, 0, 2);
+	tcase_add_loop_test(tests, libtraceevent_is_kept_from_wild_counts, 0, ARRAY_SIZE(hazards));
+}
