@@ -134,9 +134,10 @@ test_instance_with_its_own_page_size_is_repacked() {
 	read -r offset size < <(first_cpu_place large.dat)
 	head -c $((offset + size)) large.dat | tail -c "$size" >pages
 	convert_to 7-none "$DATA/all-events.v7-zstd.dat" in.dat
+	disown_index in.dat
 	append_instance in.dat large 32768 pages
 	trace_cmd report in.dat >before
-	expect_line before '^large: '
+	(($(grep -c ^large: before) > 5000))
 	for form in 6-none 7-zstd; do
 		expect_message 0 'warning: .*large' convert_to "$form" in.dat out.dat
 		trace_cmd report out.dat >after

@@ -22,6 +22,15 @@ overwrite() { # file offset
 	dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
+# Give the index of a file that we wrote an unknown id, since its checksums would tell of any change.
+disown_index() { # trace
+	local offset
+
+	for offset in $(tdat dump --sections "$1" | awk '$4 == "index" { print $1 }'); do
+		bytes 2 999 | overwrite "$1" "$offset"
+	done
+}
+
 # Append a plain section whose body is standard input, and print its offset.
 append_section() { # trace id
 	cat >body.tmp

@@ -26,7 +26,7 @@ expect_status() { # status command...
 }
 
 expect_line() { # file pattern
-	grep -aqE -e "$2" "$1" || fail "$1 lacks /$2/: $(head -n 20 "$1")"
+	grep -aqE -e "$2" "$1" || fail "$1 lacks /$2/: $(head -n 20 "$1" || true)"
 }
 
 expect_empty() { # file
