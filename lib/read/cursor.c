@@ -19,12 +19,12 @@ struct tdat_error *tdat_cursor_open(struct tdat_reader *reader, const struct tda
 				    struct tdat_cursor **out)
 {
 	TDAT_AUTO(tdat_cursor_closep) struct tdat_cursor *cursor = calloc(1, sizeof(*cursor));
-	struct tdat_input *input;
+	struct tdat_merge_input *input;
 	struct tdat_error *err;
 
 	if (!cursor || !(input = tdat_array_push(&cursor->merge.inputs)))
 		return tdat_error_nomem();
-	*input = (struct tdat_input){ .reader = reader, .clock = reader->clock };
+	*input = (struct tdat_merge_input){ .reader = reader, .clock = reader->clock };
 	if ((err = tdat_opts_copy(&cursor->opts, opts)) ||
 	    (err = tdat_supply_init(&cursor->merge.supply, cursor->opts.threads)))
 		return err;

@@ -4,7 +4,7 @@
 /* A haul keeps its retired blocks alive, so with large or sparse events it ends early. */
 #define HAUL_RETIRED_LIMIT (512 * KIB)
 
-static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_input *input,
+static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_merge_input *input,
 				    struct tdat_instance *instance)
 {
 	size_t first = merge->lanes.count;

@@ -7,7 +7,7 @@
 #include "read/lane.h"
 #include "read/tournament.h"
 
-struct tdat_input {
+struct tdat_merge_input {
 	struct tdat_reader *reader;
 	struct tdat_clock clock;      /* shares the reader's samples */
 	struct tdat_leaf_rule leaves; /* if .is_pair is set */
@@ -23,7 +23,7 @@ struct tdat_merge_lane {
 
 struct tdat_merge {
 	struct tdat_supply supply;
-	TDAT_ARRAY(struct tdat_input) inputs;
+	TDAT_ARRAY(struct tdat_merge_input) inputs;
 	TDAT_ARRAY(struct tdat_merge_lane) lanes; /* in the order that breaks ties */
 	struct tdat_tournament heads;
 	uint64_t stored_total;
