@@ -10,7 +10,7 @@ event_names() {
 }
 
 test_patterns() {
-	expect_status 0 tdat record -e 'sch*:*_exec' -e sched/sched_process_exit -e task -e print \
+	expect_status 0 tdat record -e 'sch*:*cess_exec' -e sched/sched_process_exit -e task -e print \
 		cat $TRACING/set_event
 	expect_equal "$(sort stdout | xargs)" \
 		"sched:sched_process_exec sched:sched_process_exit task:task_newtask task:task_rename"
