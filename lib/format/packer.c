@@ -9,7 +9,9 @@
 #define MAX_BYTES_IN_FLIGHT (32 * MIB)
 #define MAX_IDLE_BUFFER (4 * MIB)
 /* A zstd block may hold several frames, so a long section is compressed in parts. */
-#define SECTION_PART_SIZE MIB
+#define SECTION_PART_SIZE (2 * MIB)
+/* Symbols are most of a small file, and this level suits them better than both 1 and 3. */
+#define SECTION_ZSTD_LEVEL 2
 
 struct piece {
 	size_t offset; /* in the job's output */
@@ -196,7 +198,9 @@ static struct tdat_error *pack_piece(struct job *job, struct workspace *space, s
 		return err;
 	if (job->recipe.compress) {
 		piece->offset = job->stored.size;
-		err = tdat_codec_compress(&space->codec, job->packer->level, plain, &job->stored);
+		err = tdat_codec_compress(&space->codec,
+					  MAX(job->packer->level, job->recipe.min_level), plain,
+					  &job->stored);
 		if (err)
 			return err;
 		piece->size = job->stored.size - piece->offset;
@@ -393,6 +397,7 @@ struct tdat_error *tdat_packer_pack_whole(struct tdat_packer *packer, struct tda
 		.context = scratch,
 		.chunk_size = in_parts ? SECTION_PART_SIZE : TDAT_MAX_SECTION_SIZE,
 		.compress = packer->compression != TDAT_COMPRESSION_NONE && body.size,
+		.min_level = in_parts ? SECTION_ZSTD_LEVEL : 0,
 		.skip_crc = true,
 	};
 	struct tdat_error *err;

@@ -40,6 +40,7 @@ struct tdat_recipe {
 	struct tdat_page_layout layout;
 	uint64_t plain_offset; /* of the bytes in their track, for messages */
 	uint32_t chunk_size;   /* what is longer is divided */
+	int min_level;
 	bool compress;
 	bool skip_crc;
 };
