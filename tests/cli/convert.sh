@@ -134,7 +134,7 @@ test_instance_with_its_own_page_size_is_repacked() {
 	read -r offset size < <(first_cpu_place large.dat)
 	head -c $((offset + size)) large.dat | tail -c "$size" >pages
 	convert_to 7-none "$DATA/all-events.v7-zstd.dat" in.dat
-	disown_index in.dat
+	drop_index in.dat
 	append_instance in.dat large 32768 pages
 	trace_cmd report in.dat >before
 	(($(grep -c ^large: before) > 5000))

@@ -22,13 +22,14 @@ overwrite() { # file offset
 	dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# Give the index of a file that we wrote an unknown id, since its checksums would tell of any change.
-disown_index() { # trace
-	local offset
+# Take the index out of a file that we wrote, since its checksums would tell of any change. It is
+# the last section. A small section near the start announces it, and gets an unknown id.
+drop_index() { # trace
+	local offsets
 
-	for offset in $(tdat dump --sections "$1" | awk '$4 == "index" { print $1 }'); do
-		bytes 2 999 | overwrite "$1" "$offset"
-	done
+	mapfile -t offsets < <(tdat dump --sections "$1" | awk '$4 == "index" { print $1 }')
+	bytes 2 999 | overwrite "$1" "${offsets[0]}"
+	truncate -s "${offsets[-1]}" "$1"
 }
 
 # Append a plain section whose body is standard input, and print its offset.
