@@ -7,6 +7,12 @@
 #include "format/repack.h"
 #include "ring/builder.h"
 
+/*
+ * Given a TRACECLOCK option, trace-cmd takes the start of version 6 latency text for a clock
+ * block. Such a file keeps the option under this private id.
+ */
+#define ID_MOVED_CLOCK 0x7d03
+
 static struct tdat_error *measure_track(struct tdat_export *export,
 					const struct tdat_instance *instance,
 					struct tdat_track *track)
@@ -114,6 +120,14 @@ static struct tdat_error *keep_option(struct tdat_export *export, uint16_t id,
 	return NULL;
 }
 
+static uint16_t clock_option_id(const struct tdat_export *export)
+{
+	bool hide = export->opts->container == TDAT_CONTAINER_V6 &&
+		    export->model->instances.items->info.has_latency_text;
+
+	return hide ? ID_MOVED_CLOCK : TDAT_ID_TRACECLOCK;
+}
+
 static struct tdat_error *plan_option(struct tdat_export *export, const struct tdat_option *option)
 {
 	/* The model has a carried section among its sections, too. */
@@ -122,6 +136,8 @@ static struct tdat_error *plan_option(struct tdat_export *export, const struct t
 	/* An empty one only says that a clock block follows the CPU table of version 6. */
 	if (option->id == TDAT_ID_TRACECLOCK && !option->payload.size)
 		return NULL;
+	if (option->id == TDAT_ID_TRACECLOCK || option->id == ID_MOVED_CLOCK)
+		return keep_option(export, clock_option_id(export), option->payload);
 	if (option->id != TDAT_ID_CPUCOUNT)
 		return keep_option(export, option->id, option->payload);
 	if (option->payload.size == sizeof(uint32_t))
@@ -140,9 +156,18 @@ static struct tdat_error *plan_clock_option(struct tdat_export *export)
 {
 	const struct tdat_option *stated =
 		tdat_model_find_option(export->model, TDAT_ID_TRACECLOCK);
-	const struct tdat_export_instance *top = export->instances.items;
+	const struct tdat_option *moved = tdat_model_find_option(export->model, ID_MOVED_CLOCK);
+	struct tdat_export_instance *top = export->instances.items;
 	struct tdat_buffer *text = &export->clock_option;
 
+	if (moved && !stated) {
+		export->moved_clock = tdat_clock_in_line(moved->payload);
+		if (!export->moved_clock)
+			return tdat_error_nomem();
+		if (*export->moved_clock)
+			top->clock = export->moved_clock;
+		return NULL;
+	}
 	tdat_buffer_printf(text, "[%s]", top->clock);
 	if (text->failed)
 		return tdat_error_nomem();
@@ -150,7 +175,7 @@ static struct tdat_error *plan_clock_option(struct tdat_export *export)
 	    (export->model->info.container != TDAT_CONTAINER_V6 || !top->source->info.clock[0] ||
 	     memmem(stated->payload.data, stated->payload.size, text->data, text->size)))
 		return NULL;
-	return keep_option(export, TDAT_ID_TRACECLOCK,
+	return keep_option(export, clock_option_id(export),
 			   (struct tdat_span){ text->data, text->size + 1 });
 }
 

@@ -263,6 +263,7 @@ static void release(struct tdat_export *export)
 	tdat_packer_free(export->packer);
 	free(export->instances.items);
 	free(export->options.items);
+	free(export->moved_clock);
 	tdat_buffer_release(&export->clock_option);
 	tdat_buffer_release(&export->out);
 	tdat_buffer_release(&export->body);

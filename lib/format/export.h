@@ -48,6 +48,7 @@ struct tdat_export {
 	/* The options to copy, CPUCOUNT and those that hold offsets left out. Borrows payloads. */
 	TDAT_ARRAY(struct tdat_option) options;
 	struct tdat_buffer clock_option;
+	char *moved_clock;
 
 	struct tdat_buffer out; /* in the source's byte order, for a writer's small pieces */
 	struct tdat_buffer body;

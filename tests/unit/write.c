@@ -118,6 +118,25 @@ START_TEST(version_6_refuses_what_it_cannot_hold)
 }
 END_TEST
 
+START_TEST(version_6_latency_file_hides_its_clock)
+{
+	const struct sample latency = {
+		.long_size = 8, .cpu_count = 1, .page_sizes = { 4096 }, .texts = { "# tracer" }
+	};
+	struct tdat_buffer file = { 0 };
+	struct tdat_reader *reader;
+
+	sample_write(&latency, V6_OUTPUT, &file);
+	assert_ok(tdat_reader_open_memory(file.data, file.size, NULL, &reader));
+	for (size_t i = 0; tdat_reader_option(reader, i); i++)
+		ck_assert_uint_ne(tdat_reader_option(reader, i)->id, TDAT_ID_TRACECLOCK);
+	tdat_reader_close(reader);
+	assert_ok(sample_convert(&file, outputs));
+	assert_ok(sample_check(&latency, tdat_buffer_span(&file)));
+	tdat_buffer_release(&file);
+}
+END_TEST
+
 START_TEST(first_format_versions_still_read)
 {
 	static const char *const paths[] = { "tests/data/formats/index-1.dat",
@@ -143,5 +162,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, no_flip_or_cut_misleads, 0, CHECKED_OUTPUTS);
 	tcase_add_loop_test(tests, bad_index_is_passed_over, 0, 2);
 	tcase_add_test(tests, version_6_refuses_what_it_cannot_hold);
+	tcase_add_test(tests, version_6_latency_file_hides_its_clock);
 	tcase_add_loop_test(tests, first_format_versions_still_read, 0, 2);
 }
