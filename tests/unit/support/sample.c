@@ -61,15 +61,17 @@ static void write_track(const struct sample *sample, struct tdat_writer *writer,
 			unsigned int instance, unsigned int cpu)
 {
 	struct tdat_page_builder builder = {
-		.layout = { sample->page_sizes[instance], sample->long_size,
-			    sample->swapped != TDAT_HOST_BIG_ENDIAN },
+		.layout = { .page_size = sample->page_sizes[instance],
+			    .long_size = sample->long_size,
+			    .big_endian = sample->swapped != TDAT_HOST_BIG_ENDIAN },
 	};
 	struct generator event = { 0 };
 
 	while (event.count < event_count(sample, cpu)) {
 		generate(sample, instance, cpu, &event);
 		assert_ok(tdat_page_builder_add_loss(
-			&builder, &(struct tdat_loss){ event.lost, event.lost != 0 }));
+			&builder,
+			&(struct tdat_loss){ .count = event.lost, .marks = event.lost != 0 }));
 		assert_ok(tdat_page_builder_add(&builder, event.time,
 						(struct tdat_span){ event.data, event.size }));
 		if (event.count == sample->events)
