@@ -143,6 +143,7 @@ struct tdat_error *tdat_program_compile(struct tep_event *event, const struct td
 
 	if (err)
 		return err;
+	compiler.event = event;
 	compiler.arguments = event->print_fmt.args;
 	if ((unsigned int)event->flags & TEP_EVENT_FL_FAILED || !event->print_fmt.format)
 		tdat_compiler_fail(&compiler, TDAT_ERR_DAMAGED, "cannot be parsed");

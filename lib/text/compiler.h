@@ -14,6 +14,7 @@
 
 struct tdat_compiler {
 	struct tdat_program *program;
+	struct tep_event *event; /* NULL for a bprint message */
 	struct tdat_error *error;
 	struct tdat_buffer literal; /* the text since the last step */
 	unsigned int depth;

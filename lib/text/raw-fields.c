@@ -148,6 +148,7 @@ struct tdat_error *tdat_program_compile_fields(struct tep_event *event,
 
 	if (err)
 		return err;
+	compiler.event = event;
 	compiler.arguments = event->print_fmt.args;
 	if (!((unsigned int)event->flags & TEP_EVENT_FL_FAILED) && event->print_fmt.format)
 		collect_uses(&compiler, event->print_fmt.format, &uses);

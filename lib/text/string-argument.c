@@ -152,6 +152,12 @@ static void compile_names(struct tdat_compiler *compiler, struct tdat_step *step
 	}
 }
 
+/* libtraceevent leaves the field of a string or a mask unresolved until it first prints it. */
+static struct tdat_place named_place(const struct tdat_compiler *compiler, const char *name)
+{
+	return tdat_dynamic_place(tep_find_any_field(compiler->event, name));
+}
+
 static void compile_field(struct tdat_compiler *compiler, struct tdat_step *step,
 			  const struct tep_format_field *field)
 {
@@ -221,7 +227,7 @@ void tdat_compile_string(struct tdat_compiler *compiler, struct tdat_step *step,
 		compile_field(compiler, step, argument->field.field);
 		break;
 	case TEP_PRINT_STRING:
-		step->place = tdat_dynamic_place(argument->string.field);
+		step->place = named_place(compiler, argument->string.string);
 		step->print = print_dynamic;
 		break;
 	case TEP_PRINT_FLAGS:
@@ -247,7 +253,7 @@ void tdat_compile_string(struct tdat_compiler *compiler, struct tdat_step *step,
 		break;
 	case TEP_PRINT_BITMASK:
 	case TEP_PRINT_CPUMASK:
-		step->place = tdat_dynamic_place(argument->bitmask.field);
+		step->place = named_place(compiler, argument->bitmask.bitmask);
 		step->print = argument->type == TEP_PRINT_BITMASK ? tdat_print_bitmask
 								  : tdat_print_bit_list;
 		break;
