@@ -5,6 +5,8 @@
  */
 #include "text/fallback.h"
 
+#include <ctype.h>
+
 #include "event/symbols.h"
 #include "event/tep.h"
 #include "text/guard.h"
@@ -19,9 +21,11 @@
 #define NAMES_KEPT 4
 
 struct tdat_fallback {
+	struct tdat_catalog *catalog;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
 	bool plugins_loaded;
+	bool variables_loaded;
 	bool fields_only;
 	struct tdat_symbols *symbols;
 	struct trace_seq text;
@@ -67,6 +71,7 @@ struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_tex
 
 	if (!made)
 		return tdat_error_nomem();
+	made->catalog = catalog;
 	made->fields_only = style == TDAT_TEXT_FIELDS;
 	made->symbols = tdat_catalog_symbols(catalog);
 	trace_seq_init(&made->text);
@@ -99,6 +104,49 @@ bool tdat_plugins_may_help(const struct tdat_type *type)
 	return !type->printable || !strcmp(type->system, "kvm") ||
 	       !strcmp(type->system, "kvmmmu") || tdat_type_is(type, "ftrace", "raw_data") ||
 	       tdat_type_is(type, "mac80211", "drv_bss_info_changed");
+}
+
+/* Whether any of a list of arguments computes with a bare name, such as vmemmap_base. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as libtraceevent's parser has gone already */
+static bool names_variable(const struct tep_print_arg *arg)
+{
+	bool found = false;
+
+	for (; arg && !found; arg = arg->next) {
+		if (arg->type == TEP_PRINT_ATOM)
+			found = isalpha((unsigned char)*arg->atom.atom) || *arg->atom.atom == '_';
+		else if (arg->type == TEP_PRINT_TYPE)
+			found = names_variable(arg->typecast.item);
+		else if (arg->type == TEP_PRINT_OP)
+			found = names_variable(arg->op.left) || names_variable(arg->op.right);
+	}
+	return found;
+}
+
+/* libtraceevent looks such names up in its own table, which is too slow to fill without need. */
+static struct tdat_error *load_variables(struct tdat_fallback *fallback)
+{
+	TDAT_AUTO(tdat_freep) char *text = NULL;
+	struct tdat_span kallsyms;
+	struct tdat_error *err = tdat_catalog_text(fallback->catalog, TDAT_ID_KALLSYMS, &kallsyms);
+
+	if (err || !kallsyms.size)
+		return err;
+	if (!(text = strndup(kallsyms.data, kallsyms.size)))
+		return tdat_error_nomem();
+	tdat_tep_lock();
+	tep_parse_kallsyms(fallback->tep, text);
+	tdat_tep_unlock();
+	return NULL;
+}
+
+struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback,
+					 const struct tep_event *adopted)
+{
+	if (fallback->variables_loaded || !names_variable(adopted->print_fmt.args))
+		return NULL;
+	fallback->variables_loaded = true;
+	return load_variables(fallback);
 }
 
 struct tdat_error *tdat_fallback_adopt(struct tdat_fallback *fallback, const struct tdat_type *type,

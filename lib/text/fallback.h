@@ -22,6 +22,10 @@ bool tdat_plugins_may_help(const struct tdat_type *type);
 struct tdat_error *tdat_fallback_adopt(struct tdat_fallback *fallback, const struct tdat_type *type,
 				       bool with_plugins, struct tep_event **adopted);
 
+/* Load what an adopted type refers to. Call this before its first event is printed. */
+struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback,
+					 const struct tep_event *adopted);
+
 /* Append the text of a record that tdat_type_accepts(). Any thread may call; they take turns. */
 void tdat_fallback_print(struct tdat_fallback *fallback, struct tep_event *adopted,
 			 const struct tdat_event *event, struct tdat_buffer *out);

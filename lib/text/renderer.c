@@ -184,6 +184,9 @@ struct tdat_error *tdat_renderer_new(struct tdat_input *input, uint16_t id,
 		if ((err = set_columns(made)) || (err = choose(made)))
 			return err;
 	}
+	if (made->print == print_interpreted &&
+	    (err = tdat_fallback_prepare(input->fallback, made->interpreted)))
+		return err;
 	*renderer = TDAT_TAKE(made);
 	return NULL;
 }

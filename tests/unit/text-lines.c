@@ -121,6 +121,17 @@ START_TEST(plugins_lend_their_helpers)
 }
 END_TEST
 
+START_TEST(bare_name_is_its_symbols_address)
+{
+	uint16_t id = sketch_type(&sketch, "test", "page", FIELD("u64 x", 8, 8),
+				  "\"%llx\", ((u64)page_base) + REC->x");
+
+	sketch.kallsyms = "1000 D page_base\n2000 D end\n";
+	sketch_words(&sketch, id, 5);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.interpret = _i)), "1005\n");
+}
+END_TEST
+
 static const struct {
 	const char *format;
 	const char *texts;
@@ -150,6 +161,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, unknown_id_has_a_line);
 	tcase_add_loop_test(tests, unparsable_format_shows_the_fields, 0, 2);
 	tcase_add_loop_test(tests, damaged_record_shows_its_bytes, 0, 2);
+	tcase_add_loop_test(tests, bare_name_is_its_symbols_address, 0, 2);
 	tcase_add_loop_test(tests, plugins_lend_their_helpers, 0, 2);
 	tcase_add_loop_test(tests, libtraceevent_is_kept_from_wild_counts, 0, ARRAY_SIZE(hazards));
 }
