@@ -52,7 +52,7 @@ expect_quiet_success() { # command...
 expect_message() { # status pattern command...
 	expect_status "$1" "${@:3}"
 	expect_line stderr "^tdat: .*$2"
-	expect_equal "$(wc -l <stderr) line" "1 line"
+	(($(wc -l <stderr) == 1)) || fail "not one line: $(<stderr)"
 }
 
 # The folder must hold these files, besides stdout and stderr, and no other.

@@ -1,2 +1,2 @@
-# This is CPU 0's first event after the page that was taken out of the trace.
-/\[000\] +11\.753532: /i CPU:0 [1234 EVENTS DROPPED]
+# The page with the loss mark has the timestamp 11704979361, and this is its first event.
+/\[000\] +11\.704979: /i CPU:0 [1234 EVENTS DROPPED]
