@@ -17,11 +17,10 @@ struct input {
 
 flag_fn flag_set_input, flag_set_verbose;
 
-#define FLAG_INPUT(args, member)                                                       \
-	{                                                                              \
-		'i', "input", "FILE",                                                  \
-			"the trace to read; - is standard input (default: trace.dat)", \
-			FLAG_MEMBER(flag_set_input, struct input, args, member)        \
+#define FLAG_INPUT(args, member)                                                                  \
+	{                                                                                         \
+		'i', NULL, "FILE", "the trace to read; - is standard input (default: trace.dat)", \
+			FLAG_MEMBER(flag_set_input, struct input, args, member)                   \
 	}
 
 #define FLAG_VERBOSE(args, member)                                                \

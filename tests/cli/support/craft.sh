@@ -23,12 +23,13 @@ overwrite() { # file offset
 }
 
 # Take the index out of a file that we wrote, since its checksums would tell of any change. It is
-# the last section. A small section near the start announces it, and gets an unknown id.
+# the last section. Its locator is the first, and loses its id and its magic.
 drop_index() { # trace
 	local offsets
 
 	mapfile -t offsets < <(tdat dump --sections "$1" | awk '$4 == "index" { print $1 }')
 	bytes 2 999 | overwrite "$1" "${offsets[0]}"
+	bytes 8 0 | overwrite "$1" $((offsets[0] + 16))
 	truncate -s "${offsets[-1]}" "$1"
 }
 
