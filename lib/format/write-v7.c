@@ -316,13 +316,14 @@ static struct tdat_error *write_chunk(void *context, const struct tdat_packed *c
 static struct tdat_error *write_page_chunk(void *context, const struct tdat_packed *chunk)
 {
 	struct v7_writer *writer = context;
+	const struct tdat_export_instance *plans = writer->export->instances.items;
 	struct place *track = &writer->instances[chunk->instance].cpus[chunk->cpu];
 
 	if (track != writer->track) {
 		end_track(writer);
 		if (!writer->chunk_list)
 			tdat_sink_align(writer->sink,
-					writer->export->instances.items[chunk->instance].page_size);
+					MAX(plans[chunk->instance].page_size, plans[0].page_size));
 		begin_track(writer, track);
 	}
 	return write_chunk(writer, chunk);
