@@ -261,3 +261,19 @@ struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t addr
 		return (struct tdat_symbol){ 0 };
 	return symbol_of(symbols, &entries[index]);
 }
+
+uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name)
+{
+	size_t length = strlen(name);
+
+	if (!tdat_lazy_ready(&symbols->lazy, build))
+		return 0;
+	tdat_array_for_each(entry, &symbols->entries) {
+		const char *text = symbols->text + entry->name;
+
+		if (*text == *name && length <= symbols->size - entry->name &&
+		    !memcmp(text, name, length) && symbol_of(symbols, entry).length == length)
+			return entry->address;
+	}
+	return 0;
+}

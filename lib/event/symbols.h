@@ -28,6 +28,9 @@ struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols);
 /* The nearest symbol at or below @address. The highest one matches only its own address. */
 struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address);
 
+/* The address of the lowest symbol called @name, or 0. It searches the whole table. */
+uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name);
+
 /* One thread's recent lookups, in any tables that outlive it. Zeroed, it is empty. It is large. */
 struct tdat_symbol_cache {
 	struct tdat_cached_symbol {

@@ -61,6 +61,16 @@ static struct tdat_expression constant(uint64_t value)
 	return (struct tdat_expression){ .operation = TDAT_OP_CONSTANT, .mask = value };
 }
 
+/* libtraceevent takes a kernel variable, such as jiffies, for its address. */
+static uint64_t atom_value(const struct tdat_compiler *compiler, const char *atom)
+{
+	uint64_t value = strtoull(atom, NULL, 0);
+
+	if (value || (*atom >= '0' && *atom <= '9'))
+		return value;
+	return tdat_symbols_address_of(compiler->program->target.symbols, atom);
+}
+
 const struct tep_print_arg *tdat_skip_casts(const struct tep_print_arg *argument)
 {
 	while (argument && argument->type == TEP_PRINT_TYPE)
@@ -205,7 +215,7 @@ struct tdat_expression tdat_compile_expression(struct tdat_compiler *compiler,
 		return result;
 	switch (argument->type) {
 	case TEP_PRINT_ATOM:
-		result = constant(strtoull(argument->atom.atom, NULL, 0));
+		result = constant(atom_value(compiler, argument->atom.atom));
 		break;
 	case TEP_PRINT_FIELD:
 		result = tdat_field_expression(compiler, argument->field.field);

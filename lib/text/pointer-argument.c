@@ -39,7 +39,7 @@ static void print_wrong_type(const struct tdat_step *step, const struct tdat_con
 			     struct tdat_run *run)
 {
 	(void)conversion;
-	tdat_put_literal(run->out, "ARG TYPE NOT FIELD BUT ");
+	tdat_put(run->out, step->text, strlen(step->text));
 	tdat_put_decimal(run->out, tdat_evaluate(&step->value, run));
 }
 
@@ -70,8 +70,8 @@ static size_t ip_extension_length(const char *text)
 	case '6':
 		return 2 + one_of(text + 2, "c");
 	case 'S':
-		length = 2 + strspn(text + 2, "pfsc");
-		return length + one_of(text + length, "hnlb");
+		length = 2 + one_of(text + 2, "p");
+		return length + one_of(text + length, "chnlb");
 	default:
 		return 1;
 	}
@@ -114,6 +114,7 @@ static void compile_pointee(struct tdat_compiler *compiler, struct tdat_step *st
 			    const struct tep_print_arg *argument)
 {
 	bool dump = *step->text == 'h';
+	bool socket = step->text[1] == 'S';
 
 	if (!dump)
 		argument = tdat_skip_casts(argument);
@@ -125,12 +126,17 @@ static void compile_pointee(struct tdat_compiler *compiler, struct tdat_step *st
 		step->text = hex_separator(step->text[1]);
 		step->conversion.width = 1;
 		step->print = tdat_print_hex_dump;
+	} else if (socket && argument->type == TEP_PRINT_DYNAMIC_ARRAY) {
+		step->place = tdat_dynamic_place(argument->dynarray.field);
+		step->print = tdat_print_address;
 	} else if (!dump && argument->type == TEP_PRINT_FIELD) {
 		step->place = tdat_fixed_place(argument->field.field);
 		step->print = tdat_print_address;
 	} else {
 		step->value = (struct tdat_expression){ .operation = TDAT_OP_CONSTANT,
 							.mask = argument->type };
+		step->text = socket ? "ARG NOT FIELD NOR DYNAMIC ARRAY BUT TYPE "
+				    : "ARG TYPE NOT FIELD BUT ";
 		step->print = print_wrong_type;
 	}
 }

@@ -9,6 +9,7 @@
 struct use {
 	const struct tep_format_field *field; /* NULL unless the argument is just a field */
 	bool after_0x;
+	bool ends_format; /* libtraceevent looks for no more fields once this one has matched */
 	struct tdat_step step;
 };
 
@@ -114,6 +115,7 @@ static void collect_uses(struct tdat_compiler *compiler, const char *format, str
 					     ? argument->field.field
 					     : NULL;
 			use->after_0x = ends_in_0x(&compiler->literal);
+			use->ends_format = !*format;
 			use->step = step;
 		}
 		if (compiler->error && tdat_error_code(compiler->error) == TDAT_ERR_NOMEM)
@@ -132,6 +134,8 @@ static const struct use *find_use(struct uses *uses, const struct tep_format_fie
 
 		if (uses->list.items[index].field == field) {
 			uses->next = index + 1;
+			if (uses->list.items[index].ends_format)
+				uses->list.count = 0;
 			return &uses->list.items[index];
 		}
 	}
@@ -150,7 +154,8 @@ struct tdat_error *tdat_program_compile_fields(struct tep_event *event,
 		return err;
 	compiler.event = event;
 	compiler.arguments = event->print_fmt.args;
-	if (!((unsigned int)event->flags & TEP_EVENT_FL_FAILED) && event->print_fmt.format)
+	if (!((unsigned int)event->flags & (TEP_EVENT_FL_FAILED | TEP_EVENT_FL_ISBPRINT)) &&
+	    event->print_fmt.format)
 		collect_uses(&compiler, event->print_fmt.format, &uses);
 	for (const struct tep_format_field *field = event->format.fields; field;
 	     field = field->next) {

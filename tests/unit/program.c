@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+/* The exact text of each construct of a print format, and the tables behind it. */
+#include "text/program.h"
+#include "event/event.h"
+#include "event/tep.h"
+#include "support/unit.h"
+
+#define FIELD(declaration, offset, size) \
+	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
+#define HEAD(name) "name: " name "\nID: 1\nformat:\n" FIELD("unsigned short common_type", 0, 2) "\n"
+
+static const char fields[] = HEAD("e") FIELD("u8 b", 2, 1) FIELD("u8 z", 3, 1) FIELD("int i", 4, 4)
+	FIELD("void * p", 8, 8) FIELD("char s[4]", 16, 4) FIELD("__data_loc char[] d", 20, 4)
+		FIELD("u8 a[16]", 24, 16) FIELD("u8 m[6]", 34, 6);
+static const char record[] = "\1\0\xc8\0\xfb\xff\xff\xff\x10\x20\0\0\0\0\0\0"
+			     "abcd"
+			     "\x28\0\4\0"
+			     "\0\0\0\0\0\0\0\0\0\0\xff\xff\x0a\0\0\1"
+			     "dyn";
+
+static const char *const cases[][2] = {
+	{ "\"%d %u %lld %hx\", REC->i, REC->i, REC->i, REC->i", "-5 4294967291 4294967291 fffb" },
+	{ "\"%05d|%-5d|%.4d|%#o|%#X\", REC->i, REC->i, REC->i, REC->b, REC->b",
+	  "-0005|-5   |-0005|0310|0XC8" },
+	{ "\"%0*x|%*s|\", 4, REC->b, -6, REC->s", "00c8|abcd  |" },
+	{ "\"a\\tb %% %c %d\", REC->b", "a\tb % >c< 200" },
+	{ "\"%d %d %d\", (u8)REC->i, REC->b >> 3, REC->a[12]", "251 25 10" },
+	{ "\"%d %d %d\", REC->b / REC->z, REC->b % REC->z, REC->a[REC->i]", "0 0 0" },
+	{ "\"%s %5s %.2s\", REC->s, __get_str(d), REC->b ? \"yes\" : \"no\"", "abcd   dyn ye" },
+	{ "\"%s\", __print_flags(REC->b, \"|\", {8, \"A\"}, {64, \"B\"})", "A|B|0x80" },
+	{ "\"%s %s\", __print_symbolic(REC->b, {200, \"A\"}), __print_symbolic(REC->z, {1, \"A\"})",
+	  "A 0x0" },
+	{ "\"%s %s\", __print_hex(REC->s, 2), __print_array(REC->m, 2, 2)", "61 62 65535 10" },
+	{ "\"%s\", __print_hex(REC->m, 1000000)", "ff ff 0a 00 00 01 64 79 6e 00" },
+	{ "\"%s %*phC\", __get_bitmask(d), 2, __get_dynamic_array(d)", "006e7964 64:79" },
+	{ "\"%p %p %ps %pS %ps %s\", REC->p, REC->z, REC->p, REC->p, REC->b, REC->p",
+	  "0x2010 (nil) bar bar+0x10 0xc8 %s=%d %ps" },
+	{ "\"%pM %pI4 %pI6c\", REC->m, REC->s, REC->a",
+	  "ff:ff:0a:00:00:01 97.98.99.100 ::ffff:10.0.0.1" },
+	{ "\"%lx %lx\", bar + REC->b, unknown", "20c8 0" },
+	{ "\"%pUB\", REC->a", "00000000-0000-0000-0000-FFFF0A000001" },
+};
+
+static struct tdat_target target = { .long_size = 8 };
+static struct tdat_symbol_cache cache;
+
+static struct tdat_error *load(void *context, struct tdat_span *text)
+{
+	if (!context)
+		return tdat_error_new(TDAT_ERR_DAMAGED, "no text");
+	*text = (struct tdat_span){ context, strlen(context) };
+	return NULL;
+}
+
+static void set_up(void)
+{
+	static char symbols[] =
+		"3000 T end\n1000 T foo\n1000 T alias\n2008 A skipped\n2000 t bar\t[mod]";
+	static char printk[] = "0x2010 : \"%s=%d %ps\\n\"\n";
+
+	memset(&cache, 0, sizeof(cache));
+	assert_ok(tdat_symbols_new(load, symbols, &target.symbols));
+	assert_ok(tdat_printk_new(load, printk, &target.printk));
+}
+
+static void tear_down(void)
+{
+	tdat_symbols_free(target.symbols);
+	tdat_printk_free(target.printk);
+}
+
+static struct tdat_error *compile(const char *head, const char *format,
+				  struct tdat_program **program)
+{
+	struct tep_handle *tep = tdat_tep_new(&(struct tdat_file_info){ .kernel_long_size = 8 });
+	struct tdat_buffer text = { 0 };
+	struct tdat_error *err;
+
+	tdat_buffer_printf(&text, "%s\nprint fmt: %s\n", head, format);
+	tep_parse_event(tep, (char *)text.data, text.size, head == fields ? "test" : "ftrace");
+	err = tdat_program_compile(tep_find_event(tep, 1), &target, program);
+	tdat_buffer_release(&text);
+	tep_free(tep);
+	return err;
+}
+
+/* Run on every cut of the record too: the text must not depend on what lies past the cut. */
+static void check_text(const char *head, const char *format, struct tdat_span data,
+		       const char *wanted)
+{
+	struct tdat_buffer out[2] = { 0 };
+	struct tdat_program *program;
+
+	assert_ok(compile(head, format, &program));
+	for (size_t size = 0; size <= data.size; size++) {
+		for (int i = 0; i < 2; i++) {
+			uint8_t *copy = malloc(size + TDAT_EVENT_SLACK);
+
+			memset(mempcpy(copy, data.data, size), i * 'x', TDAT_EVENT_SLACK);
+			out[i].size = 0;
+			tdat_program_run(program, (struct tdat_span){ copy, size }, &cache,
+					 &out[i]);
+			tdat_buffer_put_zeros(&out[i], 1);
+			free(copy);
+		}
+		ck_assert_str_eq((char *)out[0].data, (char *)out[1].data);
+	}
+	ck_assert_str_eq((char *)out[0].data, wanted);
+	tdat_buffer_release(&out[0]);
+	tdat_buffer_release(&out[1]);
+	tdat_program_free(program);
+}
+
+START_TEST(construct_prints_its_text)
+{
+	check_text(fields, cases[_i][0], (struct tdat_span){ record, sizeof(record) },
+		   cases[_i][1]);
+}
+END_TEST
+
+START_TEST(bprint_unpacks_its_arguments)
+{
+	static const char data[] = "\1\0\0\0\0\0\0\0"
+				   "\1\x10\0\0\0\0\0\0"
+				   "\x10\x20\0\0\0\0\0\0"
+				   "n\0.."
+				   "\xff\xff\xff\xff"
+				   "\0\x20\0\0\0\0\0";
+
+	check_text(HEAD("bprint") FIELD("unsigned long ip", 8, 8) FIELD("const char * fmt", 16, 8)
+			   FIELD("u32 buf[]", 24, 0),
+		   "\"%ps: %s\", (void *)REC->ip, REC->fmt",
+		   (struct tdat_span){ data, sizeof(data) }, "foo: n=-1 bar");
+}
+END_TEST
+
+START_TEST(bad_format_is_refused_with_the_reason)
+{
+	struct tdat_program *program;
+
+	assert_fails(compile(fields, "\"%s\", __print_hex(__get_str(d), 2)", &program),
+		     TDAT_ERR_DAMAGED, "not a field");
+	assert_fails(compile(fields, "\"%d\", unknown(REC->i)", &program), TDAT_ERR_DAMAGED,
+		     "cannot be parsed");
+}
+END_TEST
+
+START_TEST(symbols_resolve_as_in_libtraceevent)
+{
+	ck_assert_ptr_null(tdat_symbols_find(target.symbols, 0xfff).name);
+	ck_assert_mem_eq(tdat_symbols_find(target.symbols, 0x1001).name, "foo", 3);
+	ck_assert_uint_eq(tdat_symbols_find(target.symbols, 0x2fff).address, 0x2000);
+	ck_assert_mem_eq(tdat_symbols_find(target.symbols, 0x3000).name, "end", 3);
+	ck_assert_ptr_null(tdat_symbols_find(target.symbols, 0x3001).name);
+}
+END_TEST
+
+START_TEST(failure_to_load_is_kept)
+{
+	struct tdat_symbols *symbols;
+
+	assert_ok(tdat_symbols_new(load, NULL, &symbols));
+	assert_ok(tdat_symbols_error(symbols));
+	ck_assert_ptr_null(tdat_symbols_find(symbols, 1).name);
+	assert_fails(tdat_symbols_error(symbols), TDAT_ERR_DAMAGED, "no text");
+	tdat_symbols_free(symbols);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, set_up, tear_down);
+	tcase_add_loop_test(tests, construct_prints_its_text, 0, ARRAY_SIZE(cases));
+	tcase_add_test(tests, bprint_unpacks_its_arguments);
+	tcase_add_test(tests, bad_format_is_refused_with_the_reason);
+	tcase_add_test(tests, symbols_resolve_as_in_libtraceevent);
+	tcase_add_test(tests, failure_to_load_is_kept);
+}
