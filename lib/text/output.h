@@ -176,8 +176,7 @@ static inline char *tdat_emit_0x(char *to, uint64_t value)
 /* "%02x" */
 static inline char *tdat_emit_hex_byte(char *to, uint8_t byte)
 {
-	to[0] = "0123456789abcdef"[byte >> 4];
-	to[1] = "0123456789abcdef"[byte & 0xf];
+	tdat_store16(to, (uint16_t)tdat_hex_digits(byte), true);
 	return to + 2;
 }
 
