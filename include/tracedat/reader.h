@@ -55,9 +55,10 @@ enum tdat_id {
 	TDAT_ID_MODULES = 25,
 
 	/* Private to libtracedat; other readers pass over them. */
-	TDAT_ID_INDEX = 0x7d00,		 /* section: chunk summaries and checksums */
-	TDAT_ID_MOVED_TEXT = 0x7d01,	 /* option: text that was found in option 8 */
-	TDAT_ID_CARRIED_SECTION = 0x7d02 /* version 6 option: a section with an unknown id */
+	TDAT_ID_INDEX = 0x7d00,		  /* section: chunk summaries and checksums */
+	TDAT_ID_MOVED_TEXT = 0x7d01,	  /* option: text that was found in option 8 */
+	TDAT_ID_CARRIED_SECTION = 0x7d02, /* version 6 option: a section with an unknown id */
+	TDAT_ID_MOVED_CLOCK = 0x7d03,	  /* version 6 option: TRACECLOCK beside latency text */
 };
 
 struct tdat_reader;

@@ -12,6 +12,13 @@ void tdat_fd_closep(const int *fd)
 		close(*fd);
 }
 
+bool tdat_fd_can_retry(int fd, short events)
+{
+	struct pollfd ready = { .fd = fd, .events = events };
+
+	return errno == EINTR || (errno == EAGAIN && (poll(&ready, 1, -1) >= 0 || errno == EINTR));
+}
+
 struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes)
 {
 	for (size_t done = 0; done < bytes.size;) {
@@ -19,7 +26,7 @@ struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes)
 
 		if (written >= 0)
 			done += (size_t)written;
-		else if (errno != EINTR)
+		else if (!tdat_fd_can_retry(fd, POLLOUT))
 			return tdat_error_system(errno, "cannot write");
 	}
 	return NULL;

@@ -3,10 +3,16 @@
 #ifndef TDAT_CODEC_FD_H
 #define TDAT_CODEC_FD_H
 
+#include <poll.h>
+
 #include "base/error.h"
 
 /* For TDAT_AUTO(). A negative descriptor is left alone. */
 void tdat_fd_closep(const int *fd);
+
+/* After a failed read or write: whether to try again. Waits if @fd is non-blocking and not ready.
+ */
+bool tdat_fd_can_retry(int fd, short events);
 
 struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes);
 

@@ -57,7 +57,7 @@ static struct tdat_error *spool(struct fd_source *file, int from)
 	if ((err = tdat_fd_open_scratch(NULL, &file->fd)))
 		return err;
 	while ((got = read(from, piece, SPOOL_PIECE_SIZE)) != 0) {
-		if (got < 0 && errno == EINTR)
+		if (got < 0 && tdat_fd_can_retry(from, POLLIN))
 			continue;
 		if (got < 0)
 			return tdat_error_system(errno, "cannot read");

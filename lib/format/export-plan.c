@@ -7,12 +7,6 @@
 #include "format/repack.h"
 #include "ring/builder.h"
 
-/*
- * Given a TRACECLOCK option, trace-cmd takes the start of version 6 latency text for a clock
- * block. Such a file keeps the option under this private id.
- */
-#define ID_MOVED_CLOCK 0x7d03
-
 static struct tdat_error *measure_track(struct tdat_export *export,
 					const struct tdat_instance *instance,
 					struct tdat_track *track)
@@ -120,12 +114,16 @@ static struct tdat_error *keep_option(struct tdat_export *export, uint16_t id,
 	return NULL;
 }
 
+/*
+ * Given a TRACECLOCK option, trace-cmd takes the start of version 6 latency text for a clock
+ * block. Such a file keeps the option under a private id.
+ */
 static uint16_t clock_option_id(const struct tdat_export *export)
 {
 	bool hide = export->opts->container == TDAT_CONTAINER_V6 &&
 		    export->model->instances.items->info.has_latency_text;
 
-	return hide ? ID_MOVED_CLOCK : TDAT_ID_TRACECLOCK;
+	return hide ? TDAT_ID_MOVED_CLOCK : TDAT_ID_TRACECLOCK;
 }
 
 static struct tdat_error *plan_option(struct tdat_export *export, const struct tdat_option *option)
@@ -136,7 +134,7 @@ static struct tdat_error *plan_option(struct tdat_export *export, const struct t
 	/* An empty one only says that a clock block follows the CPU table of version 6. */
 	if (option->id == TDAT_ID_TRACECLOCK && !option->payload.size)
 		return NULL;
-	if (option->id == TDAT_ID_TRACECLOCK || option->id == ID_MOVED_CLOCK)
+	if (option->id == TDAT_ID_TRACECLOCK || option->id == TDAT_ID_MOVED_CLOCK)
 		return keep_option(export, clock_option_id(export), option->payload);
 	if (option->id != TDAT_ID_CPUCOUNT)
 		return keep_option(export, option->id, option->payload);
@@ -156,7 +154,8 @@ static struct tdat_error *plan_clock_option(struct tdat_export *export)
 {
 	const struct tdat_option *stated =
 		tdat_model_find_option(export->model, TDAT_ID_TRACECLOCK);
-	const struct tdat_option *moved = tdat_model_find_option(export->model, ID_MOVED_CLOCK);
+	const struct tdat_option *moved =
+		tdat_model_find_option(export->model, TDAT_ID_MOVED_CLOCK);
 	struct tdat_export_instance *top = export->instances.items;
 	struct tdat_buffer *text = &export->clock_option;
 

@@ -5,8 +5,7 @@
 #include "format/container.h"
 #include "format/model-build.h"
 
-/* The kernel's long is as wide as the field "commit" of the page header. */
-static unsigned int commit_size(struct tdat_span header_page)
+unsigned int tdat_commit_size(struct tdat_span header_page)
 {
 	static const char field[] = " commit;", key[] = "size:";
 	const char *end = (const char *)header_page.data + header_page.size;
@@ -46,7 +45,7 @@ static struct tdat_error *read_page_header(struct tdat_model *model)
 	model->old_format = text.size == 0;
 	if (model->old_format)
 		return NULL;
-	size = commit_size(text);
+	size = tdat_commit_size(text);
 	if (!size)
 		return tdat_error_new(TDAT_ERR_DAMAGED,
 				      "at %#" PRIx64 ": header_page gives no size for \"commit\"",

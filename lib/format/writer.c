@@ -52,18 +52,6 @@ static struct tdat_error *settle_machine(const struct tdat_machine *given,
 	return tdat_limit_error("the number of CPUs", machine->cpu_count, TDAT_MAX_CPUS);
 }
 
-/* The size that header_page gives the field "commit", or 0. */
-static unsigned int stated_long_size(struct tdat_span header_page)
-{
-	TDAT_AUTO(tdat_freep) char *text = strndup(header_page.data, header_page.size);
-	const char *field = text ? strstr(text, " commit;") : NULL;
-	const char *size = field ? strstr(field, "size:") : NULL;
-
-	if (size && strstr(size, "size:4;") == size)
-		return sizeof(uint32_t);
-	return size && strstr(size, "size:8;") == size ? sizeof(uint64_t) : 0;
-}
-
 /* As for readers, header_page has the last word on the kernel's long. */
 static struct tdat_error *settle_layout(struct tdat_writer *writer, struct tdat_machine *machine)
 {
@@ -71,7 +59,7 @@ static struct tdat_error *settle_layout(struct tdat_writer *writer, struct tdat_
 
 	if (!machine->long_size)
 		machine->long_size = sizeof(long);
-	kernel_long_size = machine->header_page.size ? stated_long_size(machine->header_page)
+	kernel_long_size = machine->header_page.size ? tdat_commit_size(machine->header_page)
 						     : machine->long_size;
 	if (!kernel_long_size)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
