@@ -143,11 +143,22 @@ static int create_in_place_of(struct tdat_staged *file, const struct stat *old)
 	return fchmod(file->fd, mode) && errno != EPERM && errno != ENOTSUP ? errno : 0;
 }
 
+/* Opening /dev/fd/N anew would ignore the descriptor's offset, and that it may be read-only. */
+static int own_descriptor(const struct tdat_staged *file, const struct stat *old)
+{
+	int fd = (int)strtol(basename(file->path), NULL, 10);
+	struct stat own;
+
+	return !fstat(fd, &own) && own.st_dev == old->st_dev && own.st_ino == old->st_ino ? fd : -1;
+}
+
 static int open_in_place(struct tdat_staged *file, const struct stat *old)
 {
 	free(TDAT_TAKE(file->folder));
-	file->fd = open(file->path,
-			O_WRONLY | O_NOCTTY | O_CLOEXEC | (S_ISREG(old->st_mode) ? O_APPEND : 0));
+	if (S_ISREG(old->st_mode))
+		file->fd = fcntl(own_descriptor(file, old), F_DUPFD_CLOEXEC, 0);
+	else
+		file->fd = open(file->path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
 	return file->fd < 0 ? errno : 0;
 }
 

@@ -44,6 +44,11 @@ bool tdat_id_is_metadata(uint16_t id);
 /* The size of the field "commit" in the text of header_page: the kernel's long. Or 0. */
 unsigned int tdat_commit_size(struct tdat_span header_page);
 
+bool tdat_option_is_cpu_count(const struct tdat_option *option);
+
+/* As trace-cmd sees it, which takes "boot" for a counter and "uptime" for nanoseconds. */
+bool tdat_clock_counts_nanoseconds(const char *clock);
+
 /* A copy of the name in brackets in a trace_clock line, or of "". NULL without memory. */
 char *tdat_clock_in_line(struct tdat_span line);
 

@@ -81,7 +81,13 @@ static struct tdat_error *take_top_page_size(struct tdat_export *export,
 			"%s: the events of instance %s cannot be repacked into pages of %" PRIu32
 			" bytes, as file version 6 needs; use version 7",
 			file, name, layout.page_size);
-	plan->compress = false;
+	tdat_output_warn(
+		export->opts,
+		tdat_error_new(
+			TDAT_ERR_UNSUPPORTED,
+			"%s: the output is not compressed, because trace-cmd could then not read the large events of instance %s",
+			file, name));
+	export->needs_plain_file = true;
 	return NULL;
 }
 
@@ -138,7 +144,7 @@ static struct tdat_error *plan_option(struct tdat_export *export, const struct t
 		return keep_option(export, clock_option_id(export), option->payload);
 	if (option->id != TDAT_ID_CPUCOUNT)
 		return keep_option(export, option->id, option->payload);
-	if (option->payload.size == sizeof(uint32_t))
+	if (tdat_option_is_cpu_count(option))
 		return NULL;
 	tdat_output_warn(
 		export->opts,
@@ -167,6 +173,11 @@ static struct tdat_error *plan_clock_option(struct tdat_export *export)
 			top->clock = export->moved_clock;
 		return NULL;
 	}
+	/* Without the option, times are shown as nanoseconds whatever the clock. Keep that so. */
+	if (!stated && export->model->info.nanosecond_clock &&
+	    !tdat_clock_counts_nanoseconds(top->clock))
+		return keep_option(export, clock_option_id(export),
+				   (struct tdat_span){ "[local]", sizeof("[local]") });
 	tdat_buffer_printf(text, "[%s]", top->clock);
 	if (text->failed)
 		return tdat_error_nomem();
@@ -186,6 +197,11 @@ struct tdat_error *tdat_export_plan(struct tdat_export *export)
 	tdat_array_for_each(instance, &export->model->instances)
 		if ((err = plan_instance(export, instance)))
 			return err;
+	if (export->needs_plain_file) {
+		export->opts->compression = TDAT_COMPRESSION_NONE;
+		tdat_array_for_each(plan, &export->instances)
+			plan->compress = false;
+	}
 	tdat_array_for_each(option, &export->model->options)
 		if ((err = plan_option(export, option)))
 			return err;

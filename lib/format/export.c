@@ -285,19 +285,21 @@ static struct tdat_error *write_container(struct tdat_export *export)
 struct tdat_error *tdat_export_model(struct tdat_model *model, struct tdat_sink *sink,
 				     const struct tdat_output_opts *opts, bool recompress)
 {
+	struct tdat_output_opts planned = *opts;
 	TDAT_AUTO(release)
 	struct tdat_export export = {
 		.model = model,
-		.opts = opts,
+		.opts = &planned,
 		.sink = sink,
 		.recompress = recompress,
 		.out.big_endian = model->info.big_endian,
 	};
 	struct tdat_error *err;
 
-	if ((err = tdat_packer_new(opts->threads, opts->compression, opts->level,
+	if ((err = tdat_export_plan(&export)) ||
+	    (err = tdat_packer_new(planned.threads, planned.compression, planned.level,
 				   &export.packer)) ||
-	    (err = tdat_export_plan(&export)) || (err = write_container(&export)))
+	    (err = write_container(&export)))
 		return err;
 	export.bytes_done = export.bytes_total;
 	return report_progress(&export);

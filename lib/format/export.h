@@ -37,10 +37,11 @@ struct tdat_export_instance {
 
 struct tdat_export {
 	struct tdat_model *model;
-	const struct tdat_output_opts *opts;
+	struct tdat_output_opts *opts; /* the plan may turn compression off */
 	struct tdat_sink *sink;
 	struct tdat_packer *packer;
 	bool recompress;
+	bool needs_plain_file;
 
 	unsigned int cpu_count; /* above every CPU of every instance */
 	size_t track_count;	/* of those that hold pages */

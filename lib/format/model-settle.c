@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Working out what a model's parts imply, by the same rules for every container. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "format/container.h"
@@ -67,21 +68,30 @@ static struct tdat_error *settle_cpu_count(struct tdat_model *model)
 	return NULL;
 }
 
+/* Forks of trace-cmd kept text under this id. Three letters make a number far past any count. */
+bool tdat_option_is_cpu_count(const struct tdat_option *option)
+{
+	const char *text = option->payload.data;
+
+	if (option->id != TDAT_ID_CPUCOUNT || option->payload.size != sizeof(uint32_t))
+		return false;
+	return !isprint((unsigned char)text[0]) || !isprint((unsigned char)text[1]) ||
+	       !isprint((unsigned char)text[2]);
+}
+
 struct tdat_error *tdat_model_apply_cpu_count_option(struct tdat_model *model)
 {
 	for (size_t i = model->options.count; i-- > 0;) {
 		const struct tdat_option *option = &model->options.items[i];
 
-		/* Forks of trace-cmd kept text under this id. */
-		if (option->id == TDAT_ID_CPUCOUNT && option->payload.size == sizeof(uint32_t))
+		if (tdat_option_is_cpu_count(option))
 			return tdat_model_set_cpu_count(
 				model, tdat_load32(option->payload.data, model->info.big_endian));
 	}
 	return NULL;
 }
 
-/* As trace-cmd sees it, which takes "boot" for a counter and "uptime" for nanoseconds. */
-static bool counts_nanoseconds(const char *clock)
+bool tdat_clock_counts_nanoseconds(const char *clock)
 {
 	static const char *const names[] = { "",     "local", "global",	 "uptime",
 					     "perf", "tai",   "tsc2nsec" };
@@ -109,8 +119,8 @@ static struct tdat_error *settle_clock(struct tdat_model *model)
 	/* The stream form has no need of the option: it always states the top instance's clock. */
 	if (!option && model->info.container != TDAT_CONTAINER_STREAM)
 		clock = "";
-	model->info.nanosecond_clock =
-		counts_nanoseconds(clock) || tdat_model_find_option(model, TDAT_ID_TSC2NSEC);
+	model->info.nanosecond_clock = tdat_clock_counts_nanoseconds(clock) ||
+				       tdat_model_find_option(model, TDAT_ID_TSC2NSEC);
 
 	if (stated && !*top->info.clock) {
 		free((char *)top->info.clock);

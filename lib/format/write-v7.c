@@ -200,13 +200,16 @@ static void put_buffer_options(struct v7_writer *writer, const struct tdat_expor
 			       const struct instance_places *places)
 {
 	struct tdat_buffer *payload = &writer->payload;
+	unsigned int cpus = writer->export->model->info.cpu_count;
 
+	tdat_array_for_each(track, &plan->source->tracks)
+		cpus = MAX(cpus, track->info.cpu + 1);
 	if (has_pages_section(plan)) {
 		begin_buffer_option(writer, plan, places->pages);
 		tdat_buffer_put_number(payload, sizeof(uint32_t), plan->page_size);
-		tdat_buffer_put_number(payload, sizeof(uint32_t), writer->export->cpu_count);
+		tdat_buffer_put_number(payload, sizeof(uint32_t), cpus);
 		/* trace-cmd loses events if the list has gaps. */
-		for (unsigned int cpu = 0; cpu < writer->export->cpu_count; cpu++) {
+		for (unsigned int cpu = 0; cpu < cpus; cpu++) {
 			tdat_buffer_put_number(payload, sizeof(uint32_t), cpu);
 			tdat_buffer_put_number(payload, sizeof(uint64_t), places->cpus[cpu].offset);
 			tdat_buffer_put_number(payload, sizeof(uint64_t), places->cpus[cpu].size);
@@ -230,7 +233,8 @@ static void put_options(struct v7_writer *writer)
 		if (writer->known_sections[id])
 			put_number_option(writer, (uint16_t)id, sizeof(uint64_t),
 					  writer->known_sections[id]);
-	put_number_option(writer, TDAT_ID_CPUCOUNT, sizeof(uint32_t), export->cpu_count);
+	put_number_option(writer, TDAT_ID_CPUCOUNT, sizeof(uint32_t),
+			  export->model->info.cpu_count);
 	for (size_t i = 0; i < export->instances.count; i++)
 		put_buffer_options(writer, &export->instances.items[i], &writer->instances[i]);
 	put_number_option(writer, TDAT_ID_OPTIONS, sizeof(uint64_t), 0);

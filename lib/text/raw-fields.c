@@ -53,6 +53,23 @@ static void print_text(const struct tdat_step *step, const struct tdat_conversio
 		print_bytes(step, conversion, run);
 }
 
+/* A packet may start like a text by chance. What follows its first NUL must not be lost. */
+static void print_packet(const struct tdat_step *step, const struct tdat_conversion *conversion,
+			 struct tdat_run *run)
+{
+	struct tdat_bytes bytes = tdat_run_locate(run, &step->place);
+
+	while (bytes.size && !bytes.data[bytes.size - 1])
+		bytes.size--;
+	(memchr(bytes.data, 0, bytes.size) ? print_bytes : print_text)(step, conversion, run);
+}
+
+static bool holds_packet(const struct tep_format_field *field)
+{
+	return (field->flags & TEP_FIELD_IS_DYNAMIC) &&
+	       (strstr(field->type, "unsigned char") || strstr(field->type, "u8"));
+}
+
 static const char *conversion_for(const struct tep_format_field *field)
 {
 	bool is_long = field->flags & TEP_FIELD_IS_LONG;
@@ -80,7 +97,10 @@ static void compile_by_type(struct tdat_compiler *compiler, const struct tep_for
 	if (field->flags & TEP_FIELD_IS_ARRAY) {
 		step.place = field->flags & TEP_FIELD_IS_DYNAMIC ? tdat_dynamic_place(field)
 								 : tdat_fixed_place(field);
-		step.print = field->flags & TEP_FIELD_IS_STRING ? print_text : print_bytes;
+		if (field->flags & TEP_FIELD_IS_STRING)
+			step.print = holds_packet(field) ? print_packet : print_text;
+		else
+			step.print = print_bytes;
 	} else {
 		tdat_conversion_parse(conversion_for(field), &step.conversion);
 		if (step.conversion.letter == 'x')

@@ -147,7 +147,8 @@ static struct tdat_error *choose(struct tdat_renderer *renderer)
 
 	if (opts->style != TDAT_TEXT_FIELDS)
 		return choose_text(renderer);
-	if (opts->interpret)
+	/* libtraceevent would print a short stack's whole array, past the end of its record. */
+	if (opts->interpret && !tdat_type_is(renderer->type, "ftrace", "kernel_stack"))
 		return use_fallback(renderer, false);
 	return use_fields(renderer, tdat_print_program);
 }

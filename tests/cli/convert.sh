@@ -84,6 +84,37 @@ test_metadata_and_options_are_kept() {
 	done
 }
 
+test_descriptor_as_output_never_harms_the_input() {
+	cp "$DATA/sched.v6.dat" in.dat
+	expect_status 1 tdat convert in.dat -o /dev/fd/3 3<>in.dat
+	expect_same "$DATA/sched.v6.dat" in.dat
+	echo keep >other
+	expect_status 1 tdat convert in.dat -o /dev/fd/3 3<other
+	expect_equal "$(<other)" keep
+	tdat convert in.dat -o /dev/fd/3 3<>other
+	expect_same_report in.dat other
+}
+
+test_event_too_large_to_repack_gives_a_plain_file() {
+	convert_to 7-none "$DATA/markers-kprobes.v7-zstd.dat" in.dat
+	drop_index in.dat
+	{ bytes 8 1000000000 6028 && bytes 4 0 6024 5 1 0 0 && printf '%6003s\0' x; } >page
+	truncate -s 16384 page
+	append_instance in.dat large 16384 page
+	expect_status 0 tdat convert in.dat -o out.dat
+	grep -q 'not compressed' stderr || fail "no warning"
+	expect_equal "$(form_of out.dat)" 7-none
+	expect_same_report in.dat out.dat
+}
+
+test_three_letters_in_option_8_are_no_cpu_count() {
+	convert_to 7-none "$DATA/sched.v6.dat" in.dat
+	drop_index in.dat
+	printf 'abc\0' | append_option in.dat 8
+	expect_status 0 tdat convert in.dat -o out.dat
+	expect_same_report "$DATA/sched.v6.dat" out.dat
+}
+
 test_defaults() {
 	expect_quiet_success tdat convert "$DATA/sched.v6.dat" -o out.dat
 	expect_equal "$(form_of out.dat)" 7-zstd

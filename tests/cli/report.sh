@@ -30,7 +30,18 @@ test_without_plugins() {
 }
 
 test_raw_fields() {
-	compare_some -R
+	local name
+
+	for name in sched.v6 {all-events,graph,instances,lost-events,markers-kprobes}.v7-zstd; do
+		compare "$DATA/$name.dat" -R
+	done
+	# trace-cmd prints eight entries of a shorter stack too, out of the records that follow it.
+	expected_report "$DATA/stacks.v7-zstd.dat" -R |
+		awk 'match($0, / size=[1-7] caller=ARRAY./) {
+			$0 = substr($0, 1, RSTART + RLENGTH + 32 * substr($0, RSTART + 6, 1) - 3) "]"
+		} 1' >expected
+	expect_status 0 tdat report -R "$DATA/stacks.v7-zstd.dat"
+	expect_same expected stdout
 	compare "$DATA/markers-kprobes.v7-zstd.dat" -R -N
 }
 

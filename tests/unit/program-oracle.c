@@ -127,6 +127,13 @@ static void compare_random(struct subject *subject, const struct tdat_type *type
 			tdat_store(data + field->offset, field->size,
 				   DYNAMIC_SIZE << 16 | (heap - base), big_endian);
 			fill_array(data + heap, DYNAMIC_SIZE, text, seed);
+			/* libtraceevent drops what follows a NUL in a packet, and we do not. */
+			if (text &&
+			    (strstr(field->type, "unsigned") || strstr(field->type, "u8"))) {
+				size_t length = strnlen((char *)data + heap, DYNAMIC_SIZE);
+
+				memset(data + heap + length, 0, DYNAMIC_SIZE - length);
+			}
 			heap += DYNAMIC_SIZE;
 		} else if (field->flags & TEP_FIELD_IS_ARRAY || field->size > 8) {
 			fill_array(data + field->offset, field->size, text, seed);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* tdat convert: rewrite a trace in another file version or compression. */
+#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,7 +19,7 @@ struct convert_args {
 static struct tdat_error *set_level(void *target, const char *value)
 {
 	long long level = 0;
-	struct tdat_error *err = parse_number(value, INT_MIN, INT_MAX, &level);
+	struct tdat_error *err = parse_number(value, 1, INT_MAX, &level);
 
 	*(int *)target = (int)level;
 	return err;
@@ -39,6 +40,14 @@ static const struct flag convert_flags[] = {
 static bool is_standard_stream(const char *path)
 {
 	return strcmp(path, "-") == 0;
+}
+
+/* Such an output is written in place, not replaced when it is whole. */
+static bool names_descriptor(const char *path)
+{
+	return is_standard_stream(path) ||
+	       !fnmatch("/dev/@(fd/*|stdout|stderr)", path, FNM_EXTMATCH) ||
+	       !fnmatch("/proc/*/fd/*", path, 0);
 }
 
 static int stat_path(const char *path, int standard_fd, struct stat *file)
@@ -79,11 +88,12 @@ static struct tdat_error *convert(const struct convert_args *args)
 	opts.on_progress = progress_update;
 	opts.context = &progress;
 	opts.sync = output_is_input(args);
+	if (opts.sync && names_descriptor(args->output))
+		return tdat_error_new(
+			TDAT_ERR_ARGUMENT, "%s: %s is the input itself", args->input.path,
+			is_standard_stream(args->output) ? "standard output" : args->output);
 	if (!is_standard_stream(args->output))
 		return tdat_convert(args->input.reader, args->output, &opts);
-	if (opts.sync)
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "%s: standard output is the input itself",
-				      args->input.path);
 	return tdat_convert_fd(args->input.reader, STDOUT_FILENO, &opts);
 }
 
