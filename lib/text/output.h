@@ -154,7 +154,7 @@ static inline char *tdat_emit_hex_padded(char *to, uint64_t value, unsigned int 
 	unsigned int count = 16 - (unsigned int)__builtin_clzll(value | 1) / 4;
 
 	count = MAX(count, width);
-	value <<= (16 - count) * 4;
+	value <<= (16 - count) * 4 % 64;
 	tdat_store64(to, tdat_hex_digits((uint32_t)(value >> 32)), true);
 	if (count > 8)
 		tdat_store64(to + 8, tdat_hex_digits((uint32_t)value), true);

@@ -58,6 +58,22 @@ static bool oracle_is_wrong(const struct subject *subject, const struct tep_even
 	return subject->target.big_endian != TDAT_HOST_BIG_ENDIAN && !strcmp(event->name, "bputs");
 }
 
+/* libtraceevent would print only the start of a packet that begins like a text. */
+static bool is_packet_with_inner_nul(struct tep_format_field *field, struct tdat_span data)
+{
+	struct tep_record record = { .data = (void *)data.data, .size = (int)data.size };
+	const char *bytes;
+	int size = 0;
+
+	if (!(field->flags & TEP_FIELD_IS_DYNAMIC) ||
+	    !(strstr(field->type, "unsigned char") || strstr(field->type, "u8")))
+		return false;
+	bytes = tep_get_field_raw(NULL, field->event, field->name, &record, &size, 0);
+	while (size && !bytes[size - 1])
+		size--;
+	return size && memchr(bytes, 0, size);
+}
+
 static void compare(struct subject *subject, struct tep_event *event, struct tdat_span data)
 {
 	const struct programs *programs = &subject->programs[event->id];
@@ -69,8 +85,11 @@ static void compare(struct subject *subject, struct tep_event *event, struct tda
 	if (programs->info)
 		compare_text(subject, event, data, programs->info, TEP_PRINT_INFO);
 	/* After one unprintable string, libtraceevent would show that field as bytes for good. */
-	for (struct tep_format_field *field = event->format.fields; field; field = field->next)
+	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
 		*tdat_array_push(&flags) = field->flags;
+		if (is_packet_with_inner_nul(field, data))
+			field->flags &= ~TEP_FIELD_IS_STRING;
+	}
 	compare_text(subject, event, data, programs->fields, TEP_PRINT_INFO_RAW);
 	for (struct tep_format_field *field = event->format.fields; index < flags.count;
 	     field = field->next)
@@ -127,13 +146,6 @@ static void compare_random(struct subject *subject, const struct tdat_type *type
 			tdat_store(data + field->offset, field->size,
 				   DYNAMIC_SIZE << 16 | (heap - base), big_endian);
 			fill_array(data + heap, DYNAMIC_SIZE, text, seed);
-			/* libtraceevent drops what follows a NUL in a packet, and we do not. */
-			if (text &&
-			    (strstr(field->type, "unsigned") || strstr(field->type, "u8"))) {
-				size_t length = strnlen((char *)data + heap, DYNAMIC_SIZE);
-
-				memset(data + heap + length, 0, DYNAMIC_SIZE - length);
-			}
 			heap += DYNAMIC_SIZE;
 		} else if (field->flags & TEP_FIELD_IS_ARRAY || field->size > 8) {
 			fill_array(data + field->offset, field->size, text, seed);
