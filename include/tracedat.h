@@ -20,6 +20,7 @@
 #include "tracedat/cursor.h"
 #include "tracedat/event.h"
 #include "tracedat/reader.h"
+#include "tracedat/select.h"
 #include "tracedat/text.h"
 #include "tracedat/writer.h"
 

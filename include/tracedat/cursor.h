@@ -20,6 +20,11 @@ struct tdat_cursor_opts {
 	/** Hears of progress through the stored data, on the calling thread. */
 	tdat_progress_fn *on_progress;
 	void *context;
+	/** Make none of the files' clock corrections, or all but the one to the date. */
+	bool raw_times;
+	bool no_date;
+	/** Count times from the first event of all inputs, selected or not. */
+	bool align_times;
 };
 
 /** Open a cursor before the first event. @reader must outlive it, and may have many. */
@@ -29,9 +34,37 @@ TDAT_API struct tdat_error *tdat_cursor_open(struct tdat_reader *reader,
 
 TDAT_API void tdat_cursor_close(struct tdat_cursor *cursor);
 
+/** Merge in one more trace, before the first step. Inputs are numbered in order, from 0. */
+TDAT_API struct tdat_error *tdat_cursor_add_input(struct tdat_cursor *cursor,
+						  struct tdat_reader *reader);
+
+/**
+ * Before the first step: add @offset to an input's times after its own corrections, and then,
+ * unless @ticks_per_second is 0, turn them from ticks into nanoseconds.
+ */
+TDAT_API struct tdat_error *tdat_cursor_adjust_times(struct tdat_cursor *cursor, unsigned int input,
+						     int64_t offset, double ticks_per_second);
+
 /** Step to the next event; *event is NULL at the end. It lives until the cursor moves again. */
 TDAT_API struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor,
 					     const struct tdat_event **event);
+
+/** Events that the kernel lost on one CPU. */
+struct tdat_cpu_loss {
+	unsigned int input;
+	unsigned int instance;
+	unsigned int cpu;
+	uint64_t lost;
+	/** Further losses, for which the kernel stored no number. */
+	uint64_t uncounted;
+};
+
+/**
+ * The CPUs on which the cursor has met losses, in order; NULL past the last. Within the selected
+ * CPUs, instances and time all losses count, whichever events are selected. The result lives until
+ * the next call on @cursor.
+ */
+TDAT_API const struct tdat_cpu_loss *tdat_cursor_loss(struct tdat_cursor *cursor, size_t index);
 
 /** A run of consecutive events. They live until the batch's .finish returns. */
 struct tdat_batch {

@@ -13,6 +13,9 @@ TDAT_API uint64_t tdat_event_time(const struct tdat_event *event);
 TDAT_API unsigned int tdat_event_cpu(const struct tdat_event *event);
 TDAT_API unsigned int tdat_event_instance(const struct tdat_event *event);
 
+/** Which of its cursor's inputs the event comes from. */
+TDAT_API unsigned int tdat_event_input(const struct tdat_event *event);
+
 /** The id of the event's type. */
 TDAT_API unsigned int tdat_event_id(const struct tdat_event *event);
 

@@ -17,6 +17,11 @@ unsigned int tdat_event_instance(const struct tdat_event *event)
 	return event->origin->instance;
 }
 
+unsigned int tdat_event_input(const struct tdat_event *event)
+{
+	return event->origin->input;
+}
+
 unsigned int tdat_event_id(const struct tdat_event *event)
 {
 	return event->id;

@@ -14,6 +14,9 @@
 /* The cursor's readers, which origin->input counts. NULL past the last. */
 struct tdat_reader *tdat_cursor_reader(const struct tdat_cursor *cursor, unsigned int input);
 
+/* Whether an input's times, as the cursor gives them, are to be shown as nanoseconds. */
+bool tdat_cursor_in_nanoseconds(const struct tdat_cursor *cursor, unsigned int input);
+
 /* Deliver a loss that no event follows on its CPU as a TDAT_EVENT_LOSS_ONLY. */
 void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor);
 
