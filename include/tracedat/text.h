@@ -8,10 +8,15 @@
 /** What follows an event's name. */
 enum tdat_text_style {
 	TDAT_TEXT_DEFAULT, /* well-known events have a layout of their own */
-	TDAT_TEXT_FORMAT,  /* every event follows its print format: `report -N` */
+	TDAT_TEXT_FORMAT,  /* every event follows its print format: `report -N`, `-L` */
 	TDAT_TEXT_FIELDS,  /* name=value for each field: `report -R` */
 };
 
+/** Hears of an event whose time is before @previous, that of the last event on its CPU. */
+typedef void tdat_backward_time_fn(void *context, const struct tdat_event *event,
+				   uint64_t previous);
+
+/** Each list of strings ends with a NULL, and may itself be NULL. */
 struct tdat_report_opts {
 	size_t size;
 	enum tdat_text_style style;
@@ -24,6 +29,20 @@ struct tdat_report_opts {
 	 * same and comes many times slower: this is for checking one against the other.
 	 */
 	bool interpret;
+	/** The interrupt and preemption flags, after the CPU: `report --flags`. */
+	bool flags_column;
+	/** The time since the line before, after each time: `report --ts-diff`. */
+	bool time_differences;
+	/** Regular expressions for the events to print as TDAT_TEXT_FIELDS does: `report -r`. */
+	const char *const *fields_events;
+	/** Likewise for TDAT_TEXT_FORMAT: `report -n`. */
+	const char *const *format_events;
+	/** Each is [plugin:]option[=value], and an unknown one is an error: `report -O`. */
+	const char *const *plugin_options;
+	/** If the cursor has several inputs, their lines start with these, or else with numbers. */
+	const char *const *input_names;
+	/** Called in order on the calling thread, with tdat_report()'s context: `--ts-check`. */
+	tdat_backward_time_fn *on_backward_time;
 };
 
 /**
