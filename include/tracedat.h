@@ -19,6 +19,7 @@
 #include "tracedat/base.h"
 #include "tracedat/cursor.h"
 #include "tracedat/event.h"
+#include "tracedat/formats.h"
 #include "tracedat/reader.h"
 #include "tracedat/select.h"
 #include "tracedat/text.h"
