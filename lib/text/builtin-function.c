@@ -22,6 +22,10 @@ static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
 {
 	struct tdat_input *input = renderer->input;
 
+	if (!(renderer->switches & TDAT_SHOW_INDENT)) {
+		renderer->observe = NULL;
+		return NULL;
+	}
 	return input->callers ? NULL : tdat_callers_new(input->target.symbols, &input->callers);
 }
 
@@ -34,21 +38,42 @@ static struct tdat_error *observe_call(const struct tdat_renderer *renderer, str
 				  tdat_value(renderer, event, PARENT_IP), &line->note);
 }
 
-static void print_call(const struct tdat_renderer *renderer, const struct tdat_line *line)
+static inline char *emit_name(char *to, const struct tdat_renderer *renderer,
+			      struct tdat_symbol symbol, uint64_t address)
 {
-	uint64_t address = tdat_value(renderer, line->event, IP);
+	to = tdat_emit_slack(to, symbol.name, symbol.length);
+	if (likely(!(renderer->switches & TDAT_SHOW_OFFSET)))
+		return to;
+	to = tdat_emit_0x(tdat_emit_literal(to, "+"), (uint32_t)(address - symbol.address));
+	return tdat_emit_literal(to, " ");
+}
+
+/* @indent spaces, and the function that field number @index points into. */
+static inline void put_function(const struct tdat_renderer *renderer, const struct tdat_line *line,
+				unsigned int index, size_t indent)
+{
+	uint64_t address = tdat_value(renderer, line->event, index);
 	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
-	size_t indent = (size_t)line->note * INDENT_STEP;
 	char *to = tdat_output_begin(line->out, indent + symbol.length + TDAT_NUMBER_SIZE);
 
 	if (!to)
 		return;
 	to = tdat_emit_fill(to, ' ', indent);
-	if (symbol.name)
-		to = tdat_emit_slack(to, symbol.name, symbol.length);
-	else
-		to = tdat_emit_0x(to, address);
+	to = symbol.name ? emit_name(to, renderer, symbol, address) : tdat_emit_0x(to, address);
 	tdat_output_end(line->out, to);
+}
+
+static void put_parent(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	tdat_put_literal(line->out, " <-- ");
+	put_function(renderer, line, PARENT_IP, 0);
+}
+
+static void print_call(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	put_function(renderer, line, IP, renderer->observe ? (size_t)line->note * INDENT_STEP : 0);
+	if (unlikely(renderer->switches & TDAT_SHOW_PARENT))
+		put_parent(renderer, line);
 }
 
 static void print_repeats(const struct tdat_renderer *renderer, const struct tdat_line *line)
@@ -68,14 +93,14 @@ static void print_frame(const struct tdat_renderer *renderer, const struct tdat_
 			uint64_t address)
 {
 	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
-	char *to =
-		tdat_output_begin(line->out, sizeof("\n=>  ()") + symbol.length + TDAT_NUMBER_SIZE);
+	char *to = tdat_output_begin(line->out, sizeof("\n=>  ()") + symbol.length +
+							2 * (size_t)TDAT_NUMBER_SIZE);
 
 	if (!to)
 		return;
 	to = tdat_emit_literal(to, "\n=> ");
 	if (symbol.name) {
-		to = tdat_emit_slack(to, symbol.name, symbol.length);
+		to = emit_name(to, renderer, symbol, address);
 		to = tdat_emit_hex(tdat_emit_literal(to, " ("), address);
 		*to++ = ')';
 	} else {

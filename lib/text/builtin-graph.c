@@ -51,6 +51,25 @@ static size_t indent_of(const struct tdat_renderer *renderer, const struct tdat_
 	return 2 + 2 * (size_t)MIN(MAX(depth, 0), MAX_DEPTH);
 }
 
+static void put_depth(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	tdat_put_literal(line->out, " (");
+	tdat_put_signed(line->out, (int64_t)tdat_value(renderer, line->event, DEPTH));
+	tdat_put_char(line->out, ')');
+}
+
+static void put_tail(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	uint64_t address = tdat_value(renderer, line->event, FUNC);
+	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
+
+	if (!symbol.name)
+		return;
+	tdat_put_literal(line->out, " /* ");
+	tdat_put(line->out, symbol.name, symbol.length);
+	tdat_put_literal(line->out, " */");
+}
+
 static void print_entry(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	uint64_t address = tdat_value(renderer, line->event, FUNC);
@@ -72,6 +91,8 @@ static void print_entry(const struct tdat_renderer *renderer, const struct tdat_
 		to = tdat_emit_hex(to, address);
 	to = line->exit ? tdat_emit_literal(to, "();") : tdat_emit_literal(to, "() {");
 	tdat_output_end(line->out, to);
+	if (unlikely(renderer->switches & TDAT_SHOW_DEPTH))
+		put_depth(renderer, line);
 }
 
 static void print_exit(const struct tdat_renderer *renderer, const struct tdat_line *line)
@@ -86,6 +107,10 @@ static void print_exit(const struct tdat_renderer *renderer, const struct tdat_l
 	to = tdat_emit_fill(to, ' ', indent);
 	*to++ = '}';
 	tdat_output_end(line->out, to);
+	if (unlikely(renderer->switches & TDAT_SHOW_TAIL))
+		put_tail(renderer, line);
+	if (unlikely(renderer->switches & TDAT_SHOW_DEPTH))
+		put_depth(renderer, line);
 }
 
 static bool is_pair(void *context, const struct tdat_event *entry, const struct tdat_event *exit)
@@ -99,18 +124,18 @@ static bool is_pair(void *context, const struct tdat_event *entry, const struct 
 	       tdat_field_number(&in->pid, entry) == tdat_field_number(&out->pid, exit);
 }
 
-/* *@id is negative unless the file has the type, in a form that @print can print. */
-static struct tdat_error *find_printed(struct tdat_input *input, const char *name,
-				       tdat_print_fn *print, int *id)
+/* *@found is NULL unless the file has the type, in a form that suits its built-in. */
+static struct tdat_error *find_renderer(struct tdat_input *input, const char *name,
+					const struct tdat_renderer **found)
 {
 	const struct tdat_type *type;
 	struct tdat_error *err = tdat_catalog_find_name(input->catalog, "ftrace", name, &type);
 
-	*id = -1;
+	*found = NULL;
 	if (err || !type || (err = tdat_input_add_renderer(input, type->id)))
 		return err;
-	if (input->by_id[type->id]->print == print)
-		*id = type->id;
+	if (input->by_id[type->id]->builtin)
+		*found = input->by_id[type->id];
 	return NULL;
 }
 
@@ -118,16 +143,17 @@ struct tdat_error *tdat_graph_pair_leaves(struct tdat_input *input, struct tdat_
 					  unsigned int index)
 {
 	struct tdat_leaf_rule rule = { .is_pair = is_pair, .context = input };
+	const struct tdat_renderer *entry, *exit;
 	struct tdat_error *err;
-	int entry_id, exit_id;
 
-	if ((err = find_printed(input, "funcgraph_entry", print_entry, &entry_id)) ||
-	    (err = find_printed(input, "funcgraph_exit", print_exit, &exit_id)))
+	if ((err = find_renderer(input, "funcgraph_entry", &entry)) ||
+	    (err = find_renderer(input, "funcgraph_exit", &exit)))
 		return err;
-	if (entry_id < 0 || exit_id < 0)
+	/* An entry takes in its leaf's exit, whatever the style of the other exits. */
+	if (!entry || !exit || entry->print != print_entry)
 		return NULL;
-	rule.entry_id = (uint16_t)entry_id;
-	rule.exit_id = (uint16_t)exit_id;
+	rule.entry_id = entry->type->id;
+	rule.exit_id = exit->type->id;
 	tdat_cursor_pair_leaves(cursor, index, &rule);
 	return NULL;
 }

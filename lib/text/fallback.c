@@ -24,9 +24,8 @@ struct tdat_fallback {
 	struct tdat_catalog *catalog;
 	struct tep_handle *tep;
 	struct tep_plugin_list *plugins;
-	bool plugins_loaded;
+	bool plugins_to_load;
 	bool variables_loaded;
-	bool fields_only;
 	struct tdat_symbols *symbols;
 	struct trace_seq text;
 	struct tdat_buffer record; /* all zeros between events */
@@ -72,7 +71,7 @@ struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_tex
 	if (!made)
 		return tdat_error_nomem();
 	made->catalog = catalog;
-	made->fields_only = style == TDAT_TEXT_FIELDS;
+	made->plugins_to_load = style == TDAT_TEXT_DEFAULT;
 	made->symbols = tdat_catalog_symbols(catalog);
 	trace_seq_init(&made->text);
 	if ((err = tdat_catalog_text(catalog, TDAT_ID_PRINTK, &printk)))
@@ -140,9 +139,13 @@ static struct tdat_error *load_variables(struct tdat_fallback *fallback)
 	return NULL;
 }
 
-struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback,
-					 const struct tep_event *adopted)
+struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback, struct tep_event *adopted,
+					 enum tdat_text_style style)
 {
+	if (style != TDAT_TEXT_DEFAULT)
+		adopted->flags |= TEP_EVENT_FL_NOHANDLE;
+	if (style == TDAT_TEXT_FIELDS)
+		adopted->flags |= TEP_EVENT_FL_PRINTRAW;
 	if (fallback->variables_loaded || !names_variable(adopted->print_fmt.args))
 		return NULL;
 	fallback->variables_loaded = true;
@@ -153,9 +156,9 @@ struct tdat_error *tdat_fallback_adopt(struct tdat_fallback *fallback, const str
 				       bool with_plugins, struct tep_event **adopted)
 {
 	tdat_tep_lock();
-	if (with_plugins && !fallback->plugins_loaded) {
+	if (with_plugins && fallback->plugins_to_load) {
 		fallback->plugins = tep_load_plugins(fallback->tep);
-		fallback->plugins_loaded = true;
+		fallback->plugins_to_load = false;
 	}
 	*adopted = tdat_tep_parse(fallback->tep, type->system, type->format);
 	tdat_tep_unlock();
@@ -191,7 +194,7 @@ static void print_record(struct tdat_fallback *fallback, struct tep_event *adopt
 	if (!safe)
 		adopted->flags |= (int)TEP_EVENT_FL_FAILED;
 	tep_print_event(fallback->tep, text, record, "%s",
-			fallback->fields_only ? TEP_PRINT_INFO_RAW : TEP_PRINT_INFO);
+			flags & TEP_EVENT_FL_PRINTRAW ? TEP_PRINT_INFO_RAW : TEP_PRINT_INFO);
 
 	if (text->state != TRACE_SEQ__GOOD)
 		out->failed = true;

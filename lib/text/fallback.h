@@ -9,6 +9,7 @@
 
 struct tdat_fallback;
 
+/* Only with the default @style are plugins ever loaded. */
 struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_text_style style,
 				     struct tdat_fallback **fallback);
 void tdat_fallback_free(struct tdat_fallback *fallback);
@@ -22,9 +23,9 @@ bool tdat_plugins_may_help(const struct tdat_type *type);
 struct tdat_error *tdat_fallback_adopt(struct tdat_fallback *fallback, const struct tdat_type *type,
 				       bool with_plugins, struct tep_event **adopted);
 
-/* Load what an adopted type refers to. Call this before its first event is printed. */
-struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback,
-					 const struct tep_event *adopted);
+/* Set an adopted type's style and load what it refers to, before its first event is printed. */
+struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback, struct tep_event *adopted,
+					 enum tdat_text_style style);
 
 /* Append the text of a record that tdat_type_accepts(). Any thread may call; they take turns. */
 void tdat_fallback_print(struct tdat_fallback *fallback, struct tep_event *adopted,

@@ -2,34 +2,36 @@
 /* What a report keeps for each file that it reads. */
 #include "text/input.h"
 
+#include "base/limits.h"
 #include "read/reader.h"
 #include "text/callers.h"
 #include "text/fallback.h"
 
 struct tdat_error *tdat_input_init(struct tdat_input *input, struct tdat_reader *reader,
-				   const struct tdat_report_opts *opts)
+				   const struct tdat_settings *settings)
 {
 	const struct tdat_file_info *info = tdat_reader_info(reader);
 
-	input->opts = opts;
+	input->settings = settings;
 	input->reader = reader;
 	input->catalog = reader->catalog;
-	input->nanosecond_clock = info->nanosecond_clock;
+	input->names_clock = *tdat_reader_instance(reader, 0)->clock;
 	input->target = (struct tdat_target){
 		.symbols = tdat_catalog_symbols(input->catalog),
 		.printk = tdat_catalog_printk(input->catalog),
 		.long_size = info->kernel_long_size,
 		.big_endian = info->big_endian,
 	};
-	for (unsigned int i = 0; i < info->instance_count; i++) {
-		size_t length = strlen(tdat_reader_instance(reader, i)->name);
-
-		input->instance_width = MAX(input->instance_width, length);
-	}
 	input->by_id = calloc(UINT16_MAX + 1, sizeof(struct tdat_renderer *));
-	if (!input->by_id)
+	input->last_times = calloc(info->instance_count + 1, sizeof(uint64_t *));
+	if (!input->by_id || !input->last_times)
 		return tdat_error_nomem();
 	return tdat_catalog_read_tasks(input->catalog, &input->tasks);
+}
+
+static unsigned int instance_count(const struct tdat_input *input)
+{
+	return tdat_reader_info(input->reader)->instance_count;
 }
 
 void tdat_input_release(struct tdat_input *input)
@@ -38,9 +40,53 @@ void tdat_input_release(struct tdat_input *input)
 		tdat_renderer_free(*renderer);
 	free(input->renderers.items);
 	free(input->by_id);
+	for (unsigned int i = 0; input->last_times && i < instance_count(input); i++)
+		free(input->last_times[i]);
+	free(input->last_times);
+	tdat_buffer_release(&input->names);
 	tdat_fallback_free(input->fallback);
 	tdat_callers_free(input->callers);
 	tdat_tasks_free(input->tasks);
+}
+
+size_t tdat_input_longest_name(const struct tdat_input *input)
+{
+	size_t longest = 0;
+
+	for (unsigned int i = 0; i < instance_count(input); i++) {
+		size_t length = strlen(tdat_reader_instance(input->reader, i)->name);
+
+		longest = MAX(longest, length);
+	}
+	return longest;
+}
+
+struct tdat_error *tdat_input_set_names(struct tdat_input *input, const char *top_name,
+					size_t width)
+{
+	for (unsigned int i = 0; i < instance_count(input); i++) {
+		const char *name = tdat_reader_instance(input->reader, i)->name;
+
+		if (!*name)
+			name = top_name;
+		tdat_buffer_printf(&input->names, "%*s%c ", (int)width, name, *name ? ':' : ' ');
+	}
+	input->name_size = width + strlen(": ");
+	tdat_buffer_reserve(&input->names, TDAT_EMIT_SLACK);
+	return tdat_buffer_error(&input->names);
+}
+
+struct tdat_error *tdat_input_note_time(struct tdat_input *input, const struct tdat_event *event,
+					uint64_t *previous)
+{
+	uint64_t **times = &input->last_times[event->origin->instance];
+	unsigned int cpu = event->origin->cpu % TDAT_MAX_CPUS;
+
+	if (!*times && !(*times = calloc(TDAT_MAX_CPUS, sizeof(**times))))
+		return tdat_error_nomem();
+	*previous = (*times)[cpu];
+	(*times)[cpu] = event->time;
+	return NULL;
 }
 
 struct tdat_error *tdat_input_add_renderer(struct tdat_input *input, uint16_t id)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * A report's lines. The columns are instance, task, CPU, flags, time, name and text:
+ * A report's lines. The columns are file or instance, task, CPU, flags, time, name and text:
  *
  *	  irqs:           <idle>-0     [001]    40.280189: softirq_raise:        vec=7
  *	trace-cm-230     1d..2.    11.634872: sched_switch:         trace-cmd:230 [120] S ==> ...
@@ -15,6 +15,7 @@
 #define SHORT_COMM_WIDTH 8
 #define SECONDS_WIDTH 5
 #define COUNTER_WIDTH 12
+#define DIFFERENCE_WIDTH 9
 #define NS_PER_SECOND 1000000000u
 #define US_PER_SECOND 1000000u
 #define TASK_SLOTS 2048
@@ -40,7 +41,9 @@ struct task_slot {
 
 struct tdat_printer {
 	const struct tdat_input *input;
-	uint64_t observed; /* task names are settled for the events before this one */
+	struct tdat_report_opts opts; /* a copy, to be near at hand */
+	uint64_t observed;	      /* task names are settled for the events before this one */
+	uint64_t last_time;	      /* of the line before, whichever printer made it */
 
 	uint64_t second;
 	size_t second_length; /* 0 before the first line */
@@ -54,24 +57,23 @@ struct tdat_printer *tdat_printer_new(const struct tdat_input *input)
 {
 	struct tdat_printer *printer = calloc(1, sizeof(*printer));
 
-	if (printer)
+	if (printer) {
 		printer->input = input;
+		printer->opts = input->settings->opts;
+	}
 	return printer;
 }
 
-static void put_instance(const struct tdat_input *input, const struct tdat_event *event,
-			 struct tdat_buffer *out)
+static inline void put_name(const struct tdat_input *input, const struct tdat_event *event,
+			    struct tdat_buffer *out)
 {
-	const char *name;
-	size_t length;
+	size_t size = input->name_size;
+	char *to;
 
-	if (!input->instance_width)
-		return;
-	name = tdat_reader_instance(input->reader, event->origin->instance)->name;
-	length = strlen(name);
-	tdat_put_fill(out, ' ', input->instance_width - length);
-	tdat_put(out, name, length);
-	tdat_put(out, length ? ": " : "  ", 2);
+	if (size && (to = tdat_output_begin(out, size)))
+		tdat_output_end(
+			out, tdat_emit_slack(to, input->names.data + event->origin->instance * size,
+					     size));
 }
 
 /* Pages without events may lie between two events, so a loss can be counted only in part. */
@@ -82,11 +84,11 @@ static void put_loss(const struct tdat_input *input, const struct tdat_event *ev
 	unsigned int cpu = event->origin->cpu;
 
 	if (loss->count) {
-		put_instance(input, event, out);
+		put_name(input, event, out);
 		tdat_buffer_printf(out, "CPU:%u [%" PRIu64 " EVENTS DROPPED]\n", cpu, loss->count);
 	}
 	if (loss->uncounted || !loss->count) {
-		put_instance(input, event, out);
+		put_name(input, event, out);
 		tdat_buffer_printf(out, "CPU:%u [EVENTS DROPPED]\n", cpu);
 	}
 }
@@ -98,7 +100,7 @@ static void put_task(struct tdat_printer *printer, struct task_slot *slot, int32
 	const struct tdat_task_name *name = tdat_tasks_find(printer->input->tasks, pid);
 	bool known = name && name->known_from <= line->number;
 	const char *comm = known ? name->text : "<...>";
-	bool is_short = printer->input->opts->latency_columns;
+	bool is_short = printer->opts.latency_columns;
 	struct tdat_buffer *out = line->out;
 	size_t start = out->size, pid_start;
 
@@ -146,8 +148,6 @@ static char *emit_flags(char *to, const struct tdat_renderer *renderer,
 	uint32_t flags = (uint32_t)common_value(&renderer->flags, event, 0);
 	uint32_t preempt = (uint32_t)common_value(&renderer->preempt_count, event, 0);
 
-	if (renderer->input->opts->style == TDAT_TEXT_FIELDS)
-		return tdat_emit_0x(tdat_emit_literal(to, "-"), flags);
 	*to++ = ".dXd"[flags & (IRQS_OFF | IRQS_UNKNOWN)];
 	*to++ = ".N"[!!(flags & NEED_RESCHED)];
 	*to++ = ".hsH"[(flags & (IN_HARDIRQ | IN_SOFTIRQ)) / IN_HARDIRQ];
@@ -155,6 +155,24 @@ static char *emit_flags(char *to, const struct tdat_renderer *renderer,
 	*to++ = counts[preempt >> 4 & 0xf];
 	to = emit_optional(to, &renderer->migrate_disable, event);
 	return emit_optional(to, &renderer->lock_depth, event);
+}
+
+static inline char *emit_cpu_and_flags(char *to, const struct tdat_printer *printer,
+				       const struct tdat_renderer *renderer,
+				       const struct tdat_event *event)
+{
+	if (!printer->opts.latency_columns) {
+		to = tdat_emit_cpu(tdat_emit_literal(to, "["), event->origin->cpu);
+		to = tdat_emit_literal(to, "]");
+		if (!printer->opts.flags_column)
+			return to;
+		return emit_flags(tdat_emit_literal(to, " "), renderer, event);
+	}
+	to = tdat_emit_decimal_padded(to, event->origin->cpu, 3, ' ');
+	if (printer->opts.style != TDAT_TEXT_FIELDS)
+		return emit_flags(to, renderer, event);
+	return tdat_emit_0x(tdat_emit_literal(to, "-"),
+			    (uint32_t)common_value(&renderer->flags, event, 0));
 }
 
 static inline char *emit_second(char *to, struct tdat_printer *printer, uint64_t second)
@@ -174,14 +192,19 @@ static inline char *emit_second(char *to, struct tdat_printer *printer, uint64_t
 	return to + printer->second_length;
 }
 
+static inline uint64_t to_microseconds(uint64_t time)
+{
+	return (time + 500) / 1000;
+}
+
 static inline char *emit_time(char *to, struct tdat_printer *printer, uint64_t time)
 {
 	uint32_t fraction;
 
 	if (unlikely(!printer->input->nanosecond_clock))
 		return tdat_emit_decimal_padded(to, time, COUNTER_WIDTH, ' ');
-	if (!printer->input->opts->nanoseconds) {
-		time = (time + 500) / 1000;
+	if (!printer->opts.nanoseconds) {
+		time = to_microseconds(time);
 		to = emit_second(to, printer, time / US_PER_SECOND);
 		return tdat_emit_digits(to, (uint32_t)(time % US_PER_SECOND), 6);
 	}
@@ -190,6 +213,23 @@ static inline char *emit_time(char *to, struct tdat_printer *printer, uint64_t t
 	to = tdat_emit_digits(to, fraction / 10, 8);
 	*to++ = (char)('0' + fraction % 10);
 	return to;
+}
+
+/* The unit is trace-cmd's: thousands of any clock that the file names, and otherwise ones. */
+static char *emit_difference(char *to, const struct tdat_printer *printer, uint64_t time)
+{
+	uint64_t last = printer->last_time;
+	const char *start = to;
+
+	if (!printer->opts.nanoseconds && printer->input->names_clock) {
+		time = to_microseconds(time);
+		last = to_microseconds(last);
+	}
+	if (last) {
+		to = tdat_emit_signed(tdat_emit_literal(to, " (+"), (int64_t)(time - last));
+		*to++ = ')';
+	}
+	return tdat_emit_pad(to, start, DIFFERENCE_WIDTH);
 }
 
 static inline void put_columns(struct tdat_printer *printer, const struct tdat_renderer *renderer,
@@ -209,16 +249,11 @@ static inline void put_columns(struct tdat_printer *printer, const struct tdat_r
 		return;
 	memcpy(to, slot->text, sizeof(slot->text));
 	to += cached;
-	if (printer->input->opts->latency_columns) {
-		to = tdat_emit_decimal_padded(to, event->origin->cpu, 3, ' ');
-		to = emit_flags(to, renderer, event);
-	} else {
-		*to++ = '[';
-		to = tdat_emit_cpu(to, event->origin->cpu);
-		*to++ = ']';
-	}
+	to = emit_cpu_and_flags(to, printer, renderer, event);
 	to = emit_time(to, printer, event->time);
 	*to++ = ':';
+	if (unlikely(printer->opts.time_differences))
+		to = emit_difference(to, printer, event->time);
 	tdat_output_end(line->out, tdat_emit_slack(to, renderer->label.data, renderer->label.size));
 }
 
@@ -237,14 +272,26 @@ static void put_damaged(const struct tdat_event *event, struct tdat_buffer *out)
 	tdat_output_end(out, to);
 }
 
+static void put_unknown(const struct tdat_printer *printer, const struct tdat_line *line)
+{
+	char *to = tdat_output_begin(line->out, COLUMNS_ROOM);
+
+	if (!to)
+		return;
+	to = tdat_emit_literal(to, "[UNKNOWN EVENT][UNKNOWN EVENT]");
+	if (printer->opts.time_differences)
+		to = emit_difference(to, printer, line->event->time);
+	tdat_output_end(line->out,
+			tdat_emit_literal(to, " (NULL):               [UNKNOWN EVENT]\n"));
+}
+
 static inline void put_event(struct tdat_printer *printer, const struct tdat_line *line)
 {
 	const struct tdat_renderer *renderer = printer->input->by_id[line->event->id];
 	struct tdat_buffer *out = line->out;
 
 	if (unlikely(!renderer->type)) {
-		tdat_put_literal(out, "[UNKNOWN EVENT][UNKNOWN EVENT] (NULL):"
-				      "               [UNKNOWN EVENT]\n");
+		put_unknown(printer, line);
 		return;
 	}
 	put_columns(printer, renderer, line);
@@ -257,27 +304,31 @@ static inline void put_event(struct tdat_printer *printer, const struct tdat_lin
 }
 
 void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,
-			size_t to, const uint32_t *notes, struct tdat_buffer *out)
+			size_t to, struct tdat_sheet *sheet)
 {
 	const struct tdat_input *input = printer->input;
+	struct tdat_buffer *out = &sheet->text;
 	struct tdat_line line = { .symbols = &printer->symbols, .out = out };
 
 	printer->observed = batch->first + batch->count;
+	printer->last_time = sheet->last_time;
 	for (size_t i = from; i < to; i++) {
 		const struct tdat_event *event = batch->events[i];
-		bool has_line = !(event->flags & (TDAT_EVENT_LOSS_ONLY | TDAT_EVENT_LEAF_EXIT));
+		bool has_line = tdat_has_line(event);
 
-		/* A notice takes the instance column away from the line that follows it. */
+		/* A notice takes the name column away from the line that follows it. */
 		if (unlikely(event->flags & (TDAT_EVENT_AFTER_LOSS | TDAT_EVENT_LOSS_ONLY)))
 			put_loss(input, event, out);
-		else if (input->instance_width && has_line)
-			put_instance(input, event, out);
+		else if (has_line)
+			put_name(input, event, out);
 		if (!has_line)
 			continue;
 		line.event = event;
 		line.exit = event->flags & TDAT_EVENT_LEAF_ENTRY ? batch->events[i + 1] : NULL;
 		line.number = batch->first + i;
-		line.note = notes[i];
+		line.note = sheet->notes[i];
 		put_event(printer, &line);
+		printer->last_time = event->time;
 	}
+	sheet->last_time = printer->last_time;
 }

@@ -3,7 +3,20 @@
 #ifndef TDAT_TEXT_LINE_H
 #define TDAT_TEXT_LINE_H
 
+#include "read/cursor.h"
 #include "text/input.h"
+
+/* A batch's text. Threads fill neighbouring sheets at once, and the notes keep those apart. */
+struct tdat_sheet {
+	struct tdat_buffer text;
+	uint64_t last_time;		     /* of the line before the next to be printed, or 0 */
+	uint32_t notes[TDAT_BATCH_CAPACITY]; /* left by the renderers that observed the events */
+};
+
+static inline bool tdat_has_line(const struct tdat_event *event)
+{
+	return !(event->flags & (TDAT_EVENT_LOSS_ONLY | TDAT_EVENT_LEAF_EXIT));
+}
 
 /* What one thread remembers of the lines that it has printed for one input. */
 struct tdat_printer;
@@ -11,12 +24,9 @@ struct tdat_printer;
 /* NULL without memory. free() ends it. */
 struct tdat_printer *tdat_printer_new(const struct tdat_input *input);
 
-/*
- * Append the lines of events @from to @to of a batch, all of the printer's input. Their renderers
- * have observed them, and left @notes.
- */
+/* Append the lines of events @from to @to of a batch, all of the printer's input. */
 void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,
-			size_t to, const uint32_t *notes, struct tdat_buffer *out);
+			size_t to, struct tdat_sheet *sheet);
 
 /* "%03llu" */
 static inline char *tdat_emit_cpu(char *to, uint64_t cpu)

@@ -53,7 +53,9 @@ static const struct tdat_builtin *find_builtin(const struct tdat_type *type)
 /* Whether @builtin can print this kernel's version of the type. If so, .fields is filled in. */
 static bool suits(struct tdat_renderer *renderer, const struct tdat_builtin *builtin)
 {
-	if (builtin->has_plugin_twin && renderer->input->opts->interpret)
+	/* Plugins take their options for the whole process, so they are given none. */
+	if (builtin->has_plugin_twin && renderer->input->settings->opts.interpret &&
+	    !(renderer->switches & TDAT_SHOW_OFFSET))
 		return false;
 	if (builtin->needs_program && !renderer->program)
 		return false;
@@ -105,7 +107,8 @@ static struct tdat_error *use_fallback(struct tdat_renderer *renderer, bool with
 	struct tdat_error *err;
 
 	if (!input->fallback &&
-	    (err = tdat_fallback_new(input->catalog, input->opts->style, &input->fallback)))
+	    (err = tdat_fallback_new(input->catalog, input->settings->opts.style,
+				     &input->fallback)))
 		return err;
 	renderer->print = print_interpreted;
 	return tdat_fallback_adopt(input->fallback, renderer->type, with_plugins,
@@ -114,24 +117,29 @@ static struct tdat_error *use_fallback(struct tdat_renderer *renderer, bool with
 
 static struct tdat_error *choose_text(struct tdat_renderer *renderer)
 {
-	const struct tdat_report_opts *opts = renderer->input->opts;
-	bool handlers = opts->style == TDAT_TEXT_DEFAULT;
-	const struct tdat_builtin *builtin = handlers ? find_builtin(renderer->type) : NULL;
-	bool plugins = handlers && (builtin || tdat_plugins_may_help(renderer->type));
+	const struct tdat_report_opts *opts = &renderer->input->settings->opts;
+	const struct tdat_builtin *builtin = find_builtin(renderer->type);
+	bool handlers = renderer->style == TDAT_TEXT_DEFAULT;
+	/* A type that is only denied its handler keeps the plugins' helper functions. */
+	bool plugins = opts->style == TDAT_TEXT_DEFAULT &&
+		       (handlers ? builtin || tdat_plugins_may_help(renderer->type)
+				 : !renderer->type->printable);
 	bool senseless = false;
 	struct tdat_error *err = compile_format(renderer, &senseless);
 	bool compiled = renderer->program && !opts->interpret;
 
 	if (err)
 		return err;
-	if (builtin && suits(renderer, builtin)) {
+	if (builtin && suits(renderer, builtin))
+		renderer->builtin = builtin;
+	if (handlers && renderer->builtin) {
 		renderer->observe = builtin->observe;
 		renderer->print = builtin->print;
 		return builtin->setup ? builtin->setup(renderer) : NULL;
 	}
 	if (plugins || !compiled) {
 		err = use_fallback(renderer, plugins);
-		if (err || renderer->interpreted->handler)
+		if (err || (handlers && renderer->interpreted->handler))
 			return err;
 	}
 	if (compiled)
@@ -143,10 +151,14 @@ static struct tdat_error *choose_text(struct tdat_renderer *renderer)
 
 static struct tdat_error *choose(struct tdat_renderer *renderer)
 {
-	const struct tdat_report_opts *opts = renderer->input->opts;
+	const struct tdat_report_opts *opts = &renderer->input->settings->opts;
+	const struct tdat_builtin *builtin;
 
-	if (opts->style != TDAT_TEXT_FIELDS)
+	renderer->style = tdat_settings_style(renderer->input->settings, renderer->type);
+	if (renderer->style != TDAT_TEXT_FIELDS)
 		return choose_text(renderer);
+	if ((builtin = find_builtin(renderer->type)) && suits(renderer, builtin))
+		renderer->builtin = builtin;
 	/* libtraceevent would print a short stack's whole array, past the end of its record. */
 	if (opts->interpret && !tdat_type_is(renderer->type, "ftrace", "kernel_stack"))
 		return use_fallback(renderer, false);
@@ -178,6 +190,7 @@ struct tdat_error *tdat_renderer_new(struct tdat_input *input, uint16_t id,
 	if (!made)
 		return tdat_error_nomem();
 	made->input = input;
+	made->switches = input->settings->switches;
 	if ((err = tdat_catalog_find_id(input->catalog, id, &type)))
 		return err;
 	if (type && type->parsed) {
@@ -186,7 +199,7 @@ struct tdat_error *tdat_renderer_new(struct tdat_input *input, uint16_t id,
 			return err;
 	}
 	if (made->print == print_interpreted &&
-	    (err = tdat_fallback_prepare(input->fallback, made->interpreted)))
+	    (err = tdat_fallback_prepare(input->fallback, made->interpreted, made->style)))
 		return err;
 	*renderer = TDAT_TAKE(made);
 	return NULL;

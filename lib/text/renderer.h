@@ -6,12 +6,15 @@
 #ifndef TDAT_TEXT_RENDERER_H
 #define TDAT_TEXT_RENDERER_H
 
+#include <tracedat/text.h>
+
 #include "event/type.h"
 #include "text/output.h"
 #include "text/program.h"
 
 #define TDAT_RENDERER_FIELDS 7
 
+struct tdat_builtin;
 struct tdat_input;
 struct tdat_renderer;
 
@@ -37,12 +40,15 @@ struct tdat_renderer {
 	tdat_print_fn *print;
 	const struct tdat_type *type; /* NULL if the file does not describe the id */
 	struct tdat_input *input;
+	enum tdat_text_style style;
+	unsigned int switches;	  /* of enum tdat_switch */
 	struct tdat_buffer label; /* " name: " and its padding, with slack */
 
 	struct tdat_field pid, flags, preempt_count, migrate_disable, lock_depth;
 
 	struct tdat_program *program;
-	struct tep_event *interpreted;			/* the fallback's copy of the type */
+	const struct tdat_builtin *builtin; /* that suits the type, even if .style keeps it out */
+	struct tep_event *interpreted;	    /* the fallback's copy of the type */
 	struct tdat_field fields[TDAT_RENDERER_FIELDS]; /* those that a built-in names */
 	void *tables;					/* a built-in's own; freed with free() */
 };

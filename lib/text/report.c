@@ -3,41 +3,73 @@
  * The report. Each batch of events is observed in order by one thread, turned into text by any
  * thread, and written in order.
  */
-#include "base/opts.h"
 #include "text/builtin.h"
 #include "text/line.h"
 
-/* A batch's results. Threads fill neighbouring slots at once, and the notes keep those apart. */
-struct slot {
-	struct tdat_buffer text;
-	uint32_t notes[TDAT_BATCH_CAPACITY];
-};
-
 struct report {
-	struct tdat_report_opts opts;
+	struct tdat_settings settings;
 	struct tdat_cursor *cursor;
 	tdat_write_fn *write;
 	void *context;
 
 	struct tdat_input *inputs;
 	unsigned int input_count;
-	struct slot *slots;
-	unsigned int slot_count;
+	struct tdat_sheet *sheets; /* by slot */
+	unsigned int sheet_count;
 	struct tdat_printer **printers; /* by thread, then input; each made by its thread */
 	size_t printer_count;
+	size_t name_width;
+	uint64_t last_time; /* of the last line in the batches observed so far */
 };
 
 static void report_release(struct report *report)
 {
 	for (size_t i = 0; report->printers && i < report->printer_count; i++)
 		free(report->printers[i]);
-	for (unsigned int i = 0; report->slots && i < report->slot_count; i++)
-		tdat_buffer_release(&report->slots[i].text);
+	for (unsigned int i = 0; report->sheets && i < report->sheet_count; i++)
+		tdat_buffer_release(&report->sheets[i].text);
 	for (unsigned int i = 0; report->inputs && i < report->input_count; i++)
 		tdat_input_release(&report->inputs[i]);
 	free(report->printers);
-	free(report->slots);
+	free(report->sheets);
 	free(report->inputs);
+	tdat_settings_release(&report->settings);
+}
+
+/* What the lines of an input's top instance start with. It may be made in @number. */
+static const char *name_of(const struct report *report, unsigned int input,
+			   char number[TDAT_NUMBER_SIZE])
+{
+	const char *const *names = report->settings.opts.input_names;
+
+	if (report->input_count == 1)
+		return "";
+	for (unsigned int i = 0; names && names[i]; i++) {
+		if (i == input)
+			return names[i];
+	}
+	*tdat_emit_decimal(number, input) = '\0';
+	return number;
+}
+
+/* All inputs share one width for the names of files and instances. */
+static struct tdat_error *set_names(struct report *report)
+{
+	char number[TDAT_NUMBER_SIZE];
+	struct tdat_error *err = NULL;
+	size_t width = 0;
+
+	for (unsigned int i = 0; i < report->input_count; i++) {
+		size_t own = strlen(name_of(report, i, number));
+		size_t instances = tdat_input_longest_name(&report->inputs[i]);
+
+		width = MAX(width, own);
+		width = MAX(width, instances);
+	}
+	for (unsigned int i = 0; !err && width && i < report->input_count; i++)
+		err = tdat_input_set_names(&report->inputs[i], name_of(report, i, number), width);
+	report->name_width = width;
+	return err;
 }
 
 static struct tdat_error *report_init(struct report *report)
@@ -48,34 +80,40 @@ static struct tdat_error *report_init(struct report *report)
 	do
 		report->input_count++;
 	while (tdat_cursor_reader(cursor, report->input_count));
-	report->slot_count = tdat_cursor_slots(cursor);
+	report->sheet_count = tdat_cursor_slots(cursor);
 	report->printer_count = (size_t)tdat_cursor_threads(cursor) * report->input_count;
 	report->inputs = calloc(report->input_count, sizeof(*report->inputs));
-	report->slots = calloc(report->slot_count, sizeof(*report->slots));
+	report->sheets = calloc(report->sheet_count, sizeof(*report->sheets));
 	report->printers = calloc(report->printer_count, sizeof(struct tdat_printer *));
-	if (!report->inputs || !report->slots || !report->printers)
+	if (!report->inputs || !report->sheets || !report->printers)
 		return tdat_error_nomem();
 
 	tdat_cursor_keep_final_losses(cursor);
 	for (unsigned int i = 0; !err && i < report->input_count; i++) {
 		struct tdat_input *input = &report->inputs[i];
 
-		err = tdat_input_init(input, tdat_cursor_reader(cursor, i), &report->opts);
-		if (!err && report->opts.style == TDAT_TEXT_DEFAULT)
+		err = tdat_input_init(input, tdat_cursor_reader(cursor, i), &report->settings);
+		input->nanosecond_clock = tdat_reader_info(input->reader)->nanosecond_clock;
+		if (!err && report->settings.opts.style == TDAT_TEXT_DEFAULT)
 			err = tdat_graph_pair_leaves(input, cursor, i);
 	}
-	return err;
+	return err ? err : set_names(report);
 }
 
-static struct tdat_error *write_heading(const struct report *report, struct tdat_reader *reader)
+static struct tdat_error *write_heading(const struct report *report, unsigned int input)
 {
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer heading = { 0 };
+	struct tdat_reader *reader = report->inputs[input].reader;
 	const struct tdat_file_info *info = tdat_reader_info(reader);
-	char heading[TDAT_NUMBER_SIZE + TDAT_EMIT_SLACK];
-	char *end = tdat_emit_decimal(tdat_emit_literal(heading, "cpus="), info->cpu_count);
+	char number[TDAT_NUMBER_SIZE];
 	struct tdat_error *err;
 
-	*end++ = '\n';
-	err = report->write(report->context, heading, (size_t)(end - heading));
+	if (report->input_count > 1)
+		tdat_buffer_printf(&heading, "%*s: ", (int)report->name_width,
+				   name_of(report, input, number));
+	tdat_buffer_printf(&heading, "cpus=%u\n", info->cpu_count);
+	if (!(err = tdat_buffer_error(&heading)))
+		err = report->write(report->context, heading.data, heading.size);
 	for (unsigned int i = 0; !err && i < info->instance_count; i++) {
 		if (!tdat_reader_instance(reader, i)->has_latency_text)
 			continue;
@@ -86,11 +124,41 @@ static struct tdat_error *write_heading(const struct report *report, struct tdat
 	return err;
 }
 
+static struct tdat_error *check_times(struct report *report, const struct tdat_batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct tdat_event *event = batch->events[i];
+		struct tdat_error *err;
+		uint64_t previous = 0;
+
+		if (event->flags & TDAT_EVENT_LOSS_ONLY)
+			continue;
+		if ((err = tdat_input_note_time(&report->inputs[event->origin->input], event,
+						&previous)))
+			return err;
+		if (event->time < previous)
+			report->settings.opts.on_backward_time(report->context, event, previous);
+	}
+	return NULL;
+}
+
+/* Tell a batch's sheet when the line before it was, and keep the same for the next. */
+static void hand_on_time(struct report *report, const struct tdat_batch *batch)
+{
+	size_t end = batch->count;
+
+	report->sheets[batch->slot].last_time = report->last_time;
+	while (end && !tdat_has_line(batch->events[end - 1]))
+		end--;
+	if (end)
+		report->last_time = batch->events[end - 1]->time;
+}
+
 /* The report's serial part, which limits its speed on a large machine: keep it small. */
 static struct tdat_error *observe_batch(void *context, const struct tdat_batch *batch)
 {
 	struct report *report = context;
-	uint32_t *notes = report->slots[batch->slot].notes;
+	uint32_t *notes = report->sheets[batch->slot].notes;
 	struct tdat_error *err;
 
 	for (size_t i = 0; i < batch->count; i++) {
@@ -112,7 +180,8 @@ static struct tdat_error *observe_batch(void *context, const struct tdat_batch *
 			notes[i] = line.note;
 		}
 	}
-	return NULL;
+	hand_on_time(report, batch);
+	return report->settings.opts.on_backward_time ? check_times(report, batch) : NULL;
 }
 
 /* The end of the run of one input's events that starts at @from. */
@@ -131,10 +200,10 @@ static struct tdat_error *print_batch(void *context, const struct tdat_batch *ba
 				      unsigned int thread)
 {
 	struct report *report = context;
-	struct slot *slot = &report->slots[batch->slot];
+	struct tdat_sheet *sheet = &report->sheets[batch->slot];
 	struct tdat_printer **printers = report->printers + (size_t)thread * report->input_count;
 
-	slot->text.size = 0;
+	sheet->text.size = 0;
 	for (size_t from = 0, to; from < batch->count; from = to) {
 		unsigned int input = batch->events[from]->origin->input;
 
@@ -142,15 +211,15 @@ static struct tdat_error *print_batch(void *context, const struct tdat_batch *ba
 		    !(printers[input] = tdat_printer_new(&report->inputs[input])))
 			return tdat_error_nomem();
 		to = end_of_run(report, batch, from);
-		tdat_printer_print(printers[input], batch, from, to, slot->notes, &slot->text);
+		tdat_printer_print(printers[input], batch, from, to, sheet);
 	}
-	return tdat_buffer_error(&slot->text);
+	return tdat_buffer_error(&sheet->text);
 }
 
 static struct tdat_error *write_batch(void *context, const struct tdat_batch *batch)
 {
 	struct report *report = context;
-	const struct tdat_buffer *text = &report->slots[batch->slot].text;
+	const struct tdat_buffer *text = &report->sheets[batch->slot].text;
 	struct tdat_error *err = NULL;
 
 	for (unsigned int i = 0; !err && i < report->input_count; i++)
@@ -171,15 +240,12 @@ struct tdat_error *tdat_report(struct tdat_cursor *cursor, const struct tdat_rep
 	};
 	TDAT_AUTO(report_release)
 	struct report report = { .cursor = cursor, .write = write, .context = context };
-	struct tdat_error *err = tdat_opts_copy(&report.opts, opts);
+	struct tdat_error *err = tdat_settings_init(&report.settings, opts);
 
 	if (err)
 		return err;
-	if ((unsigned int)report.opts.style > TDAT_TEXT_FIELDS)
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "there is no text style %u",
-				      (unsigned int)report.opts.style);
 	err = report_init(&report);
 	for (unsigned int i = 0; !err && i < report.input_count; i++)
-		err = write_heading(&report, report.inputs[i].reader);
+		err = write_heading(&report, i);
 	return err ? err : tdat_cursor_run(cursor, &ops, &report);
 }
