@@ -3,6 +3,22 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+
+void *tdat_allocate_dense(size_t size)
+{
+	size_t rounded = tdat_round_up(size, HUGE_PAGE_SIZE);
+	void *memory;
+
+	if (size < HUGE_PAGE_SIZE / 2 || rounded < size)
+		return malloc(size);
+	memory = aligned_alloc(HUGE_PAGE_SIZE, rounded);
+	if (memory)
+		madvise(memory, rounded, MADV_HUGEPAGE);
+	return memory;
+}
 
 bool tdat_array_reserve_sized(void *items, size_t *capacity, size_t item_size, size_t wanted)
 {
@@ -50,6 +66,8 @@ uint8_t *tdat_buffer_grow(struct tdat_buffer *buffer, size_t more)
 struct tdat_error *tdat_buffer_resize(struct tdat_buffer *buffer, size_t size)
 {
 	buffer->size = 0;
+	if (!buffer->data && size < SIZE_MAX && (buffer->data = tdat_allocate_dense(size + 1)))
+		buffer->capacity = size + 1;
 	if (!tdat_buffer_reserve(buffer, size))
 		return tdat_error_nomem();
 	buffer->size = size;

@@ -76,4 +76,7 @@ static inline struct tdat_span tdat_buffer_span(const struct tdat_buffer *buffer
 bool tdat_array_reserve_sized(void *items, size_t *capacity, size_t item_size, size_t wanted);
 void *tdat_array_push_sized(void *items, size_t *count, size_t *capacity, size_t item_size);
 
+/* malloc() for memory that is about to be filled. Huge pages spare it hundreds of faults a MiB. */
+void *tdat_allocate_dense(size_t size);
+
 #endif

@@ -9,7 +9,7 @@
 #include "base/limits.h"
 
 #define ADDRESS_DIGITS 16
-#define USUAL_LINE_SIZE 32
+#define USUAL_LINE_SIZE 40
 
 struct __attribute__((packed, aligned(4))) entry {
 	uint64_t address;
@@ -67,9 +67,6 @@ static const char *parse_address(const char *at, const char *end, uint64_t *addr
 {
 	const char *start;
 
-	if (end - at >= ADDRESS_DIGITS && parse_hex_word(at, address) &&
-	    parse_hex_word(at + ADDRESS_DIGITS / 2, address))
-		return at + ADDRESS_DIGITS;
 	at = skip_blanks(at, end);
 	if (end - at > 2 && at[0] == '0' && at[1] == 'x')
 		at += 2;
@@ -79,29 +76,67 @@ static const char *parse_address(const char *at, const char *end, uint64_t *addr
 	return at > start ? at : NULL;
 }
 
+struct line {
+	uint64_t address;
+	char type;
+	const char *name;
+	const char *end;
+};
+
+static const char *end_of_line(const char *at, const char *end)
+{
+	return memchr(at, '\n', (size_t)(end - at)) ?: end;
+}
+
+/* A line just as a 64-bit kernel writes it. */
+static inline bool parse_usual_line(const char *at, const char *end, struct line *line)
+{
+	const char *tail = at + ADDRESS_DIGITS;
+
+	if (end - at < ADDRESS_DIGITS + 4 || tail[0] != ' ' || tail[1] <= ' ' || tail[2] != ' ' ||
+	    tail[3] <= ' ' || !parse_hex_word(at, &line->address) ||
+	    !parse_hex_word(at + ADDRESS_DIGITS / 2, &line->address))
+		return false;
+	line->type = tail[1];
+	line->name = tail + 3;
+	line->end = end_of_line(line->name, end);
+	return true;
+}
+
+static bool parse_any_line(const char *at, const char *end, struct line *line)
+{
+	while (at < end && *at == '\n')
+		at++;
+	end = line->end = end_of_line(at, end);
+	at = skip_blanks(parse_address(at, end, &line->address) ?: end, end);
+	if (at == end)
+		return false;
+	line->type = *at;
+	line->name = skip_blanks(at + 1, end);
+	return line->name < end;
+}
+
 /* Like libtraceevent, stop at a malformed line, and skip absolute symbols and ARM's "$x" marks. */
 static bool read_entries(struct tdat_symbols *symbols)
 {
-	const char *end = symbols->text + symbols->size, *line_end;
+	const char *end = symbols->text + symbols->size;
+	struct line line = { 0 };
 
-	for (const char *line = symbols->text; line < end; line = line_end + (line_end < end)) {
-		const char *type, *name;
-		uint64_t address = 0;
-
-		line_end = memchr(line, '\n', (size_t)(end - line)) ?: end;
-		if (line == line_end)
-			continue;
-		type = skip_blanks(parse_address(line, line_end, &address) ?: line_end, line_end);
-		if (type == line_end || (name = skip_blanks(type + 1, line_end)) == line_end)
+	symbols->entries.capacity = symbols->size / USUAL_LINE_SIZE + 1;
+	symbols->entries.items =
+		tdat_allocate_dense(symbols->entries.capacity * sizeof(struct entry));
+	if (!symbols->entries.items)
+		return false;
+	for (const char *at = symbols->text; at < end; at = line.end + (line.end < end)) {
+		if (!parse_usual_line(at, end, &line) && !parse_any_line(at, end, &line))
 			break;
-		if (*type == 'A' || *type == 'a' || *name == '$')
+		if (line.type == 'A' || line.type == 'a' || *line.name == '$')
 			continue;
 		if (symbols->entries.count == symbols->entries.capacity &&
-		    !tdat_array_reserve(&symbols->entries, symbols->entries.count + 1 +
-								   symbols->size / USUAL_LINE_SIZE))
+		    !tdat_array_reserve(&symbols->entries, symbols->entries.count + 1))
 			return false;
 		symbols->entries.items[symbols->entries.count++] =
-			(struct entry){ address, (uint32_t)(name - symbols->text) };
+			(struct entry){ line.address, (uint32_t)(line.name - symbols->text) };
 	}
 	return true;
 }
@@ -197,17 +232,13 @@ struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols)
 
 static size_t count_up_to(const struct tdat_symbols *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->entries.count;
+	const struct entry *entries = symbols->entries.items;
+	size_t low = 0, count = symbols->entries.count;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols->entries.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* Bisect without a branch: no predictor can guess these. */
+	for (; count > 1; count -= count / 2)
+		low += entries[low + count / 2].address <= address ? count / 2 : 0;
+	return low + (count && entries[low].address <= address);
 }
 
 /*
