@@ -7,7 +7,9 @@
 
 /* Bytes that may be read after the end of a symbol's name. */
 #define TDAT_SYMBOL_SLACK 16
-#define TDAT_SYMBOL_CACHE_BITS 12
+#define TDAT_SYMBOL_CACHE_BITS 13
+#define TDAT_TEXT_CACHE_BITS 13
+#define TDAT_CACHED_TEXT_SIZE 47
 
 struct tdat_symbols;
 
@@ -38,6 +40,13 @@ struct tdat_symbol_cache {
 		uint64_t key;
 		struct tdat_symbol symbol;
 	} slots[1 << TDAT_SYMBOL_CACHE_BITS];
+	/* The finished text that some .user, never 0, has made of a key, such as "name+0x1c". */
+	struct tdat_cached_text {
+		uint64_t user;
+		uint64_t key;
+		char text[TDAT_CACHED_TEXT_SIZE];
+		uint8_t length;
+	} texts[1 << TDAT_TEXT_CACHE_BITS];
 };
 
 /* tdat_symbols_find() for hot loops. */

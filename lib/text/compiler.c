@@ -27,11 +27,13 @@ struct tdat_error *tdat_compiler_finish(struct tdat_compiler *compiler,
 	if (compiler->literal.failed)
 		fail_nomem(compiler);
 	tdat_buffer_release(&compiler->literal);
-	if (compiler->error)
+	if (compiler->error) {
 		tdat_program_free(compiler->program);
-	else
-		*program = compiler->program;
-	return compiler->error;
+		return compiler->error;
+	}
+	tdat_program_tune(compiler->program);
+	*program = compiler->program;
+	return NULL;
 }
 
 void tdat_program_free(struct tdat_program *program)

@@ -12,12 +12,19 @@ char *tdat_emit_long_decimal(char *to, uint64_t value)
 	return tdat_emit_digits(to, (uint32_t)(value - high * EIGHT_DIGITS), 8);
 }
 
+static size_t decimal_length(uint64_t value)
+{
+	size_t length = 8;
+
+	for (; value >= EIGHT_DIGITS; value /= EIGHT_DIGITS)
+		length += 8;
+	return length - tdat_leading_zero_digits(tdat_decimal_digits((uint32_t)value));
+}
+
 char *tdat_emit_decimal_padded(char *to, uint64_t value, size_t width, char fill)
 {
-	size_t length = 1;
+	size_t length = decimal_length(value);
 
-	for (uint64_t rest = value; rest >= 10 && length < width; rest /= 10)
-		length++;
 	return tdat_emit_decimal(tdat_emit_fill(to, fill, width > length ? width - length : 0),
 				 value);
 }

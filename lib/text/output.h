@@ -98,6 +98,12 @@ static inline uint64_t tdat_decimal_digits(uint32_t value)
 	return tens | (twos - tens * 10) << 8;
 }
 
+/* How many of those digits a number leaves out. The last one always stays. */
+static inline unsigned int tdat_leading_zero_digits(uint64_t digits)
+{
+	return (unsigned int)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+}
+
 /* Exactly @count digits, from 1 to 8, of a @value below 10^8: "%06u". */
 static inline char *tdat_emit_digits(char *to, uint32_t value, unsigned int count)
 {
@@ -121,7 +127,7 @@ static inline char *tdat_emit_decimal(char *to, uint64_t value)
 	if (value >= 100000000)
 		return tdat_emit_long_decimal(to, value);
 	digits = tdat_decimal_digits((uint32_t)value);
-	zeros = (unsigned int)__builtin_ctzll(digits) / 8;
+	zeros = tdat_leading_zero_digits(digits);
 	tdat_store64(to, (digits | 0x3030303030303030) >> zeros * 8, false);
 	return to + 8 - zeros;
 }

@@ -29,6 +29,52 @@ static inline uint64_t unsigned_value(const struct tdat_step *step, struct tdat_
 	return tdat_low_bits(tdat_evaluate(&step->value, run), step->conversion.bits);
 }
 
+static inline char *emit_zero_padded(char *to, const struct tdat_step *step, struct tdat_run *run)
+{
+	uint64_t value = unsigned_value(step, run);
+	int64_t with_sign = tdat_sign_extend(value, step->conversion.bits);
+	size_t width = (size_t)step->conversion.width;
+
+	if (unlikely(with_sign < 0 && tdat_conversion_is_signed(&step->conversion))) {
+		*to++ = '-';
+		value = -(uint64_t)with_sign;
+		width -= width > 0;
+	}
+	return tdat_emit_decimal_padded(to, value, width, '0');
+}
+
+/* Leave the reserved room for a step's .print, and reserve it again. NULL without memory. */
+static char *call_print(char *to, const struct tdat_program *program, const struct tdat_step *step,
+			struct tdat_run *run)
+{
+	tdat_output_end(run->out, to);
+	tdat_run_print(step, run);
+	return tdat_output_begin(run->out, program->room);
+}
+
+static inline char *emit_cached(char *to, const struct tdat_program *program,
+				const struct tdat_step *step, struct tdat_run *run)
+{
+	uint64_t key = tdat_evaluate(&step->key, run);
+	uint64_t hash = (key + (step->number << 32)) * 0x9e3779b97f4a7c15;
+	struct tdat_cached_text *slot = &run->cache->texts[hash >> (64 - TDAT_TEXT_CACHE_BITS)];
+	size_t start;
+
+	if (likely(slot->key == key && slot->user == step->number)) {
+		memcpy(to, slot->text, sizeof(slot->text));
+		return to + slot->length;
+	}
+	start = (size_t)(to - (char *)run->out->data);
+	to = call_print(to, program, step, run);
+	if (to && run->out->size - start <= sizeof(slot->text)) {
+		slot->user = step->number;
+		slot->key = key;
+		slot->length = (uint8_t)(run->out->size - start);
+		memcpy(slot->text, run->out->data + start, sizeof(slot->text));
+	}
+	return to;
+}
+
 void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run)
 {
 	char *to = tdat_output_begin(run->out, program->room);
@@ -58,10 +104,14 @@ void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run)
 			bytes = tdat_run_locate(run, &step->place);
 			to = tdat_emit_string(to, bytes.data, bytes.size);
 			break;
+		case TDAT_SHORTCUT_ZERO_PADDED:
+			to = emit_zero_padded(to, step, run);
+			break;
+		case TDAT_SHORTCUT_CACHED:
+			to = emit_cached(to, program, step, run);
+			break;
 		case TDAT_SHORTCUT_NONE:
-			tdat_output_end(run->out, to);
-			tdat_run_print(step, run);
-			to = tdat_output_begin(run->out, program->room);
+			to = call_print(to, program, step, run);
 			break;
 		}
 	}

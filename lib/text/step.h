@@ -27,6 +27,11 @@ struct tdat_place {
 	uint32_t size;
 };
 
+static inline bool tdat_place_is_set(const struct tdat_place *place)
+{
+	return place->kind != TDAT_PLACE_FIXED || place->offset || place->size;
+}
+
 struct tdat_bytes {
 	const uint8_t *data;
 	size_t size;
@@ -86,13 +91,18 @@ enum tdat_shortcut {
 	TDAT_SHORTCUT_HEX,
 	TDAT_SHORTCUT_POINTER,
 	TDAT_SHORTCUT_STRING, /* of .place.size bytes at most */
+	TDAT_SHORTCUT_ZERO_PADDED,
+	TDAT_SHORTCUT_CACHED, /* what .print made of the same .key before */
 };
 
 struct tdat_step;
 typedef void tdat_print_fn(const struct tdat_step *step, const struct tdat_conversion *conversion,
 			   struct tdat_run *run);
 
-/* Some literal text, then one argument. Which members count depends on .print. */
+/*
+ * Some literal text, then one argument. Which members count depends on .print. The text of a step
+ * without a .place may be cached, so it must follow from its .value and its branches alone.
+ */
 struct tdat_step {
 	const char *literal; /* with TDAT_COPY_UNIT bytes of slack */
 	size_t literal_length;
@@ -100,6 +110,8 @@ struct tdat_step {
 	struct tdat_conversion conversion;
 	struct tdat_expression value;
 	struct tdat_place place;
+	struct tdat_expression key; /* the one field that a cached step reads */
+	uint64_t number;	    /* tells a cached step from all others */
 
 	tdat_print_fn *print;
 	const struct tdat_expression *width, *precision; /* for a '*' */
@@ -118,6 +130,8 @@ struct tdat_program {
 	TDAT_ARRAY(void *) allocations;
 	struct tdat_bprint *bprint;
 };
+
+void tdat_program_tune(struct tdat_program *program);
 
 void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run);
 
