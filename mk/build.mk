@@ -7,7 +7,8 @@ LIB_OBJECTS := $(call objects,lib/*/*.c)
 TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
 UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
 UNIT_TESTS := $(basename $(call objects,tests/unit/*.c))
-OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) $(UNIT_TESTS:=.o)
+BENCH_TOOLS := $(basename $(call objects,tests/bench/*.c))
+OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) $(UNIT_TESTS:=.o) $(BENCH_TOOLS:=.o)
 
 SONAME := libtracedat.so.$(firstword $(subst ., ,$(VERSION)))
 LINK = $(CC) $(TDAT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
@@ -43,5 +44,8 @@ $(O)/tdat: $(TOOL_OBJECTS) $(O)/libtracedat.a
 
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(O)/libtracedat.a
 	$(call say,LINK,$@)$(LINK) $(TEST_LIBS) $(LIB_LIBS)
+
+$(BENCH_TOOLS): %: %.o $(O)/libtracedat.a
+	$(call say,LINK,$@)$(LINK) $(LIB_LIBS)
 
 -include $(OBJECTS:.o=.d)

@@ -2,6 +2,7 @@
 # Tests and the benchmark.
 
 BENCH ?= ../shared/traces/bench
+SMALL ?= $(BENCH)/../recorded/markers-kprobes.v7-zstd.dat
 
 CLI_TESTS := $(sort $(wildcard tests/cli/*.sh))
 GUEST_TESTS := 'tests/guest/run $(O)'
@@ -14,16 +15,16 @@ RUN_TESTS := $(WITH_BUILD) tests/run
 .PHONY: bench check check-cli check-corpus check-guest check-host check-threads check-unit
 
 # The guest takes longest, so it starts first.
-check: all $(UNIT_TESTS)
+check: all $(UNIT_TESTS) $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(GUEST_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
 
-check-host: all $(UNIT_TESTS)
+check-host: all $(UNIT_TESTS) $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
 
 check-unit: $(UNIT_TESTS)
 	$(Q)$(RUN_TESTS) $(UNIT_TESTS)
 
-check-cli: all
+check-cli: all $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS)
 
 check-guest: all
@@ -36,5 +37,5 @@ check-corpus: $(O)/tdat
 	$(if $(CORPUS),,$(error name a folder of traces with CORPUS=DIR))
 	$(Q)$(WITH_BUILD) tests/corpus/run '$(CORPUS)'
 
-bench: $(O)/tdat
-	$(Q)$(WITH_BUILD) RUNS='$(RUNS)' tests/bench/run '$(BENCH)' $(ROWS)
+bench: $(O)/tdat $(BENCH_TOOLS)
+	$(Q)$(WITH_BUILD) RUNS='$(RUNS)' SMALL='$(SMALL)' tests/bench/run '$(BENCH)' $(ROWS)

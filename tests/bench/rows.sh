@@ -1,13 +1,25 @@
 # shellcheck shell=bash disable=SC2034
 # SPDX-License-Identifier: MIT
-# The rows of the benchmark. A row's function sets the commands OURS and THEIRS for the file TRACE,
-# and OUTPUT if they write a file whose size matters. $SCRATCH/trace lasts as long as TRACE's rows.
+# The rows of the benchmark. For the file TRACE, a row's function sets:
+#
+#   OURS     the command to measure; left empty, the row does not apply to this file
+#   BASE     the command to compare it with
+#   FIGURE   how to compare: speedup (the default), time, per-byte or serial
+#   NOTE     what the figure means
+#   OUTPUT   the file that the commands write, if its size matters
 
-ROWS=(report report-1-thread convert)
+# The first runs on the file SMALL, and the others on each file of the folder.
+ROWS=(small report report-1-thread serial raw latency formats long rare-event window window-long
+	convert)
+
+row_small() {
+	row_report
+}
 
 row_report() {
 	OURS=(tdat report -i "$TRACE")
-	THEIRS=(trace-cmd report -i "$TRACE")
+	BASE=(trace-cmd report -i "$TRACE")
+	NOTE='as fast as trace-cmd'
 }
 
 row_report_1_thread() {
@@ -15,13 +27,77 @@ row_report_1_thread() {
 	OURS+=(--threads 1)
 }
 
+# By Amdahl's law. Whatever else keeps threads from scaling, such as shared caches, counts too.
+row_serial() {
+	NOTE='needs two CPUs'
+	((CPUS > 1)) || return 0
+	row_report
+	BASE=("${OURS[@]}" --threads 1)
+	FIGURE=serial NOTE="serial, from the times on $CPUS threads and on 1"
+}
+
+against_plain_report() { # flag...
+	OURS=(tdat report "$@" -i "$TRACE")
+	BASE=(tdat report -i "$TRACE")
+	FIGURE=per-byte NOTE="the plain report's time per byte, with $*"
+}
+
+row_raw() {
+	against_plain_report -t -R
+}
+
+row_latency() {
+	against_plain_report -l
+}
+
+row_formats() {
+	against_plain_report -N
+}
+
+row_long() {
+	need_long
+	OURS=(tdat report -i "$LONG")
+	BASE=(tdat report -i "$TRACE")
+	FIGURE=time NOTE="the plain report's time, at $COPIES times the size"
+}
+
+# The type that occurs least often, if it is at most one event in a hundred.
+row_rare_event() {
+	need_census
+	NOTE='no event is rare'
+	((RAREST_COUNT && RAREST_COUNT * 100 <= EVENTS)) || return 0
+	need_indexed
+	OURS=(tdat report -F "$RAREST" -i "$INDEXED")
+	BASE=(trace-cmd report -F "$RAREST" -i "$INDEXED")
+	NOTE="as fast as trace-cmd, for $RAREST ($RAREST_COUNT of $EVENTS)"
+}
+
+# In the file as it is, which has no index if trace-cmd wrote it.
+row_window() {
+	need_window 0
+	row_report
+	OURS+=("${WINDOW[@]}")
+	NOTE="as fast as trace-cmd's whole report, for 10 ms"
+}
+
+row_window_long() {
+	need_indexed
+	need_long
+	need_window 0
+	BASE=(tdat report "${WINDOW[@]}" -i "$INDEXED")
+	need_window $((COPIES / 2))
+	OURS=(tdat report "${WINDOW[@]}" -i "$LONG")
+	FIGURE=time NOTE="an indexed 10 ms window's time, at $COPIES times the size"
+}
+
 # From version 6 to version 7 with zstd.
 row_convert() {
-	local v6=$SCRATCH/trace/v6.dat flags
+	local v6=$WORK/v6.dat flags
 
-	OUTPUT=$SCRATCH/trace/v7.dat
+	OUTPUT=$WORK/v7.dat
 	tdat convert -i "$TRACE" -o "$v6" --file-version 6
 	flags=(-i "$v6" -o "$OUTPUT" --file-version 7 --compression zstd)
 	OURS=(tdat convert "${flags[@]}")
-	THEIRS=(trace-cmd convert "${flags[@]}")
+	BASE=(trace-cmd convert "${flags[@]}")
+	NOTE='as fast as trace-cmd'
 }
