@@ -13,8 +13,8 @@ static const struct {
 	const char *suffix;
 	uint64_t ns;
 } units[] = {
-	{ "", NS_PER_SECOND }, { "s", NS_PER_SECOND }, { "ms", 1000000 },
-	{ "us", NS_PER_US },   { "ns", 1 },
+	{ "", NS_PER_SECOND }, { "s", NS_PER_SECOND }, { "ms", 1000000 }, { "us", NS_PER_US },
+	{ "ns", 1 },
 };
 
 static uint64_t unit_of(const char *suffix)

@@ -158,6 +158,17 @@ struct tdat_cpu_info {
 TDAT_API const struct tdat_cpu_info *tdat_reader_cpu(const struct tdat_reader *reader,
 						     unsigned int instance, unsigned int index);
 
+/** The corrected times of a CPU's first and last events. */
+struct tdat_cpu_span {
+	bool has_events;
+	uint64_t first;
+	uint64_t last;
+};
+
+/** This reads a chunk at either end of the CPU's data, and no more. */
+TDAT_API struct tdat_error *tdat_reader_cpu_span(struct tdat_reader *reader, unsigned int instance,
+						 unsigned int cpu, struct tdat_cpu_span *span);
+
 /** Pass an instance's latency text to @write, piece by piece. */
 TDAT_API struct tdat_error *tdat_reader_latency_text(struct tdat_reader *reader,
 						     unsigned int instance, tdat_write_fn *write,

@@ -19,6 +19,8 @@ enum tdat_event_flag {
 	 */
 	TDAT_EVENT_LEAF_ENTRY = 1 << 2,
 	TDAT_EVENT_LEAF_EXIT = 1 << 3,
+	/* Not selected. Such an event leaves the merge only as the exit of a leaf. */
+	TDAT_EVENT_HIDDEN = 1 << 4,
 };
 
 struct tdat_loss_note {

@@ -44,21 +44,19 @@ static void reset(struct tdat_block *block, const struct tdat_block_source *sour
 	block->out_of_memory = !tdat_array_push(&origin->losses);
 }
 
-void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source,
-		    size_t first_chunk, size_t room)
+void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source, size_t first,
+		    size_t count)
 {
-	const struct tdat_chunk *chunk = &source->track->chunks.items[first_chunk];
-	size_t left = source->track->chunks.count - first_chunk;
+	const struct tdat_chunk *chunks = &source->track->chunks.items[first];
 
 	reset(block, source);
-	block->first_chunk = first_chunk;
-	block->origin.plain_offset = chunk->plain_offset;
-	do {
-		block->plain_size += chunk->extent.plain_size;
-		block->stored_size += chunk->extent.stored_size;
-		chunk++;
-	} while (++block->chunk_count < left &&
-		 block->plain_size + chunk->extent.plain_size <= room);
+	block->first_chunk = first;
+	block->chunk_count = count;
+	block->origin.plain_offset = chunks->plain_offset;
+	for (size_t i = 0; i < count; i++) {
+		block->plain_size += chunks[i].extent.plain_size;
+		block->stored_size += chunks[i].extent.stored_size;
+	}
 }
 
 static void add_fault(struct tdat_block *block, struct tdat_error *err)
@@ -136,7 +134,7 @@ static void load_page(struct tdat_block *block, size_t offset)
 
 static void correct_times(struct tdat_origin *origin, const struct tdat_clock *clock)
 {
-	uint64_t offset = clock->offset + clock->date;
+	uint64_t offset = tdat_clock_correct(clock, origin->cpu, 0);
 
 	if (!tdat_clock_only_adds(clock, origin->cpu))
 		tdat_array_for_each(event, &origin->events)
@@ -174,6 +172,8 @@ void tdat_block_load(struct tdat_task *task, unsigned int thread)
 			load_page(block, start + at);
 	}
 	correct_times(&block->origin, source->clock);
+	if (block->origin.events.count && !block->out_of_memory)
+		block->sifted = tdat_sift(&block->origin, source->choice);
 }
 
 struct tdat_error *tdat_block_check(struct tdat_block *block)

@@ -5,15 +5,16 @@
 
 #include "base/pool.h"
 #include "event/event.h"
-#include "read/reader.h"
+#include "read/sift.h"
 
 /* The track that a block comes from, and how to read it. It does not change while blocks load. */
 struct tdat_block_source {
 	struct tdat_reader *reader;
 	unsigned int input;
 	const struct tdat_instance *instance;
-	const struct tdat_track *track;
+	struct tdat_track *track;
 	const struct tdat_clock *clock;
+	const struct tdat_choice *choice;
 	struct tdat_unpacker *unpackers; /* one for each thread */
 };
 
@@ -29,6 +30,7 @@ struct tdat_block {
 	uint64_t stored_size;
 
 	struct tdat_buffer pages;
+	struct tdat_sifted sifted; /* if there are events */
 	/* A loss that no event of the block follows, and the time of its page. */
 	struct tdat_loss final_loss;
 	uint64_t final_loss_time;
@@ -40,9 +42,9 @@ struct tdat_block {
 /* Free @block and all that follow it. */
 void tdat_block_free_list(struct tdat_block *block);
 
-/* Aim @block, new or used, at chunks from @first_chunk on: as many as fit @room, at least one. */
-void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source,
-		    size_t first_chunk, size_t room);
+/* Aim @block, new or used, at @count chunks from @first on. */
+void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *source, size_t first,
+		    size_t count);
 
 /* The task that loads the chunks at which the block is aimed. */
 void tdat_block_load(struct tdat_task *task, unsigned int thread);

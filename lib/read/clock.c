@@ -201,5 +201,38 @@ uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, ui
 		time = shift_to_host(&clock->cpus[cpu], clock->interpolate, time);
 	if (clock->multiplier)
 		time = multiply_and_shift(time, clock->multiplier, clock->shift);
-	return time + clock->offset + clock->date;
+	time += clock->offset + clock->date;
+	return clock->ns_per_tick > 0 ? tdat_saturate((double)time * clock->ns_per_tick) : time;
+}
+
+static void widen(uint64_t time, uint64_t *low, uint64_t *high)
+{
+	*low = MIN(*low, time);
+	*high = MAX(*high, time);
+}
+
+void tdat_clock_correct_range(const struct tdat_clock *clock, unsigned int cpu, uint64_t *low,
+			      uint64_t *high)
+{
+	const struct tdat_clock_samples *samples =
+		cpu < clock->cpu_count ? &clock->cpus[cpu] : NULL;
+	uint64_t raw_low = *low, raw_high = *high;
+
+	*low = tdat_clock_correct(clock, cpu, raw_low);
+	*high = tdat_clock_correct(clock, cpu, raw_high);
+	/* The times may have wrapped, and could be anything. */
+	if (*low > *high) {
+		*low = 0;
+		*high = UINT64_MAX;
+	}
+	if (!samples || samples->count < 2)
+		return;
+	/* A shifted time is linear between samples, and may jump at each. */
+	for (const struct tdat_clock_sample *sample = sample_before(samples, raw_low) + 1;
+	     sample < samples->items + samples->count && sample->time <= raw_high; sample++) {
+		if (sample->time <= raw_low)
+			continue;
+		widen(tdat_clock_correct(clock, cpu, sample->time - 1), low, high);
+		widen(tdat_clock_correct(clock, cpu, sample->time), low, high);
+	}
 }

@@ -30,17 +30,24 @@ struct tdat_clock {
 	/* OFFSET and DATE, in two's complement */
 	uint64_t offset;
 	uint64_t date;
+	/* What a cursor may do last, unless this is 0. */
+	double ns_per_tick;
 };
 
 struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model);
 void tdat_clock_release(struct tdat_clock *clock);
 
-/* Whether correcting a time of @cpu is only adding .offset and .date. */
+/* Whether correcting a time of @cpu is only adding a constant. */
 static inline bool tdat_clock_only_adds(const struct tdat_clock *clock, unsigned int cpu)
 {
-	return !clock->multiplier && (cpu >= clock->cpu_count || !clock->cpus[cpu].count);
+	return !clock->multiplier && clock->ns_per_tick == 0 &&
+	       (cpu >= clock->cpu_count || !clock->cpus[cpu].count);
 }
 
 uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time);
+
+/* Turn raw bounds into bounds of all corrected times between them. */
+void tdat_clock_correct_range(const struct tdat_clock *clock, unsigned int cpu, uint64_t *low,
+			      uint64_t *high);
 
 #endif

@@ -15,6 +15,8 @@ struct tdat_cursor {
 	/* What tdat_cursor_next() steps through. */
 	struct tdat_haul haul;
 	size_t stepped;
+
+	struct tdat_cpu_loss loss; /* the last one asked for */
 };
 
 /* Gather events into @haul, whose blocks were recycled. An error comes with no events. */

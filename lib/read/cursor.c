@@ -19,33 +19,21 @@ struct tdat_error *tdat_cursor_open(struct tdat_reader *reader, const struct tda
 				    struct tdat_cursor **out)
 {
 	TDAT_AUTO(tdat_cursor_closep) struct tdat_cursor *cursor = calloc(1, sizeof(*cursor));
-	struct tdat_merge_input *input;
 	struct tdat_error *err;
 
-	if (!cursor || !(input = tdat_array_push(&cursor->merge.inputs)))
+	if (!cursor)
 		return tdat_error_nomem();
-	*input = (struct tdat_merge_input){ .reader = reader, .clock = reader->clock };
 	if ((err = tdat_opts_copy(&cursor->opts, opts)) ||
+	    (err = tdat_cursor_add_input(cursor, reader)) ||
 	    (err = tdat_supply_init(&cursor->merge.supply, cursor->opts.threads)))
 		return err;
 	*out = TDAT_TAKE(cursor);
 	return NULL;
 }
 
-struct tdat_reader *tdat_cursor_reader(const struct tdat_cursor *cursor, unsigned int input)
-{
-	return input < cursor->merge.inputs.count ? cursor->merge.inputs.items[input].reader : NULL;
-}
-
 void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor)
 {
 	cursor->merge.supply.keep_final_losses = true;
-}
-
-void tdat_cursor_pair_leaves(struct tdat_cursor *cursor, unsigned int input,
-			     const struct tdat_leaf_rule *rule)
-{
-	cursor->merge.inputs.items[input].leaves = *rule;
 }
 
 unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor)
@@ -60,7 +48,9 @@ static struct tdat_error *advance(struct tdat_cursor *cursor, struct tdat_haul *
 
 	if (!cursor->started) {
 		cursor->started = true;
-		if ((err = tdat_merge_start(merge)))
+		if ((err = tdat_inputs_settle(merge->inputs.items, merge->inputs.count,
+					      cursor->opts.align_times)) ||
+		    (err = tdat_merge_start(merge)))
 			return err;
 	}
 	if ((err = tdat_merge_gather(merge, haul)) || !cursor->opts.on_progress)
@@ -98,5 +88,26 @@ struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor, const struct tda
 		}
 	}
 	*event = haul->events[cursor->stepped++];
+	return NULL;
+}
+
+const struct tdat_cpu_loss *tdat_cursor_loss(struct tdat_cursor *cursor, size_t index)
+{
+	tdat_array_for_each(entry, &cursor->merge.lanes) {
+		const struct tdat_lane *lane = &entry->lane;
+		const struct tdat_block_source *source = &lane->source;
+
+		if (!lane->lost_in_window.marks || index--)
+			continue;
+		cursor->loss = (struct tdat_cpu_loss){
+			.input = source->input,
+			.instance = (unsigned int)(source->instance -
+						   source->reader->model->instances.items),
+			.cpu = source->track->info.cpu,
+			.lost = lane->lost_in_window.count,
+			.uncounted = lane->lost_in_window.uncounted,
+		};
+		return &cursor->loss;
+	}
 	return NULL;
 }

@@ -53,7 +53,19 @@ static struct tdat_block *take_block(struct tdat_supply *supply)
 
 static bool has_chunks_left(const struct tdat_lane *lane)
 {
-	return lane->next_chunk < lane->source.track->chunks.count;
+	return lane->route.next < lane->route.end;
+}
+
+/* Small chunks are joined, to make each task worth its handing over. */
+static size_t chunks_for_block(const struct tdat_lane *lane, const struct tdat_supply *supply)
+{
+	const struct tdat_chunk *chunks = lane->source.track->chunks.items;
+	size_t room = tdat_chunk_size(supply->lane_count, lane->source.instance->info.page_size);
+	size_t end = lane->route.next, size = chunks[end++].extent.plain_size;
+
+	while (tdat_route_has(&lane->route, end) && (size += chunks[end].extent.plain_size) <= room)
+		end++;
+	return end - lane->route.next;
 }
 
 static bool queue_block(struct tdat_lane *lane, struct tdat_supply *supply)
@@ -62,10 +74,8 @@ static bool queue_block(struct tdat_lane *lane, struct tdat_supply *supply)
 
 	if (!block)
 		return false;
-	/* Small chunks are joined, to make each task worth its handing over. */
-	tdat_block_aim(block, &lane->source, lane->next_chunk,
-		       tdat_chunk_size(supply->lane_count, lane->source.instance->info.page_size));
-	lane->next_chunk += block->chunk_count;
+	tdat_block_aim(block, &lane->source, lane->route.next, chunks_for_block(lane, supply));
+	tdat_route_advance(&lane->route, block->chunk_count);
 	while (*tail)
 		tail = &(*tail)->next;
 	*tail = block;
@@ -85,12 +95,61 @@ void tdat_lane_read_ahead(struct tdat_lane *lane, struct tdat_supply *supply)
 		;
 }
 
-static void enter_block(struct tdat_lane *lane)
+void tdat_lane_discard_block(struct tdat_lane *lane, struct tdat_supply *supply)
 {
+	push(&supply->spare, TDAT_TAKE(lane->current));
+}
+
+/* Start at the first event that the merge has to see, if there is one. */
+static void enter_block(struct tdat_lane *lane, struct tdat_supply *supply)
+{
+	const struct tdat_choice *choice = lane->source.choice;
 	struct tdat_origin *origin = &lane->current->origin;
 
-	lane->next = origin->events.items;
-	lane->end = lane->next + origin->events.count;
+	tdat_array_for_each(event, &origin->events) {
+		if (!(event->flags & TDAT_EVENT_HIDDEN) ||
+		    (choice->keep_hidden && event->time >= choice->from)) {
+			lane->next = event;
+			lane->end = origin->events.items + origin->events.count;
+			return;
+		}
+	}
+	tdat_lane_discard_block(lane, supply);
+}
+
+/* Settle what the first events of @block take from the blocks before, and its last hand on. */
+static void join_events(struct tdat_lane *lane, struct tdat_block *block)
+{
+	const struct tdat_choice *choice = lane->source.choice;
+	const struct tdat_sifted *sifted = &block->sifted;
+	struct tdat_event *events = block->origin.events.items;
+
+	if (lane->loss.marks)
+		tdat_block_inherit_loss(block, &lane->loss);
+	lane->loss = (struct tdat_loss){ 0 };
+	if (events->time >= choice->from && !lane->past_window)
+		tdat_loss_add(&lane->lost_in_window, &block->origin.losses.items->loss);
+	tdat_loss_add(&lane->lost_in_window, &sifted->loss);
+	lane->past_window = sifted->last_time > choice->to;
+
+	for (size_t i = 0; !lane->ends_shown && i < sifted->leading_stacks; i++)
+		events[i].flags |= TDAT_EVENT_HIDDEN;
+	if (!sifted->only_stacks)
+		lane->ends_shown = sifted->ends_shown;
+}
+
+static void join_block(struct tdat_lane *lane, struct tdat_block *block)
+{
+	/* Chunks that were skipped hold events, and none that is shown. */
+	if (block->first_chunk != lane->chunks_passed)
+		lane->ends_shown = false;
+	lane->chunks_passed = block->first_chunk + block->chunk_count;
+	if (block->origin.events.count)
+		join_events(lane, block);
+	if (block->final_loss.marks) {
+		tdat_loss_add(&lane->loss, &block->final_loss);
+		lane->loss_time = block->final_loss_time;
+	}
 }
 
 static struct tdat_error *load_next_block(struct tdat_lane *lane, struct tdat_supply *supply)
@@ -108,34 +167,29 @@ static struct tdat_error *load_next_block(struct tdat_lane *lane, struct tdat_su
 	tdat_pool_wait(supply->pool, &block->task);
 	if ((err = tdat_block_check(block)))
 		return err;
-
-	if (block->origin.events.count && lane->loss.marks) {
-		tdat_block_inherit_loss(block, &lane->loss);
-		lane->loss = (struct tdat_loss){ 0 };
-	}
-	if (block->final_loss.marks) {
-		tdat_loss_add(&lane->loss, &block->final_loss);
-		lane->loss_time = block->final_loss_time;
-	}
-	if (block->origin.events.count)
-		enter_block(lane);
-	else
-		push(&supply->spare, TDAT_TAKE(lane->current));
+	join_block(lane, block);
+	enter_block(lane, supply);
 	return NULL;
 }
 
-static struct tdat_error *deliver_final_loss(struct tdat_lane *lane, struct tdat_supply *supply)
+/* No event follows the lane's last loss. */
+static struct tdat_error *settle_final_loss(struct tdat_lane *lane, struct tdat_supply *supply)
 {
+	const struct tdat_choice *choice = lane->source.choice;
+	struct tdat_loss loss = lane->loss;
 	struct tdat_error *err;
 
-	lane->current = take_block(supply);
-	if (!lane->current)
-		return tdat_error_nomem();
-	if ((err = tdat_block_hold_loss(lane->current, &lane->source, &lane->loss,
-					lane->loss_time)))
-		return err;
 	lane->loss = (struct tdat_loss){ 0 };
-	enter_block(lane);
+	if (lane->past_window || lane->loss_time < choice->from)
+		return NULL;
+	tdat_loss_add(&lane->lost_in_window, &loss);
+	if (!supply->keep_final_losses || lane->loss_time > choice->to)
+		return NULL;
+	if (!(lane->current = take_block(supply)))
+		return tdat_error_nomem();
+	if ((err = tdat_block_hold_loss(lane->current, &lane->source, &loss, lane->loss_time)))
+		return err;
+	enter_block(lane, supply);
 	return NULL;
 }
 
@@ -151,13 +205,12 @@ struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *
 	while (!lane->current && (lane->ahead || has_chunks_left(lane)))
 		if ((err = load_next_block(lane, supply)))
 			return err;
-	if (!lane->current && lane->loss.marks && supply->keep_final_losses)
-		return deliver_final_loss(lane, supply);
-	return NULL;
+	return !lane->current && lane->loss.marks ? settle_final_loss(lane, supply) : NULL;
 }
 
 void tdat_lane_release(struct tdat_lane *lane)
 {
 	tdat_block_free_list(lane->current);
 	tdat_block_free_list(lane->ahead);
+	free(lane->route.skipped);
 }

@@ -3,7 +3,7 @@
 #ifndef TDAT_READ_LANE_H
 #define TDAT_READ_LANE_H
 
-#include "read/block.h"
+#include "read/route.h"
 
 /* What the lanes of one cursor share. */
 struct tdat_supply {
@@ -28,11 +28,16 @@ struct tdat_lane {
 	struct tdat_block *current;
 	struct tdat_block *ahead; /* a queue */
 	unsigned int ahead_count;
-	size_t next_chunk; /* the first that is in no block yet */
+	struct tdat_route route; /* the chunks that are in no block yet */
 
-	/* A loss that waits for the next event. */
-	struct tdat_loss loss;
+	/* What the blocks so far leave to the next. */
+	struct tdat_loss loss; /* which waits for an event */
 	uint64_t loss_time;
+	size_t chunks_passed;
+	bool ends_shown;
+	bool past_window;
+
+	struct tdat_loss lost_in_window;
 };
 
 struct tdat_error *tdat_supply_init(struct tdat_supply *supply, unsigned int threads);
@@ -45,6 +50,9 @@ void tdat_supply_recycle(struct tdat_supply *supply, struct tdat_block *blocks);
 
 /* Start loading what the lane will need next, as far as the shared budget allows. */
 void tdat_lane_read_ahead(struct tdat_lane *lane, struct tdat_supply *supply);
+
+/* Give up the lane's block at once, since none of its events is in use. */
+void tdat_lane_discard_block(struct tdat_lane *lane, struct tdat_supply *supply);
 
 /* Retire the lane's block, and move to the next one that has events. */
 struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *supply);

@@ -7,13 +7,18 @@
 static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_merge_input *input,
 				    struct tdat_instance *instance)
 {
+	struct tdat_model *model = input->reader->model;
 	size_t first = merge->lanes.count;
 	struct tdat_error *err;
 
 	tdat_array_for_each(track, &instance->tracks) {
 		struct tdat_merge_lane *lane;
 
-		if ((err = tdat_model_list_chunks(input->reader->model, instance, track)))
+		if (!tdat_choice_has_track(&input->choice,
+					   (size_t)(instance - model->instances.items),
+					   track->info.cpu))
+			continue;
+		if ((err = tdat_model_list_chunks(model, instance, track)))
 			return err;
 		if (!track->chunks.count)
 			continue;
@@ -25,11 +30,15 @@ static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_
 			.instance = instance,
 			.track = track,
 			.clock = &input->clock,
+			.choice = &input->choice,
 			.unpackers = merge->supply.unpackers,
 		};
 		lane->leaf_entry_id = input->leaves.is_pair ? input->leaves.entry_id : UINT32_MAX;
-		tdat_array_for_each(chunk, &track->chunks)
-			merge->stored_total += chunk->extent.stored_size;
+		if ((err = tdat_route_plan(&lane->lane.route, &lane->lane.source)))
+			return err;
+		for (struct tdat_route route = lane->lane.route; route.next < route.end;
+		     tdat_route_advance(&route, 1))
+			merge->stored_total += track->chunks.items[route.next].extent.stored_size;
 	}
 	for (size_t i = first; i < merge->lanes.count; i++) {
 		merge->lanes.items[i].first_sibling = first;
@@ -44,6 +53,7 @@ static struct tdat_error *refill(struct tdat_merge *merge, size_t index)
 	struct tdat_lane *lane = &merge->lanes.items[index].lane;
 	struct tdat_error *err = tdat_lane_refill(lane, &merge->supply);
 
+	merge->lanes.items[index].entered_in = merge->hauls;
 	tdat_tournament_update(&merge->heads, index,
 			       lane->next ? (struct tdat_head){ lane->next->time, index }
 					  : TDAT_NO_HEAD);
@@ -115,7 +125,8 @@ static size_t take_events(struct tdat_merge *merge, struct tdat_haul *haul, size
 		struct tdat_lane *lane = &lanes[index].lane;
 		const struct tdat_event *event = lane->next++;
 
-		haul->events[count++] = event;
+		haul->events[count] = event;
+		count += !(event->flags & TDAT_EVENT_HIDDEN);
 		if (unlikely(lane->next == lane->end || count >= limit) ||
 		    event->id == lanes[index].leaf_entry_id)
 			break;
@@ -133,18 +144,27 @@ static struct tdat_error *gather(struct tdat_merge *merge, struct tdat_haul *hau
 	const size_t limit = TDAT_BATCH_CAPACITY - 1;
 	struct tdat_error *err;
 
-	while (haul->count < limit && merge->supply.retired_bytes < HAUL_RETIRED_LIMIT &&
+	while (haul->count < limit &&
+	       (merge->supply.retired_bytes < HAUL_RETIRED_LIMIT || !haul->count) &&
 	       tdat_tournament_winner(&merge->heads).lane != TDAT_NO_LANE) {
 		size_t index = take_events(merge, haul, limit);
 		struct tdat_merge_lane *lane = &merge->lanes.items[index];
 		struct tdat_event *last = lane->lane.next - 1;
+		bool may_be_leaf =
+			last->id == lane->leaf_entry_id && !(last->flags & TDAT_EVENT_HIDDEN);
 
-		if (lane->lane.next != lane->lane.end)
+		if (lane->lane.next != lane->lane.end) {
 			tdat_tournament_update(&merge->heads, index,
 					       (struct tdat_head){ last[1].time, index });
-		else if ((err = refill(merge, index)))
-			return err;
-		if (last->id == lane->leaf_entry_id && (err = pair_leaf(merge, haul, lane, last)))
+		} else {
+			/* A haul cannot end empty, so blocks of hidden events must not pile up in
+			 * it. */
+			if (!haul->count && lane->entered_in == merge->hauls)
+				tdat_lane_discard_block(&lane->lane, &merge->supply);
+			if ((err = refill(merge, index)))
+				return err;
+		}
+		if (may_be_leaf && (err = pair_leaf(merge, haul, lane, last)))
 			return err;
 	}
 	return NULL;
@@ -155,6 +175,7 @@ struct tdat_error *tdat_merge_gather(struct tdat_merge *merge, struct tdat_haul 
 	struct tdat_error *err;
 
 	haul->count = 0;
+	merge->hauls++;
 	err = gather(merge, haul);
 	haul->retired = TDAT_TAKE(merge->supply.retired);
 	merge->supply.retired_bytes = 0;
@@ -166,6 +187,8 @@ void tdat_merge_release(struct tdat_merge *merge)
 	tdat_supply_release(&merge->supply);
 	tdat_array_for_each(lane, &merge->lanes)
 		tdat_lane_release(&lane->lane);
+	tdat_array_for_each(input, &merge->inputs)
+		tdat_choice_release(&input->choice);
 	free(merge->lanes.items);
 	free(merge->inputs.items);
 	free(merge->heads.nodes);

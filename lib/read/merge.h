@@ -3,19 +3,14 @@
 #ifndef TDAT_READ_MERGE_H
 #define TDAT_READ_MERGE_H
 
-#include "read/cursor.h"
+#include "read/inputs.h"
 #include "read/lane.h"
 #include "read/tournament.h"
-
-struct tdat_merge_input {
-	struct tdat_reader *reader;
-	struct tdat_clock clock;      /* shares the reader's samples */
-	struct tdat_leaf_rule leaves; /* if .is_pair is set */
-};
 
 struct tdat_merge_lane {
 	struct tdat_lane lane;
 	uint32_t leaf_entry_id; /* beyond every id if leaves are not paired */
+	uint64_t entered_in;	/* the haul during which the lane reached its block */
 	/* The lanes of the same instance. */
 	size_t first_sibling;
 	size_t siblings_end;
@@ -26,6 +21,7 @@ struct tdat_merge {
 	TDAT_ARRAY(struct tdat_merge_input) inputs;
 	TDAT_ARRAY(struct tdat_merge_lane) lanes; /* in the order that breaks ties */
 	struct tdat_tournament heads;
+	uint64_t hauls;
 	uint64_t stored_total;
 };
 
@@ -36,7 +32,7 @@ struct tdat_haul {
 	struct tdat_block *retired;
 };
 
-/* Find the first event of every track of the inputs. */
+/* Find the first chosen event of every track of the inputs, which are settled. */
 struct tdat_error *tdat_merge_start(struct tdat_merge *merge);
 
 /*

@@ -46,8 +46,8 @@ static struct tdat_error *try_plugins(struct checker *checker, const struct tdat
 
 static struct tdat_error *check_type(struct checker *checker, struct tdat_type *type)
 {
-	struct tdat_format_check check = { type->system, type->name, type->id,
-					   TDAT_FORMAT_COMPILED, NULL };
+	struct tdat_format_check check = { type->system, type->name, type->id, TDAT_FORMAT_COMPILED,
+					   NULL };
 	TDAT_AUTO(tdat_error_freep) struct tdat_error *refusal = NULL;
 	struct tdat_error *err = tdat_catalog_parse(checker->catalog, type);
 

@@ -21,7 +21,14 @@ void raw_trace_option(struct raw_trace *trace, uint16_t id, const void *payload,
 	tdat_buffer_put(&trace->options, payload, size);
 }
 
-static void put_header(struct tdat_buffer *file)
+void raw_trace_format(struct raw_trace *trace, struct tdat_span text)
+{
+	tdat_buffer_put_number(&trace->formats, 8, text.size);
+	tdat_buffer_put(&trace->formats, text.data, text.size);
+	trace->format_count++;
+}
+
+static void put_header(const struct raw_trace *trace, struct tdat_buffer *file)
 {
 	static const char header_page[] =
 		"\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n";
@@ -32,8 +39,11 @@ static void put_header(struct tdat_buffer *file)
 	tdat_buffer_put_number(file, 8, strlen(header_page));
 	tdat_buffer_put(file, header_page, strlen(header_page));
 	tdat_buffer_put_string(file, "header_event");
-	/* That text, and the five other bodies, are empty. */
-	tdat_buffer_put_zeros(file, 8 + 4 + 4 + 4 + 4 + 8);
+	tdat_buffer_put_zeros(file, 8);
+	tdat_buffer_put_number(file, 4, trace->format_count);
+	tdat_buffer_put(file, trace->formats.data, trace->formats.size);
+	/* The four other bodies are empty. */
+	tdat_buffer_put_zeros(file, 4 + 4 + 4 + 8);
 	tdat_buffer_put_number(file, 4, RAW_TRACE_CPUS);
 }
 
@@ -60,7 +70,7 @@ struct tdat_reader *raw_trace_open(struct raw_trace *trace, const struct tdat_op
 	struct tdat_reader *reader;
 
 	file->size = 0;
-	put_header(file);
+	put_header(trace, file);
 	tdat_buffer_put_string(file, "options  ");
 	tdat_buffer_put(file, trace->options.data, trace->options.size);
 	for (int i = 1; i < RAW_TRACE_INSTANCES; i++) {
@@ -86,6 +96,7 @@ void raw_trace_release(struct raw_trace *trace)
 	for (int i = 0; i < RAW_TRACE_INSTANCES; i++)
 		for (int cpu = 0; cpu < RAW_TRACE_CPUS; cpu++)
 			tdat_buffer_release(&trace->tracks[i][cpu].bytes);
+	tdat_buffer_release(&trace->formats);
 	tdat_buffer_release(&trace->options);
 	tdat_buffer_release(&trace->file);
 }

@@ -14,6 +14,8 @@
 /* Zeroed, it is an empty trace. */
 struct raw_trace {
 	struct raw_page tracks[RAW_TRACE_INSTANCES][RAW_TRACE_CPUS];
+	struct tdat_buffer formats;
+	uint32_t format_count;
 	struct tdat_buffer options;
 	struct tdat_buffer file;
 };
@@ -21,6 +23,8 @@ struct raw_trace {
 /* Begin a page on one CPU; raw_page_end() ends it. */
 struct raw_page *raw_trace_page(struct raw_trace *trace, unsigned int instance, unsigned int cpu,
 				uint64_t time);
+/* Declare a type of the system "ftrace". */
+void raw_trace_format(struct raw_trace *trace, struct tdat_span text);
 void raw_trace_option(struct raw_trace *trace, uint16_t id, const void *payload, size_t size);
 
 /* Lay the file out in .file, and open it. */

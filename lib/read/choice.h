@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* A selection, worked out for one input. Zeroed, it chooses everything. */
+#ifndef TDAT_READ_CHOICE_H
+#define TDAT_READ_CHOICE_H
+
+#include "event/picker.h"
+#include "read/reader.h"
+
+struct tdat_choice {
+	struct tdat_time_bound from_bound, to_bound;
+	bool *cpus;	 /* by number; NULL for all */
+	bool *instances; /* likewise */
+	struct tdat_picker *picker;
+
+	/* Set by tdat_choice_settle(). */
+	uint64_t from, to;
+	/* Events that are not chosen still go through the merge, since they can part a leaf. */
+	bool keep_hidden;
+};
+
+/* Replace @choice. @selection has its full size. */
+struct tdat_error *tdat_choice_make(struct tdat_choice *choice, struct tdat_reader *reader,
+				    const struct tdat_selection *selection);
+void tdat_choice_release(struct tdat_choice *choice);
+
+static inline bool tdat_choice_is_relative(const struct tdat_choice *choice)
+{
+	return choice->from_bound.base == TDAT_TIME_RELATIVE ||
+	       choice->to_bound.base == TDAT_TIME_RELATIVE;
+}
+
+/* Fix the window by the time of the first event. @leaf_entry_id is NULL unless leaves are paired.
+ */
+void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time,
+			const uint16_t *leaf_entry_id);
+
+static inline bool tdat_choice_has_window(const struct tdat_choice *choice)
+{
+	return choice->from > 0 || choice->to < UINT64_MAX;
+}
+
+static inline bool tdat_choice_has_track(const struct tdat_choice *choice, size_t instance,
+					 unsigned int cpu)
+{
+	return (!choice->instances || choice->instances[instance]) &&
+	       (!choice->cpus || choice->cpus[cpu]);
+}
+
+#endif

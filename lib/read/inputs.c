@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/* Setting up a cursor's inputs, before its first step. */
+#include <math.h>
+
+#include "base/opts.h"
+#include "read/cursor-state.h"
+#include "read/probe.h"
+
+#define NS_PER_SECOND 1e9
+
+static struct tdat_error *check_input(const struct tdat_cursor *cursor, size_t input)
+{
+	if (cursor->started)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the cursor has moved already");
+	if (input >= cursor->merge.inputs.count)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the cursor has no input %zu", input);
+	return NULL;
+}
+
+struct tdat_error *tdat_cursor_add_input(struct tdat_cursor *cursor, struct tdat_reader *reader)
+{
+	struct tdat_merge_input *input;
+
+	if (cursor->started)
+		return check_input(cursor, 0);
+	if (!(input = tdat_array_push(&cursor->merge.inputs)))
+		return tdat_error_nomem();
+	input->reader = reader;
+	if (!cursor->opts.raw_times)
+		input->clock = reader->clock;
+	if (cursor->opts.no_date)
+		input->clock.date = 0;
+	return NULL;
+}
+
+struct tdat_error *tdat_cursor_adjust_times(struct tdat_cursor *cursor, unsigned int input,
+					    int64_t offset, double ticks_per_second)
+{
+	struct tdat_error *err = check_input(cursor, input);
+	struct tdat_clock *clock;
+
+	if (err)
+		return err;
+	if (!isfinite(ticks_per_second) || ticks_per_second < 0)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "no clock has %g ticks a second",
+				      ticks_per_second);
+	clock = &cursor->merge.inputs.items[input].clock;
+	clock->offset += (uint64_t)offset;
+	if (ticks_per_second > 0)
+		clock->ns_per_tick = NS_PER_SECOND / ticks_per_second;
+	return NULL;
+}
+
+struct tdat_error *tdat_cursor_select_input(struct tdat_cursor *cursor, unsigned int index,
+					    const struct tdat_selection *given)
+{
+	struct tdat_selection selection;
+	struct tdat_merge_input *input;
+	struct tdat_error *err;
+
+	if ((err = check_input(cursor, index)) || (err = tdat_opts_copy(&selection, given)))
+		return err;
+	input = &cursor->merge.inputs.items[index];
+	return tdat_choice_make(&input->choice, input->reader, &selection);
+}
+
+struct tdat_error *tdat_cursor_select(struct tdat_cursor *cursor,
+				      const struct tdat_selection *selection)
+{
+	struct tdat_error *err = NULL;
+
+	for (unsigned int i = 0; !err && i < cursor->merge.inputs.count; i++)
+		err = tdat_cursor_select_input(cursor, i, selection);
+	return err;
+}
+
+struct tdat_reader *tdat_cursor_reader(const struct tdat_cursor *cursor, unsigned int input)
+{
+	return input < cursor->merge.inputs.count ? cursor->merge.inputs.items[input].reader : NULL;
+}
+
+bool tdat_cursor_in_nanoseconds(const struct tdat_cursor *cursor, unsigned int index)
+{
+	const struct tdat_merge_input *input = &cursor->merge.inputs.items[index];
+
+	return input->reader->model->info.nanosecond_clock && !cursor->opts.raw_times;
+}
+
+void tdat_cursor_pair_leaves(struct tdat_cursor *cursor, unsigned int input,
+			     const struct tdat_leaf_rule *rule)
+{
+	cursor->merge.inputs.items[input].leaves = *rule;
+}
+
+struct first_event {
+	const struct tdat_clock *clock; /* NULL if there is none */
+	unsigned int cpu;
+	uint64_t raw_time;
+	uint64_t time;
+};
+
+/* Make *@first the input's first event, if that is earlier. */
+static struct tdat_error *find_first(const struct tdat_merge_input *input,
+				     struct first_event *first)
+{
+	TDAT_AUTO(tdat_probe_release) struct tdat_probe probe = { .model = input->reader->model };
+
+	tdat_array_for_each(instance, &probe.model->instances) {
+		tdat_array_for_each(track, &instance->tracks) {
+			struct tdat_cpu_span span;
+			struct tdat_error *err;
+			uint64_t time;
+
+			probe.instance = instance;
+			probe.track = track;
+			if ((err = tdat_probe_edge(&probe, false, &span)))
+				return err;
+			time = tdat_clock_correct(&input->clock, track->info.cpu, span.first);
+			if (span.has_events && (!first->clock || time < first->time))
+				*first = (struct first_event){ &input->clock, track->info.cpu,
+							       span.first, time };
+		}
+	}
+	return NULL;
+}
+
+/* Subtracting comes before scaling, which is exact only for small numbers. */
+static void align(struct tdat_merge_input *inputs, size_t count, const struct first_event *first)
+{
+	struct tdat_clock unscaled = *first->clock;
+	double first_scale = unscaled.ns_per_tick;
+	uint64_t first_ticks;
+
+	unscaled.ns_per_tick = 0;
+	first_ticks = tdat_clock_correct(&unscaled, first->cpu, first->raw_time);
+	for (size_t i = 0; i < count; i++) {
+		struct tdat_clock *clock = &inputs[i].clock;
+
+		if (clock->ns_per_tick == first_scale)
+			clock->offset -= first_ticks;
+		else if (clock->ns_per_tick > 0)
+			clock->offset -= tdat_saturate((double)first->time / clock->ns_per_tick);
+		else
+			clock->offset -= first->time;
+	}
+}
+
+struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,
+				      bool align_times)
+{
+	struct first_event first = { 0 };
+	bool needs_first = align_times;
+	struct tdat_error *err;
+
+	for (size_t i = 0; i < count; i++)
+		needs_first |= tdat_choice_is_relative(&inputs[i].choice);
+	for (size_t i = 0; needs_first && i < count; i++)
+		if ((err = find_first(&inputs[i], &first)))
+			return err;
+	if (align_times && first.clock)
+		align(inputs, count, &first);
+	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++)
+		tdat_choice_settle(&input->choice, align_times ? 0 : first.time,
+				   input->leaves.is_pair ? &input->leaves.entry_id : NULL);
+	return NULL;
+}

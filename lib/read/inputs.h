@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The traces that a cursor merges, each with its own clock and choice. */
+#ifndef TDAT_READ_INPUTS_H
+#define TDAT_READ_INPUTS_H
+
+#include "read/choice.h"
+#include "read/cursor.h"
+
+struct tdat_merge_input {
+	struct tdat_reader *reader;
+	struct tdat_clock clock; /* shares the reader's samples */
+	struct tdat_choice choice;
+	struct tdat_leaf_rule leaves; /* if .is_pair is set */
+};
+
+/* Settle what depends on the first event of all inputs: aligned times, and relative windows. */
+struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,
+				      bool align_times);
+
+#endif

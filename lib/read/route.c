@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Skipping chunks without changing the outcome.
+ *
+ * A window takes the chunks that overlap it, and that of the first event after it: this event may
+ * be the exit of a leaf, or carry the notice of a loss within the window.
+ */
+#include "read/route.h"
+
+#include "read/probe.h"
+
+static bool is_summarized(const struct tdat_track *track)
+{
+	tdat_array_for_each(chunk, &track->chunks)
+		if (!chunk->has_summary)
+			return false;
+	return true;
+}
+
+static void window_by_summaries(struct tdat_route *route, const struct tdat_block_source *source)
+{
+	const struct tdat_chunk *chunks = source->track->chunks.items;
+	const struct tdat_choice *choice = source->choice;
+	size_t count = route->end;
+	bool passed = false;
+
+	route->next = count;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t low = chunks[i].summary.min_time, high = chunks[i].summary.max_time;
+
+		if (!chunks[i].summary.events)
+			continue;
+		tdat_clock_correct_range(source->clock, source->track->info.cpu, &low, &high);
+		if (high < choice->from || (passed && low > choice->to))
+			continue;
+		route->next = MIN(route->next, i);
+		passed = high > choice->to;
+		route->end = passed ? i + 1 : count;
+	}
+	/* A loss after the last event before the window belongs to the first event in it. */
+	while (route->next > 0 && !chunks[route->next - 1].summary.events)
+		route->next--;
+	if (route->next > 0 && chunks[route->next - 1].summary.loss.marks)
+		route->next--;
+}
+
+struct bisection {
+	struct tdat_probe probe;
+	const struct tdat_clock *clock;
+	bool out_of_order; /* time has been seen to go back, so the results mean nothing */
+};
+
+/* Set *@found to the number of chunks that start at or before @time. */
+static struct tdat_error *bisect(struct bisection *search, uint64_t time, size_t *found)
+{
+	const struct tdat_track *track = search->probe.track;
+	size_t low = 0, high = track->chunks.count;
+	uint64_t floor = 0, ceiling = UINT64_MAX;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2, at = middle;
+		struct tdat_cpu_span span = { 0 };
+		struct tdat_error *err;
+		uint64_t start;
+
+		while (at < high && !span.has_events)
+			if ((err = tdat_probe_chunk(&search->probe, at++, &span)))
+				return err;
+		if (!span.has_events) {
+			high = middle;
+			continue;
+		}
+		start = tdat_clock_correct(search->clock, track->info.cpu, span.first);
+		search->out_of_order |= start < floor || start > ceiling || span.last < span.first;
+		if (start <= time) {
+			low = at;
+			floor = start;
+		} else {
+			high = middle;
+			ceiling = start;
+		}
+	}
+	*found = low;
+	return NULL;
+}
+
+/* Times may overlap a little from chunk to chunk, so one more is read on either side. */
+static struct tdat_error *window_by_bisection(struct tdat_route *route, struct bisection *search,
+					      const struct tdat_choice *choice)
+{
+	size_t before = 0, end = route->end, with_events = 0;
+	struct tdat_cpu_span span;
+	struct tdat_error *err;
+
+	if ((choice->from > 0 && (err = bisect(search, choice->from - 1, &before))) ||
+	    (choice->to < UINT64_MAX && (err = bisect(search, choice->to, &end))))
+		return err;
+	for (; end < route->end && with_events < 2; with_events += span.has_events)
+		if ((err = tdat_probe_chunk(&search->probe, end++, &span)))
+			return err;
+	if (!search->out_of_order) {
+		route->next = MIN(before - MIN(before, 2), end);
+		route->end = end;
+	}
+	return NULL;
+}
+
+static enum tdat_verdict best_case(const struct tdat_picker *picker,
+				   const struct tdat_summary *summary)
+{
+	enum tdat_verdict best = TDAT_HIDE;
+
+	for (uint32_t i = 0; i < summary->id_count && best != TDAT_SHOW; i++) {
+		enum tdat_verdict verdict = tdat_picker_best_case(picker, summary->ids[i]);
+
+		best = MAX(best, verdict);
+	}
+	return best;
+}
+
+static struct tdat_error *skip_by_type(struct tdat_route *route,
+				       const struct tdat_block_source *source)
+{
+	/* What the last chunk with events may hand on to the next: a stack's event, or a loss. */
+	bool may_end_shown = false, may_end_in_loss = false;
+
+	route->skipped = calloc(source->track->chunks.count, sizeof(*route->skipped));
+	if (!route->skipped)
+		return tdat_error_nomem();
+	for (size_t i = route->next; i < route->end; i++) {
+		const struct tdat_summary *summary = &source->track->chunks.items[i].summary;
+		enum tdat_verdict best = best_case(source->choice->picker, summary);
+		bool may_show = best == TDAT_SHOW || (best == TDAT_FOLLOW && may_end_shown);
+
+		route->skipped[i] =
+			summary->events && !may_show && !summary->loss.marks && !may_end_in_loss;
+		may_end_in_loss = summary->loss.marks || (may_end_in_loss && !summary->events);
+		if (summary->events)
+			may_end_shown = may_show;
+	}
+	tdat_route_advance(route, 0);
+	return NULL;
+}
+
+struct tdat_error *tdat_route_plan(struct tdat_route *route, const struct tdat_block_source *source)
+{
+	const struct tdat_choice *choice = source->choice;
+	struct bisection search = {
+		.probe = { .model = source->reader->model,
+			   .instance = source->instance,
+			   .track = source->track },
+		.clock = source->clock,
+	};
+	struct tdat_error *err = NULL;
+
+	*route = (struct tdat_route){ .end = source->track->chunks.count };
+	if (!is_summarized(source->track)) {
+		if (tdat_choice_has_window(choice))
+			err = window_by_bisection(route, &search, choice);
+		tdat_probe_release(&search.probe);
+		return err;
+	}
+	if (tdat_choice_has_window(choice))
+		window_by_summaries(route, source);
+	return choice->picker && !choice->keep_hidden ? skip_by_type(route, source) : NULL;
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#include "read/sift.h"
+
+/* A loss counts if the time between the events on either side of it overlaps the window. */
+static struct tdat_loss losses_in_window(const struct tdat_origin *origin,
+					 const struct tdat_choice *choice)
+{
+	struct tdat_loss sum = { 0 };
+
+	tdat_array_for_each(note, &origin->losses) {
+		const struct tdat_event *after = &origin->events.items[note->index];
+
+		if (note->index && after->time >= choice->from && after[-1].time <= choice->to)
+			tdat_loss_add(&sum, &note->loss);
+	}
+	return sum;
+}
+
+static enum tdat_verdict judge(const struct tdat_choice *choice, const struct tdat_event *event)
+{
+	if (event->time < choice->from || event->time > choice->to)
+		return TDAT_HIDE;
+	return choice->picker ? tdat_picker_judge(choice->picker, event) : TDAT_SHOW;
+}
+
+struct tdat_sifted tdat_sift(struct tdat_origin *origin, const struct tdat_choice *choice)
+{
+	struct tdat_event *events = origin->events.items;
+	struct tdat_loss_note *notes = origin->losses.items;
+	size_t kept = 0, next_note = 1, kept_notes = 1;
+	struct tdat_sifted sifted = {
+		.last_time = events[origin->events.count - 1].time,
+		.loss = losses_in_window(origin, choice),
+		.ends_shown = true,
+	};
+
+	if (!choice->picker && !tdat_choice_has_window(choice))
+		return sifted;
+	for (size_t i = 0; i < origin->events.count; i++) {
+		enum tdat_verdict verdict = judge(choice, &events[i]);
+		bool has_note = i && (events[i].flags & TDAT_EVENT_AFTER_LOSS);
+
+		if (verdict != TDAT_FOLLOW)
+			sifted.ends_shown = verdict == TDAT_SHOW;
+		else if (sifted.leading_stacks == i)
+			sifted.leading_stacks++;
+		next_note += has_note;
+		if (!sifted.ends_shown) {
+			if (i && !(choice->keep_hidden && events[i].time >= choice->from))
+				continue;
+			events[i].flags |= TDAT_EVENT_HIDDEN;
+		}
+		if (has_note)
+			notes[kept_notes++] =
+				(struct tdat_loss_note){ kept, notes[next_note - 1].loss };
+		events[kept++] = events[i];
+	}
+	sifted.only_stacks = sifted.leading_stacks == origin->events.count;
+	origin->events.count = kept;
+	origin->losses.count = kept_notes;
+	return sifted;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Applying a choice to a block's events. */
+#ifndef TDAT_READ_SIFT_H
+#define TDAT_READ_SIFT_H
+
+#include "read/choice.h"
+
+/* What sifting a block found, and what it could not settle without the blocks before. */
+struct tdat_sifted {
+	uint64_t last_time;    /* of any event, chosen or not */
+	struct tdat_loss loss; /* within the window, but for that before the first event */
+	size_t leading_stacks; /* which are shown if the event before the block is */
+	bool only_stacks;
+	bool ends_shown;
+};
+
+/*
+ * Drop the events that are not chosen, or flag them TDAT_EVENT_HIDDEN where they must stay. The
+ * first always stays, to take over the losses before it. @origin has events.
+ */
+struct tdat_sifted tdat_sift(struct tdat_origin *origin, const struct tdat_choice *choice);
+
+#endif
