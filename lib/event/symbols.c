@@ -81,6 +81,8 @@ struct line {
 	char type;
 	const char *name;
 	const char *end;
+	/* The first half of the last usual address, as text and as a number. It seldom changes. */
+	uint64_t high_text, high;
 };
 
 static const char *end_of_line(const char *at, const char *end)
@@ -94,8 +96,15 @@ static inline bool parse_usual_line(const char *at, const char *end, struct line
 	const char *tail = at + ADDRESS_DIGITS;
 
 	if (end - at < ADDRESS_DIGITS + 4 || tail[0] != ' ' || tail[1] <= ' ' || tail[2] != ' ' ||
-	    tail[3] <= ' ' || !parse_hex_word(at, &line->address) ||
-	    !parse_hex_word(at + ADDRESS_DIGITS / 2, &line->address))
+	    tail[3] <= ' ')
+		return false;
+	if (unlikely(!line->high_text || tdat_load64(at, false) != line->high_text)) {
+		if (!parse_hex_word(at, &line->high))
+			return false;
+		line->high_text = tdat_load64(at, false);
+	}
+	line->address = line->high;
+	if (!parse_hex_word(at + ADDRESS_DIGITS / 2, &line->address))
 		return false;
 	line->type = tail[1];
 	line->name = tail + 3;

@@ -161,6 +161,27 @@ START_TEST(symbols_resolve_as_in_libtraceevent)
 }
 END_TEST
 
+START_TEST(usual_and_odd_symbol_lines_mix)
+{
+	static char text[] =
+		"0000000100000010 T a\n\n0000000200000020 T b\n00000002000000A0  T c\n"
+		"0000000200000030 t d\t[m]\n0000000100000040 T e\nffffffffffffffff T z";
+	static const uint64_t addresses[] = { 0x100000010, 0x200000020, 0x2000000a0, 0x200000030,
+					      0x100000040 };
+	struct tdat_symbols *symbols;
+
+	assert_ok(tdat_symbols_new(load, text, &symbols));
+	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++) {
+		struct tdat_symbol symbol = tdat_symbols_find(symbols, addresses[i] + 1);
+
+		ck_assert_uint_eq(symbol.address, addresses[i]);
+		ck_assert_uint_eq(symbol.length, 1);
+		ck_assert_int_eq(*symbol.name, 'a' + i);
+	}
+	tdat_symbols_free(symbols);
+}
+END_TEST
+
 START_TEST(failure_to_load_is_kept)
 {
 	struct tdat_symbols *symbols;
@@ -180,5 +201,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, bprint_unpacks_its_arguments);
 	tcase_add_test(tests, bad_format_is_refused_with_the_reason);
 	tcase_add_test(tests, symbols_resolve_as_in_libtraceevent);
+	tcase_add_test(tests, usual_and_odd_symbol_lines_mix);
 	tcase_add_test(tests, failure_to_load_is_kept);
 }
