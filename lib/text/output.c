@@ -3,6 +3,19 @@
 
 #define EIGHT_DIGITS 100000000
 
+#define ONE(a, b, c) ((a) | (b) << 8 | (c) << 16)
+#define TEN(a, b)                                                                           \
+	ONE(a, b, 0), ONE(a, b, 1), ONE(a, b, 2), ONE(a, b, 3), ONE(a, b, 4), ONE(a, b, 5), \
+		ONE(a, b, 6), ONE(a, b, 7), ONE(a, b, 8), ONE(a, b, 9)
+#define HUNDRED(a)                                                                              \
+	TEN(a, 0), TEN(a, 1), TEN(a, 2), TEN(a, 3), TEN(a, 4), TEN(a, 5), TEN(a, 6), TEN(a, 7), \
+		TEN(a, 8), TEN(a, 9)
+
+const uint32_t tdat_three_digits[1000] = {
+	HUNDRED(0), HUNDRED(1), HUNDRED(2), HUNDRED(3), HUNDRED(4),
+	HUNDRED(5), HUNDRED(6), HUNDRED(7), HUNDRED(8), HUNDRED(9),
+};
+
 char *tdat_emit_long_decimal(char *to, uint64_t value)
 {
 	uint64_t high = value / EIGHT_DIGITS;
@@ -25,6 +38,8 @@ char *tdat_emit_decimal_padded(char *to, uint64_t value, size_t width, char fill
 {
 	size_t length = decimal_length(value);
 
+	if (fill == '0' && length <= width && width <= 8)
+		return tdat_emit_digits(to, (uint32_t)value, (unsigned int)width);
 	return tdat_emit_decimal(tdat_emit_fill(to, fill, width > length ? width - length : 0),
 				 value);
 }

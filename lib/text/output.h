@@ -87,15 +87,18 @@ static inline char *tdat_emit_string(char *to, const void *string, size_t size)
 	return to + MIN(length, size);
 }
 
-/* The 8 digits of a @value below 10^8, one a byte and not yet ASCII, the first in the low byte. */
+/* The 3 digits of each number below 1000, one a byte and not yet ASCII, the first in the low byte.
+ */
+extern const uint32_t tdat_three_digits[1000] __attribute__((visibility("hidden")));
+
+/* The same for the 8 digits of a @value below 10^8. */
 static inline uint64_t tdat_decimal_digits(uint32_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+	uint32_t millions = value / 1000000, thousands = value / 1000;
 
-	return tens | (twos - tens * 10) << 8;
+	return tdat_three_digits[millions] >> 8 |
+	       (uint64_t)tdat_three_digits[thousands - millions * 1000] << 16 |
+	       (uint64_t)tdat_three_digits[value - thousands * 1000] << 40;
 }
 
 /* How many of those digits a number leaves out. The last one always stays. */
@@ -120,13 +123,12 @@ static inline char *tdat_emit_decimal(char *to, uint64_t value)
 	uint64_t digits;
 	unsigned int zeros;
 
-	if (value < 10) {
-		*to = (char)('0' + value);
-		return to + 1;
-	}
-	if (value >= 100000000)
+	if (value < 1000)
+		digits = (uint64_t)tdat_three_digits[value] << 40;
+	else if (value < 100000000)
+		digits = tdat_decimal_digits((uint32_t)value);
+	else
 		return tdat_emit_long_decimal(to, value);
-	digits = tdat_decimal_digits((uint32_t)value);
 	zeros = tdat_leading_zero_digits(digits);
 	tdat_store64(to, (digits | 0x3030303030303030) >> zeros * 8, false);
 	return to + 8 - zeros;
