@@ -23,6 +23,11 @@ const struct tdat_task_name *tdat_tasks_find(const struct tdat_tasks *tasks, int
 	return name;
 }
 
+const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks)
+{
+	return tasks->newest;
+}
+
 struct tdat_error *tdat_tasks_learn(struct tdat_tasks *tasks, int32_t pid, struct tdat_span name,
 				    uint64_t known_from)
 {

@@ -10,6 +10,9 @@
 
 #include "base/error.h"
 
+/* What stands for the name of a task that has none. */
+#define TDAT_UNNAMED_TASK "<...>"
+
 struct tdat_task_name {
 	const struct tdat_task_name *next; /* in its bucket */
 	struct tdat_task_name *older;
@@ -27,6 +30,9 @@ TDAT_DEFINE_FREEP(tdat_tasks_free, struct tdat_tasks)
 
 /* NULL if @pid has no name yet. */
 const struct tdat_task_name *tdat_tasks_find(const struct tdat_tasks *tasks, int32_t pid);
+
+/* The start of a walk over all names by .older. No thread may be adding any. */
+const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks);
 
 /* Name @pid, unless it has a name. @name ends at a NUL if it has one. One thread at a time. */
 struct tdat_error *tdat_tasks_learn(struct tdat_tasks *tasks, int32_t pid, struct tdat_span name,
