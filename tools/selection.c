@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+/* The flags that choose events: gathering them, and handing them to a cursor. */
+#include "selection.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output.h"
+
+#define MAX_CPU 65535
+#define TOP_INSTANCE "top"
+
+struct filter {
+	const char *text;
+	bool excludes;
+	unsigned int inputs_before; /* it is for the last of them; for all inputs if none */
+};
+
+typedef struct tdat_error *word_fn(struct list *list, char *word);
+
+static struct tdat_error *no_memory(void)
+{
+	return tdat_error_system(ENOMEM, "cannot hold the selection");
+}
+
+static struct tdat_error *append(struct list *list, const void *item, size_t size)
+{
+	char *items = reallocarray(list->items, list->count + 2, size);
+
+	if (!items)
+		return no_memory();
+	list->items = items;
+	memcpy(items + list->count++ * size, item, size);
+	memset(items + list->count * size, 0, size);
+	return NULL;
+}
+
+static struct tdat_error *add_words(struct list *list, const char *value, const char *separators,
+				    word_fn *add)
+{
+	char *copy = strdup(value), *rest = copy;
+	struct tdat_error *err = copy ? NULL : no_memory();
+
+	while (rest && !err)
+		err = add(list, strsep(&rest, separators));
+	free(copy);
+	return err;
+}
+
+static struct tdat_error *add_cpu_range(struct list *list, char *word)
+{
+	char *dash = *word ? strchr(word + 1, '-') : NULL;
+	long long first = 0, last = 0;
+	struct tdat_error *err;
+
+	if (dash)
+		*dash = '\0';
+	if ((err = parse_number(word, 0, MAX_CPU, &first)) ||
+	    (err = parse_number(dash ? dash + 1 : word, first, MAX_CPU, &last)))
+		return err;
+	for (unsigned int cpu = (unsigned int)first; cpu <= last && !err; cpu++)
+		err = append(list, &cpu, sizeof(cpu));
+	return err;
+}
+
+static struct tdat_error *add_pid(struct list *list, char *word)
+{
+	long long pid = 0;
+	struct tdat_error *err = parse_number(word, 0, INT32_MAX, &pid);
+
+	return err ? err : append(list, &(int32_t){ (int32_t)pid }, sizeof(int32_t));
+}
+
+static struct tdat_error *add_any_name(struct list *list, char *word)
+{
+	char *name = strdup(word);
+	struct tdat_error *err = name ? append(list, &name, sizeof(name)) : no_memory();
+
+	if (err)
+		free(name);
+	return err;
+}
+
+static struct tdat_error *add_name(struct list *list, char *word)
+{
+	return *word ? add_any_name(list, word)
+		     : tdat_error_new(TDAT_ERR_ARGUMENT, "a name is empty");
+}
+
+struct tdat_error *flag_select_from(void *target, const char *value)
+{
+	return time_bound_parse(value, &((struct selection *)target)->from);
+}
+
+struct tdat_error *flag_select_to(void *target, const char *value)
+{
+	return time_bound_parse(value, &((struct selection *)target)->to);
+}
+
+struct tdat_error *flag_select_cpus(void *target, const char *value)
+{
+	return add_words(&((struct selection *)target)->cpus, value, ",:", add_cpu_range);
+}
+
+struct tdat_error *flag_select_pids(void *target, const char *value)
+{
+	return add_words(&((struct selection *)target)->pids, value, ",", add_pid);
+}
+
+struct tdat_error *flag_select_comms(void *target, const char *value)
+{
+	return add_words(&((struct selection *)target)->comms, value, ",", add_name);
+}
+
+struct tdat_error *flag_select_instances(void *target, const char *value)
+{
+	return add_words(&((struct selection *)target)->instances, value, ",", add_any_name);
+}
+
+struct tdat_error *flag_select_events(void *target, const char *value)
+{
+	return add_words(&((struct selection *)target)->events, value, ",", add_name);
+}
+
+struct tdat_error *flag_select_filter(void *target, const char *value)
+{
+	struct selection *selection = target;
+	struct filter filter = { value, selection->excluding, selection->inputs_named };
+
+	return append(&selection->filters, &filter, sizeof(filter));
+}
+
+struct tdat_error *flag_select_excluding(void *target, const char *value)
+{
+	return flag_set_true(&((struct selection *)target)->excluding, value);
+}
+
+struct tdat_error *flag_select_no_hardirq(void *target, const char *value)
+{
+	return flag_set_true(&((struct selection *)target)->no_hardirq, value);
+}
+
+struct tdat_error *flag_select_no_softirq(void *target, const char *value)
+{
+	return flag_set_true(&((struct selection *)target)->no_softirq, value);
+}
+
+static bool is_for_input(const struct filter *filter, unsigned int input)
+{
+	return !filter->inputs_before || filter->inputs_before == input + 1;
+}
+
+static struct tdat_error *list_filters(const struct selection *selection, unsigned int input,
+				       struct list *includes, struct list *excludes)
+{
+	const struct filter *filter = selection->filters.items;
+	struct tdat_error *err = NULL;
+
+	for (; filter && filter->text && !err; filter++) {
+		if (is_for_input(filter, input))
+			err = append(filter->excludes ? excludes : includes, &filter->text,
+				     sizeof(filter->text));
+	}
+	return err;
+}
+
+static bool has_instance(const struct tdat_reader *reader, const char *name)
+{
+	const struct tdat_instance_info *instance;
+
+	for (unsigned int i = 0; (instance = tdat_reader_instance(reader, i)); i++) {
+		if (strcmp(instance->name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+static struct tdat_error *list_instances(const struct selection *selection,
+					 const struct tdat_reader *reader, struct list *globs)
+{
+	char *const *names = selection->instances.items;
+	struct tdat_error *err = NULL;
+
+	for (; names && *names && !err; names++) {
+		bool is_top = strcmp(*names, TOP_INSTANCE) == 0 && !has_instance(reader, *names);
+		const char *glob = is_top ? "" : *names;
+
+		err = append(globs, &glob, sizeof(glob));
+	}
+	return err;
+}
+
+struct tdat_error *selection_apply(const struct selection *selection, struct tdat_cursor *cursor,
+				   unsigned int input, struct tdat_reader *reader,
+				   enum time_unit unit)
+{
+	struct list instances = { 0 }, includes = { 0 }, excludes = { 0 };
+	struct tdat_selection wanted = {
+		.size = sizeof(wanted),
+		.cpus = selection->cpus.items,
+		.cpu_count = selection->cpus.count,
+		.pids = selection->pids.items,
+		.pid_count = selection->pids.count,
+		.comms = selection->comms.items,
+		.events = selection->events.items,
+		.no_hardirq = selection->no_hardirq,
+		.no_softirq = selection->no_softirq,
+	};
+	struct tdat_error *err;
+
+	if (!(err = time_bounds_resolve(&selection->from, &selection->to, unit, &wanted)) &&
+	    !(err = list_instances(selection, reader, &instances)) &&
+	    !(err = list_filters(selection, input, &includes, &excludes))) {
+		wanted.instances = instances.items;
+		wanted.filters = includes.items;
+		wanted.excludes = excludes.items;
+		err = tdat_cursor_select_input(cursor, input, &wanted);
+	}
+	free(instances.items);
+	free(includes.items);
+	free(excludes.items);
+	return err;
+}
+
+struct tdat_error *selection_explain(const struct selection *selection, unsigned int input,
+				     struct tdat_reader *reader)
+{
+	const struct filter *filter = selection->filters.items;
+	struct tdat_error *err = NULL;
+
+	for (; filter && filter->text && !err; filter++) {
+		if (is_for_input(filter, input))
+			err = tdat_reader_explain_filter(reader, filter->text, output_write, NULL);
+	}
+	return err;
+}
+
+static void release_names(struct list *list)
+{
+	char **names = list->items;
+
+	for (size_t i = 0; i < list->count; i++)
+		free(names[i]);
+	free(names);
+}
+
+void selection_release(struct selection *selection)
+{
+	release_names(&selection->comms);
+	release_names(&selection->instances);
+	release_names(&selection->events);
+	free(selection->cpus.items);
+	free(selection->pids.items);
+	free(selection->filters.items);
+}
