@@ -28,6 +28,7 @@ enum takes {
 	STRINGS = 1 << 1,
 	PATTERNS = 1 << 2,
 	DIVISORS = 1 << 3,
+	FIELDS = 1 << 4,
 };
 
 static const struct operation {
@@ -40,18 +41,18 @@ static const struct operation {
 	{ "!~", STRINGS | PATTERNS },
 	{ "<=", NUMBERS },
 	{ ">=", NUMBERS },
-	{ "<<", NUMBERS },
-	{ ">>", NUMBERS },
+	{ "<<", NUMBERS | FIELDS },
+	{ ">>", NUMBERS | FIELDS },
 	{ "<", NUMBERS },
 	{ ">", NUMBERS },
-	{ "&", NUMBERS },
-	{ "|", NUMBERS },
-	{ "^", NUMBERS },
-	{ "+", NUMBERS },
-	{ "-", NUMBERS },
-	{ "*", NUMBERS },
-	{ "/", NUMBERS | DIVISORS },
-	{ "%", NUMBERS | DIVISORS },
+	{ "&", NUMBERS | FIELDS },
+	{ "|", NUMBERS | FIELDS },
+	{ "^", NUMBERS | FIELDS },
+	{ "+", NUMBERS | FIELDS },
+	{ "-", NUMBERS | FIELDS },
+	{ "*", NUMBERS | FIELDS },
+	{ "/", NUMBERS | FIELDS | DIVISORS },
+	{ "%", NUMBERS | FIELDS | DIVISORS },
 };
 
 struct checker {
@@ -247,7 +248,11 @@ static struct tdat_error *check_value(struct checker *checker, unsigned int take
 		return check_string(checker, takes);
 	if (!(takes & NUMBERS))
 		return expected(checker, "a string in quotes");
-	return is_at_field(checker) ? check_field(checker, true) : check_number(checker, takes);
+	if (!is_at_field(checker))
+		return check_number(checker, takes);
+	if (takes & FIELDS)
+		return check_field(checker, true);
+	return expected(checker, takes & STRINGS ? "a number or a string in quotes" : "a number");
 }
 
 static struct tdat_error *check_test(struct checker *checker)

@@ -106,10 +106,10 @@ static struct tdat_error *unknown_field(const struct tdat_filter *filter,
 	}
 	tdat_nearest_offer(&nearest, "COMM");
 	tdat_nearest_offer(&nearest, "CPU");
-	return tdat_word_error(use->word, "is not a field of %s; the nearest is '%s'%s",
+	return tdat_word_error(use->word, "is not a field of %s; the nearest is '%s'",
 			       filter->events.count == 1 ? filter->events.items->parsed->name
 							 : "these events",
-			       nearest.best, use->on_right ? ", and a string needs quotes" : "");
+			       nearest.best);
 }
 
 /* A field on the left may be missing. Nothing else that is wrong with one has a meaning. */
@@ -117,20 +117,17 @@ static struct tdat_error *check_uses(struct tdat_filter *filter)
 {
 	tdat_array_for_each(use, &filter->syntax.uses) {
 		struct fitness fitness = fitness_of(filter, use);
-		bool right_is_unknown =
-			use + 1 < filter->syntax.uses.items + filter->syntax.uses.count &&
-			use[1].on_right && !fitness_of(filter, use + 1).present;
 
 		filter->uses_comm |= strcmp(use->name, "COMM") == 0;
-		if (right_is_unknown)
-			return unknown_field(filter, use + 1);
+		if (use->on_right && !fitness.present)
+			return unknown_field(filter, use);
 		if (use->on_right && fitness.present < filter->events.count)
 			return tdat_word_error(use->word, "is on the right of a test, so each of "
 							  "these events must have it");
 		if (fitness.present && !fitness.readable)
-			return tdat_word_error(use->word, "can %s",
-					       use->as_text ? "not be compared with a string"
-							    : "not be used as a number");
+			return tdat_word_error(use->word, "cannot %s",
+					       use->as_text ? "be compared with a string"
+							    : "be used as a number");
 	}
 	return NULL;
 }
