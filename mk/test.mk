@@ -12,7 +12,7 @@ THREADED_UNIT_TESTS := $(THREADED_SOURCES:%.c=$(O)/%)
 WITH_BUILD := BUILD='$(abspath $(O))'
 RUN_TESTS := $(WITH_BUILD) tests/run
 
-.PHONY: bench check check-cli check-corpus check-guest check-host check-threads check-unit
+.PHONY: bench check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
 
 # The guest takes longest, so it starts first.
 check: all $(UNIT_TESTS) $(BENCH_TOOLS)
@@ -29,6 +29,9 @@ check-cli: all $(BENCH_TOOLS)
 
 check-guest: all
 	$(Q)$(WITH_BUILD) tests/guest/run $(O)
+
+check-kernel-text: $(O)/tdat
+	$(Q)tests/guest/kernel-text $(O)
 
 check-threads: $(O)/tdat $(THREADED_UNIT_TESTS)
 	$(Q)$(RUN_TESTS) tests/cli/threads.sh $(THREADED_UNIT_TESTS)

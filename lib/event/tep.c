@@ -6,6 +6,7 @@
 
 #include "base/endian.h"
 #include "base/limits.h"
+#include "event/rewrite.h"
 
 static pthread_mutex_t tep_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -45,4 +46,38 @@ struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 	/* A bad print format is reported as a failure too, but leaves the event with its fields. */
 	tep_parse_format(tep, &event, format.data, format.size, system);
 	return tep_get_events_count(tep) > known ? event : NULL;
+}
+
+/* A handle cannot forget an event, so the trial has one of its own. */
+static bool is_understood(int long_size, const char *system, struct tdat_span format)
+{
+	struct tep_handle *trial = tep_alloc();
+	const struct tep_event *event;
+	bool understood;
+
+	if (!trial)
+		return true;
+	tep_set_long_size(trial, long_size);
+	event = tdat_tep_parse(trial, system, format);
+	understood = event && !((unsigned int)event->flags & TEP_EVENT_FL_FAILED);
+	tep_free(trial);
+	return understood;
+}
+
+struct tep_event *tdat_tep_parse_for_compiler(struct tep_handle *tep, const char *system,
+					      struct tdat_span format)
+{
+	int long_size = tep_get_long_size(tep);
+	struct tdat_buffer text = { 0 };
+	enum tdat_rewrite_result result =
+		tdat_rewrite_format(format, (unsigned int)long_size, &text);
+	bool rescued = result != TDAT_REWRITE_NONE && !is_understood(long_size, system, format);
+	bool rewritten = rescued || result == TDAT_REWRITE_NEEDED;
+	struct tep_event *event =
+		tdat_tep_parse(tep, system, rewritten ? tdat_buffer_span(&text) : format);
+
+	if (event && rewritten)
+		event->flags |= TDAT_TEP_REWRITTEN | (rescued ? TDAT_TEP_RESCUED : 0);
+	tdat_buffer_release(&text);
+	return event;
 }

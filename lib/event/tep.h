@@ -17,4 +17,16 @@ struct tep_handle *tdat_tep_new(const struct tdat_file_info *info);
 struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 				 struct tdat_span format);
 
+/*
+ * Among an event's flags: its print format was rewritten. libtraceevent has no text for it that
+ * must be matched, so it is printed as the kernel would.
+ */
+#define TDAT_TEP_REWRITTEN (1 << 24)
+/* Moreover, libtraceevent fails on the original. */
+#define TDAT_TEP_RESCUED (1 << 25)
+
+/* The same, but a print format that libtraceevent fails on or misreads is rewritten first. */
+struct tep_event *tdat_tep_parse_for_compiler(struct tep_handle *tep, const char *system,
+					      struct tdat_span format);
+
 #endif

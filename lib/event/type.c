@@ -100,7 +100,7 @@ struct tdat_error *tdat_type_parse(struct tdat_type *type, struct tep_handle *te
 
 	type->big_endian = tep_is_file_bigendian(tep);
 	if (!type->parsed)
-		type->parsed = tdat_tep_parse(tep, type->system, type->format);
+		type->parsed = tdat_tep_parse_for_compiler(tep, type->system, type->format);
 	if (!type->parsed)
 		return NULL;
 	type->printable = !((unsigned int)type->parsed->flags & TEP_EVENT_FL_FAILED);

@@ -3,6 +3,7 @@
 #include <tracedat/formats.h>
 
 #include "event/catalog.h"
+#include "event/rewrite.h"
 #include "event/tep.h"
 #include "read/reader.h"
 #include "text/fallback.h"
@@ -19,8 +20,14 @@ struct checker {
 static struct tdat_error *try_compiling(const struct checker *checker, const struct tdat_type *type)
 {
 	TDAT_AUTO(tdat_program_freep) struct tdat_program *program = NULL;
+	struct tdat_span call = { 0 };
 	struct tdat_error *err;
 
+	if (!type->printable)
+		call = tdat_find_kernel_call(type->format);
+	if (call.size)
+		return tdat_error_new(TDAT_ERR_DAMAGED, "the print format calls %.*s()",
+				      (int)call.size, (const char *)call.data);
 	tdat_tep_lock();
 	err = tdat_program_compile(type->parsed, &checker->target, &program);
 	tdat_tep_unlock();

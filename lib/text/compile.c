@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a format string and its arguments to steps. */
+#include "event/tep.h"
 #include "text/compiler.h"
 
 #define MAX_HEX_DIGITS 16
@@ -10,13 +11,22 @@ static void print_number(const struct tdat_step *step, const struct tdat_convers
 	tdat_convert_number(run->out, conversion, tdat_evaluate(&step->value, run));
 }
 
+static void print_character(const struct tdat_step *step, const struct tdat_conversion *conversion,
+			    struct tdat_run *run)
+{
+	char character = (char)tdat_evaluate(&step->value, run);
+
+	tdat_convert_string(run->out, conversion, &character, 1);
+}
+
 void tdat_compile_number(struct tdat_step *step)
 {
 	const struct tdat_conversion *conversion = &step->conversion;
 	bool unpadded = conversion->width <= 1;
 
 	step->print = print_number;
-	if (conversion->alternate || conversion->precision >= 0 || !conversion->bits)
+	if (conversion->alternate || conversion->sign || conversion->precision >= 0 ||
+	    !conversion->bits)
 		return;
 	if (conversion->letter == 'x' && conversion->width <= MAX_HEX_DIGITS &&
 	    (unpadded || (conversion->zeros && !conversion->left)))
@@ -61,6 +71,9 @@ static void compile_argument(struct tdat_compiler *compiler, const char **format
 		step->print = tdat_print_packed_string;
 	} else if (conversion->letter == 's') {
 		tdat_compile_string(compiler, step, argument);
+	} else if (conversion->letter == 'c') {
+		step->value = integer_argument(compiler, argument, sizeof(char));
+		step->print = print_character;
 	} else if (conversion->bits) {
 		step->value =
 			integer_argument(compiler, argument,
@@ -114,13 +127,12 @@ bool tdat_compile_next(struct tdat_compiler *compiler, const char **format, stru
 			step->width = take_star(compiler);
 		if (conversion->precision_is_argument)
 			step->precision = take_star(compiler);
-		if (strchr("diuxXosp", conversion->letter)) {
+		if (strchr(compiler->bare_fields ? "diuxXosp" : "cdiuxXosp", conversion->letter)) {
 			*argument = take_argument(compiler);
 			compile_argument(compiler, format, step, *argument);
 			return !compiler->error;
 		}
-		/* libtraceevent marks a letter that it does not know, %c too, and takes no
-		 * argument. */
+		/* libtraceevent marks a letter that it does not know, and takes no argument. */
 		tdat_buffer_printf(&compiler->literal, ">%c<", conversion->letter);
 	}
 	return false;
@@ -144,6 +156,7 @@ struct tdat_error *tdat_program_compile(struct tep_event *event, const struct td
 	if (err)
 		return err;
 	compiler.event = event;
+	compiler.like_kernel = event->flags & TDAT_TEP_REWRITTEN;
 	compiler.arguments = event->print_fmt.args;
 	if ((unsigned int)event->flags & TEP_EVENT_FL_FAILED || !event->print_fmt.format)
 		tdat_compiler_fail(&compiler, TDAT_ERR_DAMAGED, "cannot be parsed");

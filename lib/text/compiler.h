@@ -21,6 +21,11 @@ struct tdat_compiler {
 	/* The arguments not yet used, unless they are .packed in a bprint record. */
 	const struct tep_print_arg *arguments;
 	bool packed;
+	/* Follow the kernel where libtraceevent departs from it: in signs and in arrays. */
+	bool like_kernel;
+	/* Bare fields keep libtraceevent's choice of conversions, in which %c counts for nothing.
+	 */
+	bool bare_fields;
 };
 
 /* compiler.c: building a program. */
@@ -74,6 +79,7 @@ tdat_print_fn tdat_print_packed_string;
 
 /* byte-printers.c: the bytes at .place, of which .value counts the elements. */
 tdat_print_fn tdat_print_hex_dump, tdat_print_array, tdat_print_bitmask, tdat_print_bit_list;
+tdat_print_fn tdat_print_kernel_array, tdat_print_bitmap;
 
 /* address-printers.c: the address at .place, in the style of the letters in .text. */
 tdat_print_fn tdat_print_address;

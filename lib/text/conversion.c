@@ -17,7 +17,6 @@ static uint8_t bits_for(size_t shorts, size_t longs)
 	return (uint8_t)(longs ? 64 : 32 >> shorts);
 }
 
-/* libtraceevent knows no '+', ' ', 'j' or 't', and takes each for the conversion's letter. */
 const char *tdat_conversion_parse(const char *format, struct tdat_conversion *conversion)
 {
 	size_t shorts = 0, longs = 0;
@@ -30,6 +29,10 @@ const char *tdat_conversion_parse(const char *format, struct tdat_conversion *co
 			break;
 		case '#':
 			conversion->alternate = true;
+			break;
+		case '+':
+		case ' ':
+			conversion->sign = MAX(conversion->sign, *format);
 			break;
 		case '.':
 			conversion->precision = 0;
@@ -47,10 +50,12 @@ const char *tdat_conversion_parse(const char *format, struct tdat_conversion *co
 			shorts++;
 			break;
 		case 'l':
+		case 't':
 		case 'z':
 		case 'Z':
 			longs++;
 			break;
+		case 'j':
 		case 'L':
 			longs = 2;
 			break;
@@ -103,6 +108,8 @@ void tdat_convert_number(struct tdat_buffer *out, const struct tdat_conversion *
 	    tdat_sign_extend(value, conversion->bits) < 0) {
 		value = -(uint64_t)tdat_sign_extend(value, conversion->bits);
 		prefix[prefix_length++] = '-';
+	} else if (tdat_conversion_is_signed(conversion) && conversion->sign) {
+		prefix[prefix_length++] = conversion->sign;
 	}
 	if (value || conversion->precision)
 		length = (size_t)(emit_magnitude(digits, conversion->letter, value) - digits);

@@ -11,6 +11,7 @@
 struct tdat_conversion {
 	char letter; /* 0 if the format ends first */
 	bool left, zeros, alternate;
+	char sign; /* '+' or ' ' to put before a number that is not negative */
 	bool width_is_argument, precision_is_argument;
 	uint8_t bits; /* of the integer that is printed; 0 if the length makes no sense */
 	bool is_long; /* so that a kernel with 32 bits packs it in 4 bytes */

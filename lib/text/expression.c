@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From libtraceevent's argument tree to an integer expression. What is not a number counts as 0. */
+#include "event/rewrite.h"
 #include "text/compiler.h"
 
 static const struct {
@@ -134,6 +135,62 @@ static const struct tdat_expression *operand(struct tdat_compiler *compiler,
 	return tdat_compiler_keep_expression(compiler, tdat_compile_expression(compiler, argument));
 }
 
+static struct tdat_expression combine(struct tdat_compiler *compiler, struct tdat_expression left,
+				      enum tdat_operation operation, struct tdat_expression right)
+{
+	return (struct tdat_expression){
+		.operation = operation,
+		.mask = UINT64_MAX,
+		.left = tdat_compiler_keep_expression(compiler, left),
+		.right = tdat_compiler_keep_expression(compiler, right),
+	};
+}
+
+static bool is_signed_field(const struct tep_format_field *field)
+{
+	return field && field->flags & TEP_FIELD_IS_SIGNED;
+}
+
+static struct tdat_expression compile_field(struct tdat_compiler *compiler,
+					    const struct tep_format_field *field)
+{
+	struct tdat_expression value = tdat_field_expression(compiler, field), sign = value;
+
+	if (!compiler->like_kernel || !is_signed_field(field) || value.mask == UINT64_MAX)
+		return value;
+	/* To extend the sign, count the top bit as negative. */
+	value.mask >>= 1;
+	sign.mask -= value.mask;
+	return combine(compiler, value, TDAT_OP_SUBTRACT, sign);
+}
+
+/* Whether C gives @argument a signed type, as far as can be told without the kernel's typedefs. */
+/* NOLINTNEXTLINE(misc-no-recursion): tdat_compiler_descend() has passed the argument */
+static bool is_signed(const struct tep_print_arg *argument)
+{
+	switch (argument ? argument->type : TEP_PRINT_NULL) {
+	case TEP_PRINT_NULL: /* the left of a unary operator */
+		return true;
+	case TEP_PRINT_ATOM:
+		return !strpbrk(argument->atom.atom, "uUxX");
+	case TEP_PRINT_FIELD:
+		return is_signed_field(argument->field.field);
+	case TEP_PRINT_TYPE:
+		return !strcmp(argument->typecast.type, TDAT_GROUP_TYPE) &&
+		       is_signed(argument->typecast.item);
+	case TEP_PRINT_OP:
+		return is_signed(argument->op.left) && is_signed(argument->op.right);
+	default:
+		return false;
+	}
+}
+
+static bool is_ordering(enum tdat_operation operation)
+{
+	return operation == TDAT_OP_LESS || operation == TDAT_OP_LESS_EQUAL ||
+	       operation == TDAT_OP_GREATER || operation == TDAT_OP_GREATER_EQUAL;
+}
+
 static struct tdat_expression compile_element(struct tdat_compiler *compiler,
 					      const struct tep_print_arg_op *op)
 {
@@ -147,6 +204,10 @@ static struct tdat_expression compile_element(struct tdat_compiler *compiler,
 		element.place = tdat_dynamic_place(array->dynarray.field);
 		element.size =
 			array->dynarray.field->elementsize ?: compiler->program->target.long_size;
+	} else if (array && array->type == TEP_PRINT_STRING) {
+		element.place = tdat_dynamic_place(
+			tep_find_any_field(compiler->event, array->string.string));
+		element.size = 1;
 	} else {
 		return constant(0);
 	}
@@ -182,15 +243,19 @@ static struct tdat_expression compile_arithmetic(struct tdat_compiler *compiler,
 		.operation = operation, .mask = UINT64_MAX, .left = &left, .right = &right
 	};
 
+	if (compiler->like_kernel && !compiler->error && is_ordering(operation) &&
+	    is_signed(op->left) && is_signed(op->right)) {
+		/* Moved up by half the range, signed numbers are in order as unsigned ones. */
+		left = combine(compiler, left, TDAT_OP_ADD, constant(1ULL << 63));
+		right = combine(compiler, right, TDAT_OP_ADD, constant(1ULL << 63));
+	}
 	if (left.operation == TDAT_OP_CONSTANT && right.operation == TDAT_OP_CONSTANT)
 		return constant(tdat_evaluate_tree(&result, &(struct tdat_run){ 0 }));
 	if (operation == TDAT_OP_BIT_AND && right.operation == TDAT_OP_CONSTANT) {
 		left.mask &= right.mask;
 		return left;
 	}
-	result.left = tdat_compiler_keep_expression(compiler, left);
-	result.right = tdat_compiler_keep_expression(compiler, right);
-	return result;
+	return combine(compiler, left, operation, right);
 }
 
 static struct tdat_expression compile_operator(struct tdat_compiler *compiler,
@@ -218,7 +283,7 @@ struct tdat_expression tdat_compile_expression(struct tdat_compiler *compiler,
 		result = constant(atom_value(compiler, argument->atom.atom));
 		break;
 	case TEP_PRINT_FIELD:
-		result = tdat_field_expression(compiler, argument->field.field);
+		result = compile_field(compiler, argument->field.field);
 		break;
 	case TEP_PRINT_TYPE:
 		result = tdat_compile_expression(compiler, argument->typecast.item);

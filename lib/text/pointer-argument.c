@@ -49,7 +49,7 @@ static void print_packed(const struct tdat_step *step, const struct tdat_convers
 {
 	uint64_t first = tdat_run_load(run, run->packed, 1);
 
-	if (first >= ' ' && first <= '~')
+	if ((first >= ' ' && first <= '~') || (!first && *step->text == 'b'))
 		tdat_print_packed_string(step, &(struct tdat_conversion){ .precision = -1 }, run);
 	else
 		print_pointer(step, conversion, run);
@@ -88,6 +88,8 @@ static size_t extension_length(const char *text)
 		return ip_extension_length(text);
 	case 'U':
 		return 1 + one_of(text + 1, "bBlL");
+	case 'b':
+		return 1 + one_of(text + 1, "l");
 	case 'h':
 		return 1 + one_of(text + 1, "CDN");
 	default:
@@ -109,6 +111,26 @@ static const char *hex_separator(char letter)
 	}
 }
 
+/* The width of %pb is the number of bits. */
+static void compile_bitmap(struct tdat_compiler *compiler, struct tdat_step *step,
+			   const struct tep_print_arg *argument)
+{
+	if (argument->type == TEP_PRINT_FIELD)
+		step->place = tdat_fixed_place(argument->field.field);
+	else if (argument->type == TEP_PRINT_DYNAMIC_ARRAY)
+		step->place = tdat_dynamic_place(argument->dynarray.field);
+	else if (argument->type == TEP_PRINT_BITMASK || argument->type == TEP_PRINT_CPUMASK)
+		step->place = tdat_dynamic_place(
+			tep_find_any_field(compiler->event, argument->bitmask.bitmask));
+	else
+		tdat_compiler_fail(compiler, TDAT_ERR_DAMAGED, "has a bitmap that is not a field");
+	step->value = (struct tdat_expression){ .operation = TDAT_OP_CONSTANT,
+						.mask = (uint64_t)step->conversion.width };
+	if (step->width)
+		step->value = *TDAT_TAKE(step->width);
+	step->print = tdat_print_bitmap;
+}
+
 /* The extensions that print what the argument points at. */
 static void compile_pointee(struct tdat_compiler *compiler, struct tdat_step *step,
 			    const struct tep_print_arg *argument)
@@ -116,22 +138,21 @@ static void compile_pointee(struct tdat_compiler *compiler, struct tdat_step *st
 	bool dump = *step->text == 'h';
 	bool socket = step->text[1] == 'S';
 
-	if (!dump)
-		argument = tdat_skip_casts(argument);
+	argument = tdat_skip_casts(argument);
 	if (!tdat_compiler_descend(compiler, argument))
 		return;
 	compiler->depth--;
-	if (dump && argument->type == TEP_PRINT_DYNAMIC_ARRAY) {
-		step->place = tdat_dynamic_place(argument->dynarray.field);
-		step->text = hex_separator(step->text[1]);
-		step->conversion.width = 1;
-		step->print = tdat_print_hex_dump;
-	} else if (socket && argument->type == TEP_PRINT_DYNAMIC_ARRAY) {
-		step->place = tdat_dynamic_place(argument->dynarray.field);
-		step->print = tdat_print_address;
-	} else if (!dump && argument->type == TEP_PRINT_FIELD) {
-		step->place = tdat_fixed_place(argument->field.field);
-		step->print = tdat_print_address;
+	if (*step->text == 'b') {
+		compile_bitmap(compiler, step, argument);
+	} else if (argument->type == TEP_PRINT_DYNAMIC_ARRAY || argument->type == TEP_PRINT_FIELD) {
+		step->place = argument->type == TEP_PRINT_FIELD
+				      ? tdat_fixed_place(argument->field.field)
+				      : tdat_dynamic_place(argument->dynarray.field);
+		step->print = dump ? tdat_print_hex_dump : tdat_print_address;
+		if (dump) {
+			step->text = hex_separator(step->text[1]);
+			step->conversion.width = MAX(step->conversion.width, 1);
+		}
 	} else {
 		step->value = (struct tdat_expression){ .operation = TDAT_OP_CONSTANT,
 							.mask = argument->type };

@@ -3,6 +3,7 @@
  * The raw field list, " name=value" for each field. A number that the print format shows directly
  * keeps the conversion that it has there; anything else is shown by its type.
  */
+#include "event/tep.h"
 #include "text/compiler.h"
 
 /* A conversion of the print format. */
@@ -173,8 +174,10 @@ struct tdat_error *tdat_program_compile_fields(struct tep_event *event,
 	if (err)
 		return err;
 	compiler.event = event;
+	compiler.bare_fields = true;
 	compiler.arguments = event->print_fmt.args;
-	if (!((unsigned int)event->flags & (TEP_EVENT_FL_FAILED | TEP_EVENT_FL_ISBPRINT)) &&
+	if (!((unsigned int)event->flags &
+	      (TEP_EVENT_FL_FAILED | TEP_EVENT_FL_ISBPRINT | TDAT_TEP_RESCUED)) &&
 	    event->print_fmt.format)
 		collect_uses(&compiler, event->print_fmt.format, &uses);
 	for (const struct tep_format_field *field = event->format.fields; field;

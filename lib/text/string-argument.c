@@ -249,7 +249,7 @@ void tdat_compile_string(struct tdat_compiler *compiler, struct tdat_step *step,
 		compile_array(compiler, step, argument->int_array.field, argument->int_array.count);
 		step->element_size = tdat_compiler_keep_expression(
 			compiler, tdat_compile_expression(compiler, argument->int_array.el_size));
-		step->print = tdat_print_array;
+		step->print = compiler->like_kernel ? tdat_print_kernel_array : tdat_print_array;
 		break;
 	case TEP_PRINT_BITMASK:
 	case TEP_PRINT_CPUMASK:

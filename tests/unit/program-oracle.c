@@ -165,6 +165,18 @@ static bool prints_own_address(const struct tep_event *event)
 	return false;
 }
 
+/* It knows no %c, and dumps no fixed array. tests/unit/program.c has the right texts. */
+static bool is_garbled(const struct tep_event *event)
+{
+	const char *format = event->print_fmt.format;
+
+	for (const struct tep_print_arg *arg = event->print_fmt.args; arg; arg = arg->next)
+		if (!arg->next && arg->type == TEP_PRINT_FIELD &&
+		    arg->field.field->flags & TEP_FIELD_IS_ARRAY && strstr(format, "%*ph"))
+			return true;
+	return strstr(format, "%c");
+}
+
 static void compare_types(struct subject *subject, struct tdat_catalog *catalog)
 {
 	struct tdat_type *types;
@@ -179,7 +191,8 @@ static void compare_types(struct subject *subject, struct tdat_catalog *catalog)
 		if (!event)
 			continue;
 		assert_ok(tdat_program_compile_fields(event, &subject->target, &programs->fields));
-		if (!(event->flags & TEP_EVENT_FL_FAILED) && !prints_own_address(event))
+		if (!(event->flags & TEP_EVENT_FL_FAILED) && !prints_own_address(event) &&
+		    !is_garbled(event))
 			assert_ok(tdat_program_compile(event, &subject->target, &programs->info));
 		for (int i = 0; i < RANDOM_RECORDS; i++)
 			compare_random(subject, type, event, &seed);

@@ -10,13 +10,16 @@
 #define HEAD(name) "name: " name "\nID: 1\nformat:\n" FIELD("unsigned short common_type", 0, 2) "\n"
 
 static const char fields[] = HEAD("e") FIELD("u8 b", 2, 1) FIELD("u8 z", 3, 1) FIELD("int i", 4, 4)
-	FIELD("void * p", 8, 8) FIELD("char s[4]", 16, 4) FIELD("__data_loc char[] d", 20, 4)
-		FIELD("u8 a[16]", 24, 16) FIELD("u8 m[6]", 34, 6);
+	FIELD("void * p", 8, 8) FIELD("char s[4]", 16, 4) FIELD("__data_loc char[] d", 20, 4) FIELD(
+		"u8 a[16]", 24, 16) FIELD("u8 m[6]", 34, 6)
+		FIELD("__rel_loc char[] r", 44, 4) "\tfield:s8 n;\toffset:2;\tsize:1;\tsigned:1;\n";
 static const char record[] = "\1\0\xc8\0\xfb\xff\xff\xff\x10\x20\0\0\0\0\0\0"
 			     "abcd"
 			     "\x28\0\4\0"
 			     "\0\0\0\0\0\0\0\0\0\0\xff\xff\x0a\0\0\1"
-			     "dyn";
+			     "dyn\0"
+			     "\0\0\4\0"
+			     "rel";
 
 static const char *const cases[][2] = {
 	{ "\"%d %u %lld %hx\", REC->i, REC->i, REC->i, REC->i", "-5 4294967291 4294967291 fffb" },
@@ -29,7 +32,7 @@ static const char *const cases[][2] = {
 	{ "\"%-50s|\", REC->b ? \"too long to cache\" : \"\"",
 	  "too long to cache                                 |" },
 	{ "\"%0*x|%*s|\", 4, REC->b, -6, REC->s", "00c8|abcd  |" },
-	{ "\"a\\tb %% %c %d\", REC->b", "a\tb % >c< 200" },
+	{ "\"a\\tb %% %y %d\", REC->b", "a\tb % >y< 200" },
 	{ "\"%d %d %d\", (u8)REC->i, REC->b >> 3, REC->a[12]", "251 25 10" },
 	{ "\"%d %d %d\", REC->b / REC->z, REC->b % REC->z, REC->a[REC->i]", "0 0 0" },
 	{ "\"%s %5s %.2s\", REC->s, __get_str(d), REC->b ? \"yes\" : \"no\"", "abcd   dyn ye" },
@@ -37,7 +40,7 @@ static const char *const cases[][2] = {
 	{ "\"%s %s\", __print_symbolic(REC->b, {200, \"A\"}), __print_symbolic(REC->z, {1, \"A\"})",
 	  "A 0x0" },
 	{ "\"%s %s\", __print_hex(REC->s, 2), __print_array(REC->m, 2, 2)", "61 62 65535 10" },
-	{ "\"%s\", __print_hex(REC->m, 1000000)", "ff ff 0a 00 00 01 64 79 6e 00" },
+	{ "\"%s\", __print_hex(__get_dynamic_array(r), 1000000)", "72 65 6c 00" },
 	{ "\"%s %*phC\", __get_bitmask(d), 2, __get_dynamic_array(d)", "006e7964 64:79" },
 	{ "\"%p %p %ps %pS %ps %s\", REC->p, REC->z, REC->p, REC->p, REC->b, REC->p",
 	  "0x2010 (nil) bar bar+0x10 0xc8 %s=%d %ps" },
@@ -45,6 +48,40 @@ static const char *const cases[][2] = {
 	  "ff:ff:0a:00:00:01 97.98.99.100 ::ffff:10.0.0.1" },
 	{ "\"%lx %lx\", bar + REC->b, unknown", "20c8 0" },
 	{ "\"%pUB\", REC->a", "00000000-0000-0000-0000-FFFF0A000001" },
+	{ "\"%d %d\", REC->b & (1 | 8), sizeof(u16) * (REC->b + 1) + 1", "8 403" },
+	{ "\"%s\", __print_flags_u64(REC->b, \"|\", {(1UL << (1 + 2)), \"A\"})", "A|0xc0" },
+	{ "\"%c%c%2c %d\", REC->z ? 'F' : '0', '\\'', REC->s[1], REC->b", "0' b 200" },
+	{ "\"%+d|% d|%+d|%jd|%td\", REC->b, REC->b, REC->i, REC->b, REC->b",
+	  "+200| 200|-5|200|200" },
+	{ "\"%*pbl %*pb %*pb %d\", 20, REC->m, 42, REC->m, 3, REC->m, REC->b",
+	  "0-15,17,19 100,000affff 7 200" },
+	{ "\"%*pbl %s\", nr_cpu_ids, __get_bitmask(d), __get_cpumask(d)",
+	  "2,5-6,8,11-14,17-19,21-22 2,5-6,8,11-14,17-19,21-22" },
+	{ "\"%s %d %s\", __get_rel_str(r), __get_rel_dynamic_array_len(r), __get_rel_bitmask(r)",
+	  "rel 4 006c6572" },
+	{ "\"%s %*ph\", __get_rel_cpumask(r), 2, __get_rel_dynamic_array(r)",
+	  "1,4-6,8,10,13-14,18-19,21-22 72 65" },
+	{ "\"%*phD %3phN\", 2, REC->s, REC->s", "61-62 616263" },
+	{ "\"a\tb %d\", REC->b", "a\tb 200" },
+	{ "\"%pI4 %d\", &REC->s, REC->b & 8", "97.98.99.100 8" },
+	{ "\"%d %d %d\", sizeof(__u16), sizeof(unsigned long long), sizeof(struct a *)", "2 8 8" },
+	{ "\"%s\", __print_array(REC->m, 4 / sizeof(u16), sizeof(u16))", "{0xffff,0xa}" },
+	{ "\"%s\", __print_array(REC->m, 1, sizeof(int))", "720895" },
+	{ "\"%s\", __print_dynamic_array(d, sizeof(u16))", "{0x7964,0x6e}" },
+	{ "\"%s\", __print_hex_dump(\"\", 0, 16, 1, REC->s, 3, 0)", "61 62 63" },
+	{ "\"%d\", ({ int b = (REC->b); typeof(b) y = (128); (void) (&b == &y); b < y ? b : y; })",
+	  "128" },
+	{ "\"%d\", ({ int x = (REC->n); int y = (3); ((x) < (y) ? (x) : (y)); })", "-56" },
+	{ "\"%d\", ({ int b = 1; ({ int b = b + 2; REC->b + b; }); })", "203" },
+	{ "\"%d %d\", _Generic(REC->b, char: 1, default: REC->b), (typeof(REC->b))REC->b",
+	  "200 200" },
+	{ "\"%x %x\", (__builtin_constant_p(REC->i) ? 1 : __fswab32(REC->i)), __builtin_bswap16(REC->b)",
+	  "fbffffff c800" },
+	{ "\"%llx\", __fswab64(REC->p)", "1020000000000000" },
+	{ "\"%u.%09u\", __print_ns_to_secs(REC->i), __print_ns_without_secs(REC->i)",
+	  "4.294967291" },
+	{ "\"%s%s\", __get_str(d)[0] ? \"+\" : \"-\", __get_str(d)[3] ? \"+\" : \"-\"", "+-" },
+	{ "\"%s\", __print_symbolic_u64(__builtin_expect(REC->b, 0), {200, \"A\"})", "A" },
 };
 
 static struct tdat_target target = { .long_size = 8 };
@@ -83,7 +120,8 @@ static struct tdat_error *compile(const char *head, const char *format,
 	struct tdat_error *err;
 
 	tdat_buffer_printf(&text, "%s\nprint fmt: %s\n", head, format);
-	tep_parse_event(tep, (char *)text.data, text.size, head == fields ? "test" : "ftrace");
+	tdat_tep_parse_for_compiler(tep, head == fields ? "test" : "ftrace",
+				    tdat_buffer_span(&text));
 	err = tdat_program_compile(tep_find_event(tep, 1), &target, program);
 	tdat_buffer_release(&text);
 	tep_free(tep);
@@ -148,6 +186,8 @@ START_TEST(bad_format_is_refused_with_the_reason)
 		     TDAT_ERR_DAMAGED, "not a field");
 	assert_fails(compile(fields, "\"%d\", unknown(REC->i)", &program), TDAT_ERR_DAMAGED,
 		     "cannot be parsed");
+	assert_fails(compile(fields, "\"%d\", ({ int x = 1; x += 2; x; })", &program),
+		     TDAT_ERR_DAMAGED, "cannot be parsed");
 }
 END_TEST
 

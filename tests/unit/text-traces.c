@@ -18,6 +18,23 @@ static char *report_of(const char *path, struct tdat_report_opts opts, unsigned 
 	return text;
 }
 
+/* libtraceevent cannot parse the maple tree's formats, so it has no text to compare with. */
+static char *without_maple_events(char *text)
+{
+	char *to = text;
+
+	for (const char *line = text; *line;) {
+		size_t length = strcspn(line, "\n");
+
+		length += line[length] == '\n';
+		if (!memmem(line, length, ": ma_", strlen(": ma_")))
+			to = (char *)memmove(to, line, length) + length;
+		line += length;
+	}
+	*to = '\0';
+	return text;
+}
+
 /* _i is the style. */
 START_TEST(every_event_prints_as_libtraceevent_prints_it)
 {
@@ -30,7 +47,7 @@ START_TEST(every_event_prints_as_libtraceevent_prints_it)
 		TDAT_AUTO(tdat_freep) char *ours = report_of(files.gl_pathv[i], compiled, 3);
 		TDAT_AUTO(tdat_freep) char *theirs = report_of(files.gl_pathv[i], interpreted, 1);
 
-		assert_same_lines(ours, theirs);
+		assert_same_lines(without_maple_events(ours), without_maple_events(theirs));
 	}
 	globfree(&files);
 }
@@ -42,7 +59,7 @@ static const struct {
 } corrections[] = {
 	{ DATA "lost-1234-before-time-record.v7-zstd.dat", " [1234 EVENTS DROPPED]\n" },
 	{ DATA "sched.v6.dat", "] I ==> " },
-	{ DATA "all-events.v7-zstd.dat", " ma_read:              fn=0xffffffff" },
+	{ DATA "all-events.v7-zstd.dat", " ma_read:              mt_find\tNode: (nil) (0 " },
 };
 
 START_TEST(what_trace_cmd_garbles_is_right)

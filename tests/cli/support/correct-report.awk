@@ -15,6 +15,51 @@ index($0, ": sched_switch: ") && match($0, /\] [A-Za-z|]+ ==> /) {
 		$0 = before substr(own, RSTART + 12, RLENGTH - 17) after
 }
 
+# awk's numbers are too small for 64 bits, so this multiplies digit by digit.
+function decimal(hex,    result, product, carry, i, j) {
+	result = "0"
+	for (i = 3; i <= length(hex); i++) {
+		carry = index("0123456789abcdef", substr(hex, i, 1)) - 1
+		product = ""
+		for (j = length(result); j > 0 || carry; j--) {
+			carry += j > 0 ? substr(result, j, 1) * 16 : 0
+			product = (carry % 10) product
+			carry = int(carry / 10)
+		}
+		result = product
+	}
+	return result
+}
+
+function pointer(hex) {
+	return hex == "0x0" ? "(nil)" : hex
+}
+
+function kernel_string(address,    command, line, parts) {
+	if (!strings_read++) {
+		command = "ulimit -v 2000000; timeout 300 trace-cmd dump --printk -i \"$TRACE\""
+		while ((command | getline line) > 0)
+			if (split(line, parts, / : "|"$/) > 1)
+				strings[parts[1]] = parts[2]
+	}
+	return address in strings ? strings[address] : substr(address, 3)
+}
+
+# libtraceevent gives up at the tab in the maple tree's formats. Their text follows from the fields.
+index($0, "[FAILED TO PARSE] fn=") && /: ma_(op|read|write): / {
+	start = index($0, "[FAILED TO PARSE]")
+	count = split(substr($0, start + 18), words, /[ =]/)
+	for (i = 1; i < count; i += 2)
+		field[words[i]] = words[i + 1]
+	node = pointer(field["node"]) " (" decimal(field["min"]) " " decimal(field["max"]) ")"
+	range = decimal(field["index"]) "-" decimal(field["last"])
+	if (/: ma_write: /)
+		text = "Node " node " range:" range " piv (" decimal(field["piv"]) ") val " pointer(field["val"])
+	else
+		text = "Node: " node " range: " range
+	$0 = substr($0, 1, start - 1) kernel_string(field["fn"]) "\t" text
+}
+
 index($0, "[FAILED TO PARSE]") {
 	sub(/\[FAILED TO PARSE\] ?/, "")
 }
