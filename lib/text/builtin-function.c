@@ -22,6 +22,7 @@ static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
 {
 	struct tdat_input *input = renderer->input;
 
+	renderer->function = renderer->fields[IP];
 	if (!(renderer->switches & TDAT_SHOW_INDENT)) {
 		renderer->observe = NULL;
 		return NULL;
@@ -31,8 +32,11 @@ static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
 
 static struct tdat_error *observe_call(const struct tdat_renderer *renderer, struct tdat_line *line)
 {
-	const struct tdat_event *event = line->event;
+	const struct tdat_event *event = line->event, *upcoming = line->upcoming;
 
+	if (upcoming->size >= renderer->type->min_size)
+		tdat_callers_prefetch(renderer->input->callers, tdat_value(renderer, upcoming, IP),
+				      tdat_value(renderer, upcoming, PARENT_IP));
 	return tdat_callers_enter(renderer->input->callers, event->origin->cpu,
 				  tdat_value(renderer, event, IP),
 				  tdat_value(renderer, event, PARENT_IP), &line->note);
@@ -49,8 +53,8 @@ static inline char *emit_name(char *to, const struct tdat_renderer *renderer,
 }
 
 /* @indent spaces, and the function that field number @index points into. */
-static inline void put_function(const struct tdat_renderer *renderer, const struct tdat_line *line,
-				unsigned int index, size_t indent)
+static void put_function(const struct tdat_renderer *renderer, const struct tdat_line *line,
+			 unsigned int index, size_t indent)
 {
 	uint64_t address = tdat_value(renderer, line->event, index);
 	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
@@ -71,7 +75,17 @@ static void put_parent(const struct tdat_renderer *renderer, const struct tdat_l
 
 static void print_call(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
-	put_function(renderer, line, IP, renderer->observe ? (size_t)line->note * INDENT_STEP : 0);
+	const struct tdat_cached_name *name =
+		tdat_name_at(renderer, line, tdat_value(renderer, line->event, IP));
+	size_t indent = renderer->observe ? (size_t)line->note * INDENT_STEP : 0;
+	char *to;
+
+	if (unlikely(!name || renderer->switches & TDAT_SHOW_OFFSET))
+		put_function(renderer, line, IP, indent);
+	else if ((to = tdat_output_begin(line->out,
+					 indent + TDAT_INDENT_SLACK + sizeof(name->text))))
+		tdat_output_end(line->out,
+				tdat_emit_cached_name(tdat_emit_indent(to, indent), name));
 	if (unlikely(renderer->switches & TDAT_SHOW_PARENT))
 		put_parent(renderer, line);
 }

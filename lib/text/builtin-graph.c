@@ -7,12 +7,13 @@
  *	! 328.791 us |  }
  */
 #include "text/builtin.h"
+#include "text/triples.h"
 
 #define DURATION_DIGITS 7
 #define DURATION_WIDTH (DURATION_DIGITS + sizeof("!  us ") - 1)
 /* Far deeper than a kernel follows calls. It keeps a damaged record from filling memory. */
 #define MAX_DEPTH 1024
-#define FIXED_ROOM (4 * (size_t)TDAT_NUMBER_SIZE)
+#define FIXED_ROOM (4 * (size_t)TDAT_NUMBER_SIZE + TDAT_INDENT_SLACK)
 
 enum {
 	FUNC,
@@ -27,8 +28,8 @@ static char mark_of(uint64_t duration_ns)
 		       (duration_ns > 1000000000)];
 }
 
-static char *emit_duration(char *to, const struct tdat_renderer *renderer,
-			   const struct tdat_event *exit)
+static inline __attribute__((always_inline)) char *
+emit_duration(char *to, const struct tdat_renderer *renderer, const struct tdat_event *exit)
 {
 	uint64_t duration_ns =
 		tdat_value(renderer, exit, RETTIME) - tdat_value(renderer, exit, CALLTIME);
@@ -36,10 +37,10 @@ static char *emit_duration(char *to, const struct tdat_renderer *renderer,
 
 	*to++ = mark_of(duration_ns);
 	*to++ = ' ';
-	to = tdat_emit_decimal(to, duration_ns / 1000);
+	to = tdat_emit_small(to, (int64_t)(duration_ns / 1000));
 	if (to - (start + 2) < DURATION_DIGITS) {
 		*to++ = '.';
-		to = tdat_emit_digits(to, (uint32_t)(duration_ns % 1000), 3);
+		to = tdat_emit_triple(to, duration_ns % 1000);
 	}
 	return tdat_emit_pad(tdat_emit_literal(to, " us "), start, DURATION_WIDTH);
 }
@@ -73,7 +74,9 @@ static void put_tail(const struct tdat_renderer *renderer, const struct tdat_lin
 static void print_entry(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	uint64_t address = tdat_value(renderer, line->event, FUNC);
-	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
+	const struct tdat_cached_name *name = tdat_name_at(renderer, line, address);
+	struct tdat_symbol symbol =
+		name ? (struct tdat_symbol){ 0 } : tdat_symbol_at(renderer, line, address);
 	size_t indent = indent_of(renderer, line->event);
 	char *to = tdat_output_begin(line->out, FIXED_ROOM + indent + symbol.length);
 
@@ -84,8 +87,10 @@ static void print_entry(const struct tdat_renderer *renderer, const struct tdat_
 	else
 		to = tdat_emit_fill(to, ' ', DURATION_WIDTH);
 	*to++ = '|';
-	to = tdat_emit_fill(to, ' ', indent);
-	if (symbol.name)
+	to = tdat_emit_indent(to, indent);
+	if (likely(name))
+		to = tdat_emit_cached_name(to, name);
+	else if (symbol.name)
 		to = tdat_emit_slack(to, symbol.name, symbol.length);
 	else
 		to = tdat_emit_hex(to, address);
@@ -104,13 +109,20 @@ static void print_exit(const struct tdat_renderer *renderer, const struct tdat_l
 		return;
 	to = emit_duration(to, renderer, line->event);
 	*to++ = '|';
-	to = tdat_emit_fill(to, ' ', indent);
+	to = tdat_emit_indent(to, indent);
 	*to++ = '}';
 	tdat_output_end(line->out, to);
 	if (unlikely(renderer->switches & TDAT_SHOW_TAIL))
 		put_tail(renderer, line);
 	if (unlikely(renderer->switches & TDAT_SHOW_DEPTH))
 		put_depth(renderer, line);
+}
+
+/* Exits too prefetch, for the entries that are coming. */
+static struct tdat_error *set_up_function(struct tdat_renderer *renderer)
+{
+	renderer->function = renderer->fields[FUNC];
+	return NULL;
 }
 
 static bool is_pair(void *context, const struct tdat_event *entry, const struct tdat_event *exit)
@@ -163,12 +175,14 @@ const struct tdat_builtin tdat_graph_builtins[] = {
 		.system = "ftrace",
 		.name = "funcgraph_entry",
 		.fields = { "func", "depth" },
+		.setup = set_up_function,
 		.print = print_entry,
 	},
 	{
 		.system = "ftrace",
 		.name = "funcgraph_exit",
 		.fields = { "func", "depth", "calltime", "rettime" },
+		.setup = set_up_function,
 		.print = print_exit,
 	},
 	{ 0 },

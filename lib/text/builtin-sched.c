@@ -6,7 +6,7 @@
  *	rcuc/0:23 [98] CPU:000
  */
 #include "text/builtin.h"
-#include "text/line.h"
+#include "text/triples.h"
 
 /* Each task is three fields in a row. */
 enum {
@@ -54,12 +54,15 @@ static inline struct tdat_span comm_of(const struct tdat_renderer *renderer,
 static inline struct tdat_error *learn(const struct tdat_renderer *renderer,
 				       const struct tdat_line *line, unsigned int task)
 {
-	struct tdat_tasks *tasks = renderer->input->tasks;
+	struct tdat_input *input = renderer->input;
 	int32_t pid = (int32_t)tdat_value(renderer, line->event, task + PID);
+	int32_t *named = &input->named_pids[(uint32_t)pid % TDAT_NAMED_PIDS];
 
-	if (likely(tdat_tasks_find(tasks, pid)))
+	if (likely(*named == pid))
 		return NULL;
-	return tdat_tasks_learn(tasks, pid, comm_of(renderer, line->event, task), line->number + 1);
+	*named = pid;
+	return tdat_tasks_learn(input->tasks, pid, comm_of(renderer, line->event, task),
+				line->number + 1);
 }
 
 static struct tdat_error *observe_switch(const struct tdat_renderer *renderer,
@@ -162,7 +165,8 @@ static const struct state_text *common_state(const struct state_table *table, ui
 }
 
 /* "comm:pid [" */
-static inline char *emit_task(char *to, struct tdat_span comm, uint64_t pid)
+static inline __attribute__((always_inline)) char *emit_task(char *to, struct tdat_span comm,
+							     uint64_t pid)
 {
 	to = tdat_emit_string(to, comm.data, comm.size);
 	*to++ = ':';
@@ -182,7 +186,7 @@ static void print_switch(const struct tdat_renderer *renderer, const struct tdat
 	if (!to)
 		return;
 	to = emit_task(to, prev, tdat_value(renderer, event, PREV + PID));
-	to = tdat_emit_signed(to, (int32_t)tdat_value(renderer, event, PREV + PRIO));
+	to = tdat_emit_small(to, (int32_t)tdat_value(renderer, event, PREV + PRIO));
 	to = tdat_emit_literal(to, "] ");
 	if (likely(text)) {
 		to = tdat_emit_slack(to, text, text->length);
@@ -194,7 +198,7 @@ static void print_switch(const struct tdat_renderer *renderer, const struct tdat
 	}
 	to = tdat_emit_literal(to, " ==> ");
 	to = emit_task(to, next, tdat_value(renderer, event, NEXT + PID));
-	to = tdat_emit_signed(to, (int32_t)tdat_value(renderer, event, NEXT + PRIO));
+	to = tdat_emit_small(to, (int32_t)tdat_value(renderer, event, NEXT + PRIO));
 	*to++ = ']';
 	tdat_output_end(line->out, to);
 }
@@ -209,11 +213,11 @@ static void print_wakeup(const struct tdat_renderer *renderer, const struct tdat
 		return;
 	to = emit_task(to, comm, tdat_value(renderer, event, WOKEN + PID));
 	/* Not sign-extended, unlike in a switch: scripts know a deadline task as 4294967295. */
-	to = tdat_emit_signed(to, (int64_t)tdat_value(renderer, event, WOKEN + PRIO));
+	to = tdat_emit_small(to, (int64_t)tdat_value(renderer, event, WOKEN + PRIO));
 	*to++ = ']';
 	if (renderer->fields[SUCCESS].size) {
 		to = tdat_emit_literal(to, " success=");
-		to = tdat_emit_signed(to, (int64_t)tdat_value(renderer, event, SUCCESS));
+		to = tdat_emit_small(to, (int64_t)tdat_value(renderer, event, SUCCESS));
 	}
 	if (renderer->fields[TARGET_CPU].size) {
 		to = tdat_emit_literal(to, " CPU:");

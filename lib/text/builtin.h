@@ -15,7 +15,7 @@ struct tdat_builtin {
 	struct tdat_error *(*setup)(struct tdat_renderer *renderer);
 	tdat_observe_fn *observe;
 	tdat_print_fn *print;
-	/* .print runs the type's compiled format. */
+	/* .print runs the type's compiled format. Otherwise its text never ends with a newline. */
 	bool needs_program;
 	/* A plugin prints the same, whatever the order in which it is given events. */
 	bool has_plugin_twin;
@@ -42,6 +42,28 @@ static inline struct tdat_symbol tdat_symbol_at(const struct tdat_renderer *rend
 						const struct tdat_line *line, uint64_t address)
 {
 	return tdat_symbols_find_cached(renderer->input->target.symbols, line->symbols, address);
+}
+
+/* The plain name of the function at @address, or NULL if tdat_symbol_at() has to be asked. */
+static inline const struct tdat_cached_name *
+tdat_name_at(const struct tdat_renderer *renderer, const struct tdat_line *line, uint64_t address)
+{
+	struct tdat_cached_name *slot = tdat_name_slot(line->names, address);
+
+	if (likely(slot->address == address && slot->length))
+		return slot;
+	return tdat_name_fill(slot, address, tdat_symbol_at(renderer, line, address)) ? slot : NULL;
+}
+
+/* Depths vary too much to predict, so the common ones all store this many spaces. */
+#define TDAT_INDENT_SLACK 64
+
+static inline char *tdat_emit_indent(char *to, size_t count)
+{
+	memset(to, ' ', TDAT_INDENT_SLACK);
+	if (unlikely(count > TDAT_INDENT_SLACK))
+		memset(to, ' ', count);
+	return to + count;
 }
 
 #endif

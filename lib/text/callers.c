@@ -12,6 +12,7 @@
 #include "base/limits.h"
 
 #define CACHE_BITS 14
+#define CACHE_WAYS 2
 #define NO_NAME 0
 
 /* A wchar_t, so that a list can be searched by the C library's vectorised wmemchr(). */
@@ -22,10 +23,15 @@ struct name {
 	name_id id;
 };
 
-struct cached_name {
-	uint64_t address;
-	name_id id;
-	bool valid;
+struct call {
+	uint64_t function, caller;
+	name_id function_id, caller_id;
+	uint64_t valid; /* as wide as makes a set one cache line */
+};
+
+/* The calls that share a hash, newest first. */
+struct call_set {
+	struct call ways[CACHE_WAYS];
 };
 
 struct name_list {
@@ -38,7 +44,8 @@ struct tdat_callers {
 	name_id last_id;
 	unsigned int cpu_count; /* of the lists in use */
 	struct name_list lists[TDAT_MAX_CPUS];
-	struct cached_name cache[1 << CACHE_BITS];
+	struct call_set *cache; /* in .room, from its first whole cache line on */
+	char room[((1 << CACHE_BITS) + 1) * sizeof(struct call_set)];
 };
 
 struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_callers **callers)
@@ -47,6 +54,8 @@ struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_ca
 	if (!*callers)
 		return tdat_error_nomem();
 	(*callers)->symbols = symbols;
+	(*callers)->cache =
+		(void *)((*callers)->room + -(uintptr_t)(*callers)->room % sizeof(struct call_set));
 	return NULL;
 }
 
@@ -71,7 +80,7 @@ static int compare_names(const void *first, const void *second)
 }
 
 /* False without memory. */
-static bool look_up(struct tdat_callers *callers, uint64_t address, struct cached_name *slot)
+static bool identify(struct tdat_callers *callers, uint64_t address, name_id *id)
 {
 	struct name wanted = { tdat_symbols_find(callers->symbols, address), NO_NAME };
 	struct name **found = NULL;
@@ -88,19 +97,40 @@ static bool look_up(struct tdat_callers *callers, uint64_t address, struct cache
 			return false;
 		}
 	}
-	*slot = (struct cached_name){ address, found ? (*found)->id : NO_NAME, true };
+	*id = found ? (*found)->id : NO_NAME;
 	return true;
 }
 
-static inline bool identify(struct tdat_callers *callers, uint64_t address, name_id *id)
+static struct call_set *set_of(const struct tdat_callers *callers, uint64_t function,
+			       uint64_t caller)
 {
-	struct cached_name *slot =
-		&callers->cache[address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+	return &callers->cache[(function ^ caller << 24) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+}
 
-	if (unlikely(slot->address != address || !slot->valid) && !look_up(callers, address, slot))
-		return false;
-	*id = slot->id;
-	return true;
+/* NULL without memory. */
+static inline const struct call *find_call(struct tdat_callers *callers, uint64_t function,
+					   uint64_t caller)
+{
+	struct call *ways = set_of(callers, function, caller)->ways;
+	struct call added;
+
+	for (size_t i = 0; i < CACHE_WAYS; i++) {
+		if (likely(ways[i].function == function && ways[i].caller == caller &&
+			   ways[i].valid))
+			return &ways[i];
+	}
+	added = (struct call){ .function = function, .caller = caller, .valid = true };
+	if (!identify(callers, function, &added.function_id) ||
+	    !identify(callers, caller, &added.caller_id))
+		return NULL;
+	memmove(ways + 1, ways, (CACHE_WAYS - 1) * sizeof(*ways));
+	*ways = added;
+	return ways;
+}
+
+void tdat_callers_prefetch(const struct tdat_callers *callers, uint64_t function, uint64_t caller)
+{
+	__builtin_prefetch(set_of(callers, function, caller));
 }
 
 /* Later entries stay as they are. */
@@ -114,25 +144,25 @@ struct tdat_error *tdat_callers_enter(struct tdat_callers *callers, unsigned int
 				      uint64_t function, uint64_t caller, uint32_t *depth)
 {
 	struct name_list *list = &callers->lists[cpu % TDAT_MAX_CPUS];
-	name_id function_id, caller_id;
+	const struct call *call = find_call(callers, function, caller);
 	const name_id *found;
 
 	*depth = 0;
-	if (!identify(callers, function, &function_id) || !identify(callers, caller, &caller_id))
+	if (!call)
 		return tdat_error_nomem();
-	if (caller_id == NO_NAME)
+	if (call->caller_id == NO_NAME)
 		return NULL;
 	if (unlikely(list->ids.count + 2 > list->ids.capacity)) {
 		if (!tdat_array_reserve(&list->ids, list->ids.count + 2))
 			return tdat_error_nomem();
 		callers->cpu_count = MAX(callers->cpu_count, cpu % TDAT_MAX_CPUS + 1);
 	}
-	found = wmemchr(list->ids.items, caller_id, list->ids.count);
+	found = wmemchr(list->ids.items, call->caller_id, list->ids.count);
 	if (found)
 		*depth = (uint32_t)(found - list->ids.items);
 	else
-		store(list, 0, caller_id);
-	if (function_id != NO_NAME)
-		store(list, *depth + 1, function_id);
+		store(list, 0, call->caller_id);
+	if (call->function_id != NO_NAME)
+		store(list, *depth + 1, call->function_id);
 	return NULL;
 }

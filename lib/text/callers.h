@@ -13,6 +13,9 @@ struct tdat_callers;
 struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_callers **callers);
 void tdat_callers_free(struct tdat_callers *callers);
 
+/* Have tdat_callers_enter() find what it knows of a call in the processor's cache. */
+void tdat_callers_prefetch(const struct tdat_callers *callers, uint64_t function, uint64_t caller);
+
 /* Take note of a call, and give the caller's place in the list. */
 struct tdat_error *tdat_callers_enter(struct tdat_callers *callers, unsigned int cpu,
 				      uint64_t function, uint64_t caller, uint32_t *depth);

@@ -8,6 +8,8 @@
 #include "text/renderer.h"
 #include "text/settings.h"
 
+#define TDAT_NAMED_PIDS 2048
+
 struct tdat_input {
 	const struct tdat_settings *settings;
 	struct tdat_reader *reader;
@@ -26,6 +28,9 @@ struct tdat_input {
 
 	struct tdat_renderer **by_id; /* has a place for every id */
 	TDAT_ARRAY(struct tdat_renderer *) renderers;
+
+	/* For observers: some pids that have a name, each at its low bits. Pid 0 always has one. */
+	int32_t named_pids[TDAT_NAMED_PIDS];
 };
 
 /* Set up a zeroed input. Release it even if this fails. */

@@ -11,13 +11,18 @@
 
 #include <inttypes.h>
 
+#include "text/triples.h"
+
 #define COMM_WIDTH 16
 #define SHORT_COMM_WIDTH 8
 #define SECONDS_WIDTH 5
 #define COUNTER_WIDTH 12
 #define DIFFERENCE_WIDTH 9
 #define NS_PER_SECOND 1000000000u
-#define US_PER_SECOND 1000000u
+/* How far ahead an event is fetched, its bytes, and the name that those point to. */
+#define EVENT_LEAD 32
+#define DATA_LEAD 16
+#define NAME_LEAD 6
 #define TASK_SLOTS 2048
 /* For all the columns but the name, if the task's fits a slot. */
 #define COLUMNS_ROOM 192
@@ -45,12 +50,14 @@ struct tdat_printer {
 	uint64_t observed;	      /* task names are settled for the events before this one */
 	uint64_t last_time;	      /* of the line before, whichever printer made it */
 
-	uint64_t second;
-	size_t second_length; /* 0 before the first line */
+	/* The time column up to the point, for @second_span nanoseconds from @second_start on. */
+	uint64_t second_start, second_span;
+	size_t second_length;
 	char second_text[TDAT_EMIT_SLACK + TDAT_NUMBER_SIZE];
 
 	struct task_slot tasks[TASK_SLOTS];
 	struct tdat_symbol_cache symbols;
+	struct tdat_name_cache names;
 };
 
 struct tdat_printer *tdat_printer_new(const struct tdat_input *input)
@@ -161,58 +168,54 @@ static inline char *emit_cpu_and_flags(char *to, const struct tdat_printer *prin
 				       const struct tdat_renderer *renderer,
 				       const struct tdat_event *event)
 {
+	unsigned int cpu = event->origin->cpu;
+
 	if (!printer->opts.latency_columns) {
-		to = tdat_emit_cpu(tdat_emit_literal(to, "["), event->origin->cpu);
+		to = tdat_emit_cpu(tdat_emit_literal(to, "["), cpu);
 		to = tdat_emit_literal(to, "]");
 		if (!printer->opts.flags_column)
 			return to;
 		return emit_flags(tdat_emit_literal(to, " "), renderer, event);
 	}
-	to = tdat_emit_decimal_padded(to, event->origin->cpu, 3, ' ');
+	to = tdat_emit_small(tdat_emit_fill(to, ' ', (size_t)(cpu < 10) + (cpu < 100)), cpu);
 	if (printer->opts.style != TDAT_TEXT_FIELDS)
 		return emit_flags(to, renderer, event);
 	return tdat_emit_0x(tdat_emit_literal(to, "-"),
 			    (uint32_t)common_value(&renderer->flags, event, 0));
 }
 
-static inline char *emit_second(char *to, struct tdat_printer *printer, uint64_t second)
+static void set_second(struct tdat_printer *printer, uint64_t time)
 {
-	char *text = printer->second_text;
+	uint64_t second = time / NS_PER_SECOND;
+	char *to = tdat_emit_literal(printer->second_text, " ");
 
-	if (unlikely(second != printer->second || !printer->second_length)) {
-		char *end = tdat_emit_decimal_padded(text + 1, second, SECONDS_WIDTH, ' ');
-
-		*text = ' ';
-		*end++ = '.';
-		printer->second = second;
-		printer->second_length = (size_t)(end - text);
-	}
-	/* 64 bits of nanoseconds are 11 digits of seconds. */
-	memcpy(to, text, TDAT_COPY_UNIT);
-	return to + printer->second_length;
-}
-
-static inline uint64_t to_microseconds(uint64_t time)
-{
-	return (time + 500) / 1000;
+	to = tdat_emit_literal(tdat_emit_decimal_padded(to, second, SECONDS_WIDTH, ' '), ".");
+	printer->second_length = (size_t)(to - printer->second_text);
+	printer->second_start = second * NS_PER_SECOND;
+	printer->second_span = MIN(NS_PER_SECOND, UINT64_MAX - printer->second_start);
 }
 
 static inline char *emit_time(char *to, struct tdat_printer *printer, uint64_t time)
 {
-	uint32_t fraction;
+	bool nanoseconds = printer->opts.nanoseconds;
+	uint32_t rest;
 
 	if (unlikely(!printer->input->nanosecond_clock))
 		return tdat_emit_decimal_padded(to, time, COUNTER_WIDTH, ' ');
-	if (!printer->opts.nanoseconds) {
-		time = to_microseconds(time);
-		to = emit_second(to, printer, time / US_PER_SECOND);
-		return tdat_emit_digits(to, (uint32_t)(time % US_PER_SECOND), 6);
-	}
-	to = emit_second(to, printer, time / NS_PER_SECOND);
-	fraction = (uint32_t)(time % NS_PER_SECOND);
-	to = tdat_emit_digits(to, fraction / 10, 8);
-	*to++ = (char)('0' + fraction % 10);
-	return to;
+	time += nanoseconds ? 0 : 500;
+	if (unlikely(time - printer->second_start >= printer->second_span))
+		set_second(printer, time);
+	rest = (uint32_t)(time - printer->second_start);
+	/* 64 bits of nanoseconds are 11 digits of seconds. */
+	memcpy(to, printer->second_text, TDAT_COPY_UNIT);
+	to = tdat_emit_triple(to + printer->second_length, rest / 1000000);
+	to = tdat_emit_triple(to, rest / 1000 % 1000);
+	return nanoseconds ? tdat_emit_triple(to, rest % 1000) : to;
+}
+
+static uint64_t to_microseconds(uint64_t time)
+{
+	return (time + 500) / 1000;
 }
 
 /* The unit is trace-cmd's: thousands of any clock that the file names, and otherwise ones. */
@@ -254,7 +257,11 @@ static inline void put_columns(struct tdat_printer *printer, const struct tdat_r
 	*to++ = ':';
 	if (unlikely(printer->opts.time_differences))
 		to = emit_difference(to, printer, event->time);
-	tdat_output_end(line->out, tdat_emit_slack(to, renderer->label.data, renderer->label.size));
+	/* Nearly all labels are as long as each other, and this much covers them without a loop. */
+	memcpy(to, renderer->label.data, TDAT_EMIT_SLACK);
+	if (unlikely(renderer->label.size > TDAT_EMIT_SLACK))
+		memcpy(to, renderer->label.data, renderer->label.size);
+	tdat_output_end(line->out, to + renderer->label.size);
 }
 
 /* Values read from a record that contradicts its format would be guesses, so show its bytes. */
@@ -288,18 +295,24 @@ static void put_unknown(const struct tdat_printer *printer, const struct tdat_li
 static inline void put_event(struct tdat_printer *printer, const struct tdat_line *line)
 {
 	const struct tdat_renderer *renderer = printer->input->by_id[line->event->id];
+	const struct tdat_field *function = &renderer->function;
 	struct tdat_buffer *out = line->out;
 
 	if (unlikely(!renderer->type)) {
 		put_unknown(printer, line);
 		return;
 	}
+	/* Unpacking pushes names out of the cache. If another type is coming, no harm is done. */
+	if (function->size && tdat_field_fits(function, line->upcoming))
+		__builtin_prefetch(
+			tdat_name_slot(line->names, tdat_field_number(function, line->upcoming)));
 	put_columns(printer, renderer, line);
 	if (likely(tdat_type_accepts(renderer->type, line->event)))
 		renderer->print(renderer, line);
 	else
 		put_damaged(line->event, out);
-	if (!out->failed && out->data[out->size - 1] != '\n')
+	/* Reading back a byte that was just stored stalls the processor. */
+	if (renderer->leaves_line_open || (!out->failed && out->data[out->size - 1] != '\n'))
 		tdat_put_char(out, '\n');
 }
 
@@ -308,13 +321,21 @@ void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *b
 {
 	const struct tdat_input *input = printer->input;
 	struct tdat_buffer *out = &sheet->text;
-	struct tdat_line line = { .symbols = &printer->symbols, .out = out };
+	struct tdat_line line = { .symbols = &printer->symbols,
+				  .names = tdat_name_slots(&printer->names),
+				  .out = out };
+	size_t last = batch->count - 1;
 
 	printer->observed = batch->first + batch->count;
 	printer->last_time = sheet->last_time;
 	for (size_t i = from; i < to; i++) {
 		const struct tdat_event *event = batch->events[i];
 		bool has_line = tdat_has_line(event);
+
+		/* Another thread may have unpacked the events. */
+		__builtin_prefetch(batch->events[MIN(i + EVENT_LEAD, last)]);
+		__builtin_prefetch(batch->events[MIN(i + DATA_LEAD, last)]->data);
+		line.upcoming = batch->events[MIN(i + NAME_LEAD, last)];
 
 		/* A notice takes the name column away from the line that follows it. */
 		if (unlikely(event->flags & (TDAT_EVENT_AFTER_LOSS | TDAT_EVENT_LOSS_ONLY)))

@@ -28,15 +28,4 @@ struct tdat_printer *tdat_printer_new(const struct tdat_input *input);
 void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,
 			size_t to, struct tdat_sheet *sheet);
 
-/* "%03llu" */
-static inline char *tdat_emit_cpu(char *to, uint64_t cpu)
-{
-	if (cpu < 10) {
-		to = tdat_emit_literal(to, "00");
-		*to++ = (char)('0' + cpu);
-		return to;
-	}
-	return cpu < 1000 ? tdat_emit_digits(to, (uint32_t)cpu, 3) : tdat_emit_decimal(to, cpu);
-}
-
 #endif

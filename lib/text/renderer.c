@@ -135,6 +135,7 @@ static struct tdat_error *choose_text(struct tdat_renderer *renderer)
 	if (handlers && renderer->builtin) {
 		renderer->observe = builtin->observe;
 		renderer->print = builtin->print;
+		renderer->leaves_line_open = !builtin->needs_program;
 		return builtin->setup ? builtin->setup(renderer) : NULL;
 	}
 	if (plugins || !compiled) {

@@ -9,7 +9,7 @@
 #include <tracedat/text.h>
 
 #include "event/type.h"
-#include "text/output.h"
+#include "text/name-cache.h"
 #include "text/program.h"
 
 #define TDAT_RENDERER_FIELDS 7
@@ -25,6 +25,8 @@ struct tdat_line {
 	uint64_t number;		   /* how many events came before */
 	uint32_t note;			   /* from the renderer's .observe to its .print */
 	struct tdat_symbol_cache *symbols; /* the current thread's */
+	struct tdat_cached_name *names;	   /* likewise */
+	const struct tdat_event *upcoming; /* to prefetch for; of any type and size */
 	struct tdat_buffer *out;	   /* for .print */
 };
 
@@ -40,11 +42,13 @@ struct tdat_renderer {
 	tdat_print_fn *print;
 	const struct tdat_type *type; /* NULL if the file does not describe the id */
 	struct tdat_input *input;
+	bool leaves_line_open; /* .print never ends with a newline */
 	enum tdat_text_style style;
 	unsigned int switches;	  /* of enum tdat_switch */
 	struct tdat_buffer label; /* " name: " and its padding, with slack */
 
 	struct tdat_field pid, flags, preempt_count, migrate_disable, lock_depth;
+	struct tdat_field function; /* if any, the address that .print seeks in the name cache */
 
 	struct tdat_program *program;
 	const struct tdat_builtin *builtin; /* that suits the type, even if .style keeps it out */

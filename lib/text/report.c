@@ -6,6 +6,9 @@
 #include "text/builtin.h"
 #include "text/line.h"
 
+/* How many observed events ahead their bytes are fetched. Observers look half as far. */
+#define OBSERVE_LEAD 16
+
 struct report {
 	struct tdat_settings settings;
 	struct tdat_cursor *cursor;
@@ -93,7 +96,7 @@ static struct tdat_error *report_init(struct report *report)
 		struct tdat_input *input = &report->inputs[i];
 
 		err = tdat_input_init(input, tdat_cursor_reader(cursor, i), &report->settings);
-		input->nanosecond_clock = tdat_reader_info(input->reader)->nanosecond_clock;
+		input->nanosecond_clock = tdat_cursor_in_nanoseconds(cursor, i);
 		if (!err && report->settings.opts.style == TDAT_TEXT_DEFAULT)
 			err = tdat_graph_pair_leaves(input, cursor, i);
 	}
@@ -154,32 +157,76 @@ static void hand_on_time(struct report *report, const struct tdat_batch *batch)
 		report->last_time = batch->events[end - 1]->time;
 }
 
-/* The report's serial part, which limits its speed on a large machine: keep it small. */
-static struct tdat_error *observe_batch(void *context, const struct tdat_batch *batch)
+/* The events of a batch that have an observer. */
+struct watch_list {
+	size_t count;
+	uint16_t places[TDAT_BATCH_CAPACITY];
+	const struct tdat_renderer *renderers[TDAT_BATCH_CAPACITY];
+};
+
+/* Also makes the renderers that are missing. Types mix at random, so this does not branch on them.
+ */
+static struct tdat_error *list_watched(struct report *report, const struct tdat_batch *batch,
+				       struct watch_list *list)
 {
-	struct report *report = context;
-	uint32_t *notes = report->sheets[batch->slot].notes;
-	struct tdat_error *err;
+	struct tdat_input *input = report->inputs;
+	bool several = report->input_count > 1;
+	size_t count = 0;
 
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct tdat_event *event = batch->events[i];
-		struct tdat_input *input = &report->inputs[event->origin->input];
 		const struct tdat_renderer *renderer;
+		struct tdat_error *err;
 
 		if (unlikely(event->flags & TDAT_EVENT_LOSS_ONLY))
 			continue;
+		if (several)
+			input = &report->inputs[event->origin->input];
 		if (unlikely(!input->by_id[event->id]) &&
 		    (err = tdat_input_add_renderer(input, event->id)))
 			return err;
 		renderer = input->by_id[event->id];
-		if (renderer->observe && tdat_type_accepts(renderer->type, event)) {
-			struct tdat_line line = { .event = event, .number = batch->first + i };
-
-			if ((err = renderer->observe(renderer, &line)))
-				return err;
-			notes[i] = line.note;
-		}
+		list->places[count] = (uint16_t)i;
+		list->renderers[count] = renderer;
+		count += !!renderer->observe;
 	}
+	list->count = count;
+	return NULL;
+}
+
+static struct tdat_error *observe_listed(const struct watch_list *list,
+					 const struct tdat_batch *batch, uint32_t *notes)
+{
+	struct tdat_line line = { 0 };
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct tdat_renderer *renderer = list->renderers[i];
+		size_t place = list->places[i], last = list->count - 1;
+		struct tdat_error *err;
+
+		__builtin_prefetch(batch->events[list->places[MIN(i + OBSERVE_LEAD, last)]]->data);
+		line.upcoming = batch->events[list->places[MIN(i + OBSERVE_LEAD / 2, last)]];
+		line.event = batch->events[place];
+		line.number = batch->first + place;
+		if (!tdat_type_accepts(renderer->type, line.event))
+			continue;
+		if ((err = renderer->observe(renderer, &line)))
+			return err;
+		notes[place] = line.note;
+	}
+	return NULL;
+}
+
+/* The report's serial part, which limits its speed on a large machine: keep it small. */
+static struct tdat_error *observe_batch(void *context, const struct tdat_batch *batch)
+{
+	struct report *report = context;
+	struct watch_list list;
+	struct tdat_error *err;
+
+	if ((err = list_watched(report, batch, &list)) ||
+	    (err = observe_listed(&list, batch, report->sheets[batch->slot].notes)))
+		return err;
 	hand_on_time(report, batch);
 	return report->settings.opts.on_backward_time ? check_times(report, batch) : NULL;
 }

@@ -36,6 +36,143 @@ START_TEST(columns_follow_the_options)
 }
 END_TEST
 
+#define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* A sketch names no clock, so its differences are in nanoseconds. */
+START_TEST(flags_and_differences_have_columns)
+{
+	sketch.flags = 0x1d;
+	sketch.preempt_count = 0x2a;
+	sketch_words(&sketch, plain, 5);
+	sketch.time += 11000;
+	sketch_words(&sketch, plain, 6);
+	ck_assert_str_eq(
+		sketch_report(&sketch, OPTS(.flags_column = true, .time_differences = true)),
+		"     kworker/0:1-7     [000] dNHa2     2.000000:          plain:                x is 5\n"
+		"     kworker/0:1-7     [000] dNHa2     2.000012: (+12000) plain:                x is 6\n");
+}
+END_TEST
+
+START_TEST(differences_cross_batches)
+{
+	const char *text;
+	int count = 0;
+
+	for (int i = 0; i < 5000; i++)
+		sketch_words(&sketch, plain, 5);
+	text = sketch_report(&sketch, OPTS(.time_differences = true, .nanoseconds = true));
+	while ((text = strstr(text + 1, ": (+1000)  plain")))
+		count++;
+	ck_assert_int_eq(count, 4999);
+}
+END_TEST
+
+START_TEST(patterns_match_whole_names_and_systems)
+{
+	sketch_words(&sketch, plain, 5);
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.fields_events = LIST("lai"))), "x is 5\n");
+	ck_assert_ptr_nonnull(
+		strstr(sketch_report(&sketch, OPTS(.fields_events = LIST("no", "PL.*"))), " x=5"));
+	ck_assert_ptr_nonnull(strstr(sketch_report(&sketch, OPTS(.fields_events = LIST("test"),
+								 .format_events = LIST("plain"))),
+				     " x=5"));
+}
+END_TEST
+
+START_TEST(plugin_options_shape_calls)
+{
+	uint16_t id = sketch_type(&sketch, "ftrace", "function",
+				  FIELD("u64 ip", 8, 8) FIELD("u64 parent_ip", 16, 8),
+				  "\"at %llx\", REC->ip");
+
+	sketch.kallsyms =
+		"1000 T top\n2000 T a_name_that_is_too_long_for_a_slot_of_the_name_cache\n3000 T leaf\n4000 T end\n";
+	sketch_words(&sketch, id, 0x2004, 0x1008);
+	sketch_words(&sketch, id, 0x3004, 0x2008);
+	ck_assert_ptr_nonnull(strstr(
+		sketch_report(&sketch, OPTS(.plugin_options = LIST("parent"))),
+		"function:                leaf <-- a_name_that_is_too_long_for_a_slot_of_the_name_cache\n"));
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.plugin_options = LIST("ftrace:offset=1",
+									   "indent=false"))),
+			 "a_name_that_is_too_long_for_a_slot_of_the_name_cache+0x4 \nleaf+0x4 \n");
+	ck_assert_str_eq(sketch_texts(&sketch, OPTS(.format_events = LIST("function"))),
+			 "at 2004\nat 3004\n");
+}
+END_TEST
+
+static struct tdat_error *keep_text(void *context, const void *text, size_t size)
+{
+	tdat_buffer_put(context, text, size);
+	return tdat_buffer_error(context);
+}
+
+static void keep_step(void *context, const struct tdat_event *event, uint64_t previous)
+{
+	tdat_buffer_printf(context, "<back %d>", (int)(previous - tdat_event_time(event)));
+}
+
+/* Report on the sketch, given @inputs times over, into a string. */
+static struct tdat_error *report_inputs(unsigned int inputs, const struct tdat_report_opts *opts,
+					struct tdat_buffer *text)
+{
+	struct tdat_reader *reader = sketch_open(&sketch);
+	struct tdat_cursor *cursor;
+	struct tdat_error *err;
+
+	assert_ok(tdat_cursor_open(reader, NULL, &cursor));
+	while (--inputs)
+		assert_ok(tdat_cursor_add_input(cursor, reader));
+	err = tdat_report(cursor, opts, keep_text, text);
+	tdat_buffer_put_zeros(text, 1);
+	tdat_cursor_close(cursor);
+	tdat_reader_close(reader);
+	return err;
+}
+
+START_TEST(bad_options_are_refused)
+{
+	struct tdat_buffer text = { 0 };
+
+	assert_fails(report_inputs(1, OPTS(.plugin_options = LIST("fgraph:parent")), &text),
+		     TDAT_ERR_ARGUMENT, "there are ftrace:parent");
+	assert_fails(report_inputs(1, OPTS(.plugin_options = LIST("depth=2")), &text),
+		     TDAT_ERR_ARGUMENT, "must be 1, 0");
+	assert_fails(report_inputs(1, OPTS(.format_events = LIST("a", "[")), &text),
+		     TDAT_ERR_ARGUMENT, "'[' is not a regular expression");
+	tdat_buffer_release(&text);
+}
+END_TEST
+
+START_TEST(backward_times_are_told_by_cpu)
+{
+	struct tdat_buffer text = { 0 };
+
+	sketch.time = 9000;
+	sketch_words(&sketch, plain, 1);
+	sketch.time = 7000;
+	sketch_loss(&sketch, 1);
+	sketch_words(&sketch, plain, 2);
+	assert_ok(report_inputs(1, OPTS(.on_backward_time = keep_step), &text));
+	ck_assert_ptr_nonnull(strstr((char *)text.data, "\n<back 2000> "));
+	tdat_buffer_release(&text);
+}
+END_TEST
+
+START_TEST(several_inputs_have_names)
+{
+	struct tdat_buffer text = { 0 };
+
+	sketch_words(&sketch, plain, 5);
+	assert_ok(report_inputs(2, OPTS(.input_names = LIST("host")), &text));
+	ck_assert_str_eq(
+		(char *)text.data,
+		"host: cpus=2\n   1: cpus=2\n"
+		"host:      kworker/0:1-7     [000]     2.000000: plain:                x is 5\n"
+		"   1:      kworker/0:1-7     [000]     2.000000: plain:                x is 5\n");
+	tdat_buffer_release(&text);
+}
+END_TEST
+
 START_TEST(long_values_are_never_cut)
 {
 	static const char line[] =
@@ -156,6 +293,13 @@ void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, start_sketch, end_sketch);
 	tcase_add_test(tests, columns_follow_the_options);
+	tcase_add_test(tests, flags_and_differences_have_columns);
+	tcase_add_test(tests, differences_cross_batches);
+	tcase_add_test(tests, patterns_match_whole_names_and_systems);
+	tcase_add_test(tests, plugin_options_shape_calls);
+	tcase_add_test(tests, bad_options_are_refused);
+	tcase_add_test(tests, backward_times_are_told_by_cpu);
+	tcase_add_test(tests, several_inputs_have_names);
 	tcase_add_test(tests, long_values_are_never_cut);
 	tcase_add_test(tests, every_loss_has_its_notice);
 	tcase_add_test(tests, unknown_id_has_a_line);
