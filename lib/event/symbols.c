@@ -241,13 +241,17 @@ struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols)
 
 static size_t count_up_to(const struct tdat_symbols *symbols, uint64_t address)
 {
-	const struct entry *entries = symbols->entries.items;
-	size_t low = 0, count = symbols->entries.count;
+	size_t low = 0, high = symbols->entries.count;
 
-	/* Bisect without a branch: no predictor can guess these. */
-	for (; count > 1; count -= count / 2)
-		low += entries[low + count / 2].address <= address ? count / 2 : 0;
-	return low + (count && entries[low].address <= address);
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (symbols->entries.items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 /*

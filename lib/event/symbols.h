@@ -9,7 +9,7 @@
 #define TDAT_SYMBOL_SLACK 16
 #define TDAT_SYMBOL_CACHE_BITS 13
 #define TDAT_TEXT_CACHE_BITS 13
-#define TDAT_CACHED_TEXT_SIZE 47
+#define TDAT_CACHED_TEXT_SIZE 79
 
 struct tdat_symbols;
 
@@ -44,8 +44,8 @@ struct tdat_symbol_cache {
 	struct tdat_cached_text {
 		uint64_t user;
 		uint64_t key;
-		char text[TDAT_CACHED_TEXT_SIZE];
 		uint8_t length;
+		char text[TDAT_CACHED_TEXT_SIZE];
 	} texts[1 << TDAT_TEXT_CACHE_BITS];
 };
 

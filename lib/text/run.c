@@ -2,6 +2,8 @@
 /* Running a program. */
 #include "text/step.h"
 
+#define USUAL_TEXT_SIZE 32
+
 static int evaluate_star(const struct tdat_expression *expression, struct tdat_run *run)
 {
 	int value = (int)tdat_evaluate(expression, run);
@@ -61,7 +63,9 @@ static inline char *emit_cached(char *to, const struct tdat_program *program,
 	size_t start;
 
 	if (likely(slot->key == key && slot->user == step->number)) {
-		memcpy(to, slot->text, sizeof(slot->text));
+		memcpy(to, slot->text, USUAL_TEXT_SIZE);
+		if (slot->length > USUAL_TEXT_SIZE)
+			memcpy(to, slot->text, sizeof(slot->text));
 		return to + slot->length;
 	}
 	start = (size_t)(to - (char *)run->out->data);

@@ -29,8 +29,10 @@ static const char *const cases[][2] = {
 	  "000 200 4294967291 -056 00008208" },
 	{ "\"%s %s\", REC->b & 1 ? \"odd\" : REC->b & 8 ? \"8\" : \"0\", REC->b ? REC->i ? \"i\" : \"b\" : \"\"",
 	  "8 i" },
-	{ "\"%-50s|\", REC->b ? \"too long to cache\" : \"\"",
-	  "too long to cache                                 |" },
+	{ "\"%-40s|\", REC->b ? \"long\" : \"\"", "long                                    |" },
+	{ "\"%-80s|\", REC->b ? \"too long to cache\" : \"\"",
+	  "too long to cache                                 "
+	  "                              |" },
 	{ "\"%0*x|%*s|\", 4, REC->b, -6, REC->s", "00c8|abcd  |" },
 	{ "\"a\\tb %% %y %d\", REC->b", "a\tb % >y< 200" },
 	{ "\"%d %d %d\", (u8)REC->i, REC->b >> 3, REC->a[12]", "251 25 10" },
