@@ -20,8 +20,10 @@
 #include "tracedat/cursor.h"
 #include "tracedat/event.h"
 #include "tracedat/formats.h"
+#include "tracedat/listing.h"
 #include "tracedat/reader.h"
 #include "tracedat/select.h"
+#include "tracedat/stats.h"
 #include "tracedat/text.h"
 #include "tracedat/writer.h"
 

@@ -17,7 +17,7 @@
 #define FIRST_LONG_CODE 256
 
 struct getopt_tables {
-	char letters[2 * MAX_FLAGS + 4];
+	char letters[3 * MAX_FLAGS + 4];
 	struct option names[MAX_FLAGS + 2];
 };
 
@@ -48,6 +48,8 @@ static void fill_tables(const struct command *command, struct getopt_tables *tab
 		if (flag->letter) {
 			*letter++ = flag->letter;
 			if (flag->value)
+				*letter++ = ':';
+			if (value_rule(flag) == optional_argument)
 				*letter++ = ':';
 		}
 		if (flag->name) {

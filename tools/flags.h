@@ -21,7 +21,7 @@ struct flag {
 	/* Either spelling may be absent. A row without both ends the table. */
 	char letter;
 	const char *name;
-	/* What the help calls the value; NULL for none. "[=X]" is a long flag's optional one. */
+	/* What the help calls the value; NULL for none. "[=X]" is an optional one. */
 	const char *value;
 	/* NULL keeps the flag out of the help. */
 	const char *help;

@@ -16,11 +16,14 @@ struct tdat_error *flag_set_input(void *target, const char *value)
 	return NULL;
 }
 
-/* These are trace-cmd's log levels, by name or number. We have nothing to add above "warning". */
+/* These are trace-cmd's log levels, by name, short name or number. */
 struct tdat_error *flag_set_verbose(void *target, const char *value)
 {
-	static const char *const levels[] = { "none", "critical", "error", "warning",
-					      "info", "debug",	  "all" };
+	static const char *const levels[][3] = {
+		{ "0", "none" },	    { "1", "critical", "crit" }, { "2", "error", "err" },
+		{ "3", "warning", "warn" }, { "4", "info" },		 { "5", "debug" },
+		{ "6", "all" },
+	};
 	enum {
 		WARNING_LEVEL = 3
 	};
@@ -29,10 +32,11 @@ struct tdat_error *flag_set_verbose(void *target, const char *value)
 	if (!value)
 		value = "info";
 	for (size_t level = 0; level < ARRAY_SIZE(levels); level++) {
-		const char digit[] = { (char)('0' + level), '\0' };
-
-		if (strcmp(value, levels[level]) == 0 || strcmp(value, digit) == 0) {
+		for (size_t i = 0; i < ARRAY_SIZE(*levels) && levels[level][i]; i++) {
+			if (strcmp(value, levels[level][i]) != 0)
+				continue;
 			input->no_warnings = level < WARNING_LEVEL;
+			input->verbose = level > WARNING_LEVEL;
 			return NULL;
 		}
 	}
@@ -69,6 +73,20 @@ enum status input_choose(struct input *input, const struct command *command, cha
 enum status input_open(struct input *input)
 {
 	return cli_finish(open_reader(input));
+}
+
+struct tdat_span input_option_text(const struct input *input, uint16_t id)
+{
+	const struct tdat_option *option;
+	struct tdat_span text = { 0 };
+
+	for (size_t i = 0; (option = tdat_reader_option(input->reader, i)); i++) {
+		if (option->id == id)
+			text = option->payload;
+	}
+	if (text.size)
+		text.size = strnlen(text.data, text.size);
+	return text;
 }
 
 enum status input_finish(struct input *input, struct tdat_error *err)

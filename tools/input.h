@@ -12,6 +12,7 @@ struct input {
 	/* Fail at damage. By default it draws a warning, and reading goes on. */
 	bool refuse_damage;
 	bool no_warnings;
+	bool verbose;
 	struct tdat_reader *reader;
 };
 
@@ -34,6 +35,9 @@ flag_fn flag_set_input, flag_set_verbose;
 enum status input_choose(struct input *input, const struct command *command, char **operands);
 
 enum status input_open(struct input *input);
+
+/* The text of the last option with @id, up to its NUL. .data is NULL if there is none. */
+struct tdat_span input_option_text(const struct input *input, uint16_t id);
 
 /* Close the trace after work that ended with @err, as cli_finish() does, but minding damage. */
 enum status input_finish(struct input *input, struct tdat_error *err);

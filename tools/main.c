@@ -10,6 +10,7 @@
 static const struct command *const commands[] = {
 	&record_command,
 	&report_command,
+	&info_command,
 	&convert_command,
 	&dump_command,
 };

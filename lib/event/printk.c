@@ -102,6 +102,11 @@ size_t tdat_printk_count(struct tdat_printk *printk)
 	return tdat_lazy_ready(&printk->lazy, build) ? printk->strings.count : 0;
 }
 
+const struct tdat_printk_string *tdat_printk_at(const struct tdat_printk *printk, size_t index)
+{
+	return &printk->strings.items[index];
+}
+
 const struct tdat_printk_string *tdat_printk_find(struct tdat_printk *printk, uint64_t address)
 {
 	const struct tdat_printk_string key = { .address = address };

@@ -25,6 +25,9 @@ struct tdat_error *tdat_printk_error(const struct tdat_printk *printk);
 
 size_t tdat_printk_count(struct tdat_printk *printk);
 
+/* The strings by rising address. @index is below tdat_printk_count(). */
+const struct tdat_printk_string *tdat_printk_at(const struct tdat_printk *printk, size_t index);
+
 /* The string at exactly @address, or NULL. It lives as long as the table. */
 const struct tdat_printk_string *tdat_printk_find(struct tdat_printk *printk, uint64_t address);
 

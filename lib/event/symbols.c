@@ -321,3 +321,39 @@ uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name)
 	}
 	return 0;
 }
+
+static struct tdat_symbol_info describe(const struct tdat_symbols *symbols,
+					const struct entry *entry)
+{
+	const char *name = symbols->text + entry->name, *end = symbols->text + symbols->size;
+	struct tdat_symbol_info info = {
+		.address = entry->address,
+		.name = { name, symbol_of(symbols, entry).length },
+	};
+	const char *opening;
+
+	end = memchr(name, '\n', (size_t)(end - name)) ?: end;
+	opening = skip_blanks(name + info.name.size, end);
+	if (end - opening >= 2 && *opening == '[' && end[-1] == ']')
+		info.module = (struct tdat_span){ opening + 1, (size_t)(end - opening) - 2 };
+	return info;
+}
+
+struct tdat_error *tdat_symbols_walk(struct tdat_symbols *symbols, tdat_symbol_fn *visit,
+				     void *context)
+{
+	struct tdat_error *err = NULL;
+
+	if (!tdat_lazy_ready(&symbols->lazy, build))
+		return tdat_symbols_error(symbols);
+	for (size_t first = 0, end; !err && first < symbols->entries.count; first = end) {
+		end = count_up_to(symbols, symbols->entries.items[first].address);
+		for (size_t i = end; !err && i > first; i--) {
+			struct tdat_symbol_info info =
+				describe(symbols, &symbols->entries.items[i - 1]);
+
+			err = visit(context, &info);
+		}
+	}
+	return err;
+}

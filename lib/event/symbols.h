@@ -3,6 +3,8 @@
 #ifndef TDAT_EVENT_SYMBOLS_H
 #define TDAT_EVENT_SYMBOLS_H
 
+#include <tracedat/listing.h>
+
 #include "event/lazy.h"
 
 /* Bytes that may be read after the end of a symbol's name. */
@@ -32,6 +34,10 @@ struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t addr
 
 /* The address of the lowest symbol called @name, or 0. It searches the whole table. */
 uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name);
+
+/* Visit all symbols in libtraceevent's order: by address, and aliases in reverse. */
+struct tdat_error *tdat_symbols_walk(struct tdat_symbols *symbols, tdat_symbol_fn *visit,
+				     void *context);
 
 /* One thread's recent lookups, in any tables that outlive it. Zeroed, it is empty. It is large. */
 struct tdat_symbol_cache {

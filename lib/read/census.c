@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: MIT
+#include "read/census.h"
+
+#include "base/pool.h"
+
+/* How much a job reads, uncompressed. Chunks whose summaries serve do not count. */
+#define JOB_SIZE (4 * MIB)
+
+struct worker {
+	struct tdat_unpacker unpacker;
+	struct tdat_buffer pages;
+	struct tdat_type_count *types; /* by id, if types are counted */
+};
+
+/* Consecutive chunks of one track. */
+struct job {
+	struct tdat_task task;
+	const struct census *census;
+	const struct tdat_instance *instance;
+	const struct tdat_track *track;
+	size_t first_chunk;
+	size_t chunk_count;
+	size_t read_size;
+
+	struct tdat_count count;
+	struct tdat_count *track_count;
+	TDAT_ARRAY(struct tdat_error *) faults;
+	bool out_of_memory;
+};
+
+struct census {
+	struct tdat_model *model;
+	const struct tdat_stats_opts *opts;
+	struct tdat_pool *pool;
+	struct worker *workers;
+	unsigned int worker_count;
+	TDAT_ARRAY(struct job) jobs;
+	uint64_t read_size;
+};
+
+static void census_release(struct census *census)
+{
+	tdat_pool_free(census->pool);
+	for (unsigned int i = 0; i < census->worker_count; i++) {
+		tdat_unpacker_release(&census->workers[i].unpacker);
+		tdat_buffer_release(&census->workers[i].pages);
+		free(census->workers[i].types);
+	}
+	tdat_array_for_each(job, &census->jobs) {
+		tdat_array_for_each(fault, &job->faults)
+			tdat_error_free(*fault);
+		free(job->faults.items);
+	}
+	free(census->jobs.items);
+	free(census->workers);
+}
+
+static void append_count(struct tdat_count *sum, const struct tdat_count *next)
+{
+	if (!sum->events) {
+		sum->leading_marks += next->leading_marks;
+		sum->min_time = next->min_time;
+		sum->max_time = next->max_time;
+	} else if (next->events) {
+		sum->min_time = MIN(sum->min_time, next->min_time);
+		sum->max_time = MAX(sum->max_time, next->max_time);
+	}
+	sum->events += next->events;
+	tdat_loss_add(&sum->loss, &next->loss);
+}
+
+/* Returns whether there is a fault. */
+static bool note_fault(struct job *job, struct tdat_error *err)
+{
+	struct tdat_error **fault;
+
+	if (!err)
+		return false;
+	fault = tdat_array_push(&job->faults);
+	if (fault) {
+		*fault = err;
+	} else {
+		tdat_error_free(err);
+		job->out_of_memory = true;
+	}
+	return true;
+}
+
+static void count_page(struct job *job, struct tdat_type_count *types, const uint8_t *page,
+		       uint64_t plain_offset)
+{
+	const struct tdat_page_layout layout = job->instance->layout;
+	struct tdat_count count = { .min_time = UINT64_MAX };
+	struct tdat_page_walk walk;
+	struct tdat_record record;
+
+	tdat_page_begin(&walk, &layout, page);
+	count.loss = walk.loss;
+	count.leading_marks = walk.loss.marks;
+	while (tdat_page_next(&walk, &record)) {
+		count.events++;
+		count.min_time = MIN(count.min_time, record.time);
+		count.max_time = MAX(count.max_time, record.time);
+		if (types) {
+			struct tdat_type_count *type = &types[tdat_record_id(&record, &layout)];
+
+			type->events++;
+			type->bytes += record.size;
+		}
+	}
+	append_count(&job->count, &count);
+	note_fault(job, tdat_page_error(&walk, plain_offset));
+}
+
+static void read_chunk(struct job *job, struct worker *worker, const struct tdat_chunk *chunk)
+{
+	const struct tdat_extent *extent = &chunk->extent;
+
+	if (note_fault(job, tdat_buffer_resize(&worker->pages, extent->plain_size)) ||
+	    note_fault(job, tdat_model_read_into(job->census->model, extent, &worker->unpacker,
+						 worker->pages.data)))
+		return;
+	for (size_t at = 0; at < extent->plain_size; at += job->instance->layout.page_size)
+		count_page(job, worker->types, worker->pages.data + at, chunk->plain_offset + at);
+}
+
+static bool summary_serves(const struct census *census, const struct tdat_chunk *chunk)
+{
+	return chunk->has_summary && !census->opts->by_type;
+}
+
+static void run_job(struct tdat_task *task, unsigned int thread)
+{
+	struct job *job = container_of(task, struct job, task);
+
+	for (size_t i = 0; i < job->chunk_count; i++) {
+		const struct tdat_chunk *chunk = &job->track->chunks.items[job->first_chunk + i];
+		const struct tdat_summary *summary = &chunk->summary;
+
+		/* A summary does not tell whether a loss precedes the first event. */
+		if (!summary_serves(job->census, chunk) ||
+		    (summary->loss.marks && !job->count.events))
+			read_chunk(job, &job->census->workers[thread], chunk);
+		else
+			append_count(&job->count, &(struct tdat_count){
+							  .events = summary->events,
+							  .min_time = summary->min_time,
+							  .max_time = summary->max_time,
+							  .loss = summary->loss,
+						  });
+	}
+}
+
+static struct tdat_error *plan_track(struct census *census, const struct tdat_instance *instance,
+				     struct tdat_track *track, struct tdat_count *count)
+{
+	struct tdat_error *err = tdat_model_list_chunks(census->model, instance, track);
+	struct job *job = NULL;
+
+	for (size_t i = 0; !err && i < track->chunks.count; i++) {
+		const struct tdat_chunk *chunk = &track->chunks.items[i];
+
+		if (!job || job->read_size >= JOB_SIZE) {
+			job = tdat_array_push(&census->jobs);
+			if (!job)
+				return tdat_error_nomem();
+			*job = (struct job){
+				.census = census,
+				.instance = instance,
+				.track = track,
+				.first_chunk = i,
+				.track_count = count,
+			};
+		}
+		job->chunk_count++;
+		if (!summary_serves(census, chunk)) {
+			job->read_size += chunk->extent.plain_size;
+			census->read_size += chunk->extent.plain_size;
+		}
+	}
+	return err;
+}
+
+static struct tdat_error *hire_workers(struct census *census)
+{
+	struct tdat_error *err = tdat_pool_new(census->opts->threads, &census->pool);
+
+	if (err)
+		return err;
+	census->workers = calloc(tdat_pool_threads(census->pool), sizeof(*census->workers));
+	if (!census->workers)
+		return tdat_error_nomem();
+	census->worker_count = tdat_pool_threads(census->pool);
+	for (unsigned int i = 0; census->opts->by_type && i < census->worker_count; i++) {
+		census->workers[i].types = calloc(TDAT_TYPE_IDS, sizeof(struct tdat_type_count));
+		if (!census->workers[i].types)
+			return tdat_error_nomem();
+	}
+	return NULL;
+}
+
+static struct tdat_error *finish_job(struct tdat_model *model, struct job *job)
+{
+	if (job->out_of_memory)
+		return tdat_error_nomem();
+	tdat_array_for_each(fault, &job->faults) {
+		struct tdat_error *err =
+			tdat_model_blame_track(model, job->instance, job->track, TDAT_TAKE(*fault));
+
+		if ((err = tdat_model_survive(model, err)))
+			return err;
+	}
+	append_count(job->track_count, &job->count);
+	return NULL;
+}
+
+static struct tdat_error *run_jobs(struct census *census)
+{
+	const struct tdat_stats_opts *opts = census->opts;
+	struct tdat_error *err;
+	uint64_t done = 0;
+
+	tdat_array_for_each(job, &census->jobs)
+		tdat_pool_submit(census->pool, &job->task, run_job);
+	tdat_array_for_each(job, &census->jobs) {
+		tdat_pool_wait(census->pool, &job->task);
+		if ((err = finish_job(census->model, job)))
+			return err;
+		done += job->read_size;
+		if (opts->on_progress && job->read_size &&
+		    (err = opts->on_progress(opts->context, done, census->read_size)))
+			return err;
+	}
+	return NULL;
+}
+
+static void add_types(struct tdat_type_count *sum, const struct tdat_type_count *more)
+{
+	for (size_t id = 0; id < TDAT_TYPE_IDS; id++) {
+		if (more[id].events) {
+			sum[id].events += more[id].events;
+			sum[id].bytes += more[id].bytes;
+		}
+	}
+}
+
+struct tdat_error *tdat_take_census(struct tdat_model *model, const struct tdat_stats_opts *opts,
+				    struct tdat_count *tracks, struct tdat_type_count *types)
+{
+	TDAT_AUTO(census_release) struct census census = { .model = model, .opts = opts };
+	struct tdat_error *err;
+
+	tdat_array_for_each(instance, &model->instances) {
+		tdat_array_for_each(track, &instance->tracks) {
+			if ((err = plan_track(&census, instance, track, tracks++)))
+				return err;
+		}
+	}
+	if ((err = hire_workers(&census)) || (err = run_jobs(&census)))
+		return err;
+	for (unsigned int i = 0; opts->by_type && i < census.worker_count; i++)
+		add_types(types, census.workers[i].types);
+	return NULL;
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+/* The public listings of a reader's catalog. */
+#include <tracedat/listing.h>
+
+#include "event/catalog.h"
+#include "event/printk.h"
+#include "event/symbols.h"
+#include "read/reader.h"
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct tdat_type_info *first = a, *second = b;
+
+	return strcmp(first->system, second->system)
+		       ?: strcmp(first->name, second->name) ?: tdat_compare(first->id, second->id);
+}
+
+/* The tracers' formats have a section of their own, and all others lie in the next. */
+static int compare_places(const void *a, const void *b)
+{
+	const struct tdat_type_info *first = a, *second = b;
+
+	return tdat_compare(strcmp(first->system, "ftrace") != 0,
+			    strcmp(second->system, "ftrace") != 0)
+		       ?: tdat_compare((uintptr_t)first->format.data,
+				       (uintptr_t)second->format.data);
+}
+
+struct tdat_error *tdat_reader_walk_types(struct tdat_reader *reader, enum tdat_type_order order,
+					  tdat_type_fn *visit, void *context)
+{
+	TDAT_AUTO(tdat_freep) struct tdat_type_info *list = NULL;
+	struct tdat_type *types;
+	struct tdat_error *err;
+	size_t count;
+
+	if ((unsigned int)order > TDAT_TYPES_AS_STORED)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "there is no order %u of event types",
+				      (unsigned int)order);
+	if ((err = tdat_catalog_types(reader->catalog, &types, &count)) || !count)
+		return err;
+	list = calloc(count, sizeof(*list));
+	if (!list)
+		return tdat_error_nomem();
+	for (size_t i = 0; i < count; i++)
+		list[i] = (struct tdat_type_info){ types[i].system, types[i].name, types[i].id,
+						   types[i].format };
+	if (order != TDAT_TYPES_BY_ID)
+		qsort(list, count, sizeof(*list),
+		      order == TDAT_TYPES_BY_NAME ? compare_names : compare_places);
+	for (size_t i = 0; !err && i < count; i++)
+		err = visit(context, &list[i]);
+	return err;
+}
+
+struct tdat_error *tdat_reader_walk_symbols(struct tdat_reader *reader, tdat_symbol_fn *visit,
+					    void *context)
+{
+	return tdat_symbols_walk(tdat_catalog_symbols(reader->catalog), visit, context);
+}
+
+struct tdat_error *tdat_reader_walk_printk(struct tdat_reader *reader, tdat_printk_fn *visit,
+					   void *context)
+{
+	struct tdat_printk *printk = tdat_catalog_printk(reader->catalog);
+	size_t count = tdat_printk_count(printk);
+	struct tdat_error *err = tdat_printk_error(printk);
+
+	for (size_t i = 0; !err && i < count; i++) {
+		const struct tdat_printk_string *string = tdat_printk_at(printk, i);
+
+		err = visit(context, string->address, string->text);
+	}
+	return err;
+}

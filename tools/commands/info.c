@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* tdat info: say where a trace comes from, what it holds and what it lost. */
+#include "info/info.h"
+
+#include <string.h>
+
+#include "input.h"
+#include "progress.h"
+
+struct info_args {
+	struct input input;
+	struct tdat_stats_opts stats;
+	bool json;
+};
+
+static const struct flag info_flags[] = {
+	FLAG_INPUT(struct info_args, input),
+	{ 0, "events", NULL, "count the events of each type too",
+	  FLAG_BOOL(struct info_args, stats.by_type) },
+	{ 0, "json", NULL, "print one JSON object", FLAG_BOOL(struct info_args, json) },
+	FLAG_THREADS(struct info_args, stats.threads),
+	{ 0 },
+};
+
+/* Take the last word off @text. */
+static struct tdat_span take_last_word(struct tdat_span *text)
+{
+	const char *start = text->data, *space = memrchr(start, ' ', text->size);
+	const char *word = space ? space + 1 : start;
+	size_t size = text->size - (size_t)(word - start);
+
+	text->size = space ? (size_t)(space - start) : 0;
+	return (struct tdat_span){ size ? word : NULL, size };
+}
+
+/* The words are system, host, release and machine. Only the host's name may hold spaces. */
+static void split_uname(struct info *info, struct tdat_span uname)
+{
+	const char *space;
+
+	if (!uname.size)
+		return;
+	info->machine = take_last_word(&uname);
+	info->release = take_last_word(&uname);
+	space = memchr(uname.data, ' ', uname.size);
+	if (!space)
+		return;
+	info->system = (struct tdat_span){ uname.data, (size_t)(space - (const char *)uname.data) };
+	info->host = (struct tdat_span){ space + 1, uname.size - info->system.size - 1 };
+}
+
+static void find_clock(struct info *info)
+{
+	const char *clock = tdat_reader_instance(info->reader, 0)->clock;
+	const struct tdat_tally *tally;
+
+	for (unsigned int i = 0; (tally = tdat_stats_instance(info->stats, i)); i++) {
+		if (tally->plain_size) {
+			clock = tdat_reader_instance(info->reader, i)->clock;
+			break;
+		}
+	}
+	info->clock = *clock ? clock : NULL;
+	/* Report text follows trace-cmd, which has these two the wrong way round. */
+	info->counts_nanoseconds = strcmp(clock, "boot") == 0 ||
+				   (info->file->nanosecond_clock && strcmp(clock, "uptime") != 0);
+}
+
+static struct tdat_error *print_info(const struct info_args *args)
+{
+	struct info info = {
+		.reader = args->input.reader,
+		.file = tdat_reader_info(args->input.reader),
+		.by_type = args->stats.by_type,
+		.recorder = input_option_text(&args->input, TDAT_ID_VERSION),
+	};
+	struct tdat_stats_opts opts = args->stats;
+	struct tdat_stats *stats;
+	struct progress progress;
+	struct tdat_error *err;
+
+	progress_start(&progress, "counting");
+	opts.on_progress = progress_update;
+	opts.context = &progress;
+	if ((err = tdat_stats_collect(info.reader, &opts, &stats)))
+		return err;
+	progress_clear();
+	info.stats = stats;
+	split_uname(&info, input_option_text(&args->input, TDAT_ID_UNAME));
+	find_clock(&info);
+	if (args->json)
+		info_print_json(&info);
+	else
+		info_print_text(&info);
+	tdat_stats_free(stats);
+	return NULL;
+}
+
+static enum status run_info(int argc, char **argv)
+{
+	struct info_args args = { .stats.size = sizeof(args.stats) };
+	enum status status;
+	char **operands;
+
+	if ((status = flags_parse(&info_command, argc, argv, &args, &operands)) ||
+	    (status = input_choose(&args.input, &info_command, operands)) ||
+	    (status = input_open(&args.input)))
+		return status;
+	return input_finish(&args.input, print_info(&args));
+}
+
+const struct command info_command = {
+	.name = "info",
+	.summary = "say what a trace holds and what it lost",
+	.synopsis = "[FLAG...] [FILE]",
+	.examples = "tdat info --events trace.dat\n"
+		    "tdat info --json trace.dat | jq .lost",
+	.flags = info_flags,
+	.run = run_info,
+};
