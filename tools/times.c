@@ -8,15 +8,15 @@
 #define US_PER_S 1000000
 #define NS_PER_S 1000000000
 
-struct time_text time_text(uint64_t time, enum time_style style)
+struct time_text time_text(uint64_t time, enum time_unit unit)
 {
 	uint64_t rounded = time / NS_PER_US + (time % NS_PER_US >= NS_PER_US / 2);
 	struct time_text out;
 
-	if (style == TIME_NANOSECONDS)
+	if (unit == TIME_NANOSECONDS)
 		snprintf(out.text, sizeof(out.text), "%" PRIu64 ".%09" PRIu64, time / NS_PER_S,
 			 time % NS_PER_S);
-	else if (style == TIME_MICROSECONDS)
+	else if (unit == TIME_MICROSECONDS)
 		snprintf(out.text, sizeof(out.text), "%" PRIu64 ".%06" PRIu64, rounded / US_PER_S,
 			 rounded % US_PER_S);
 	else

@@ -2,7 +2,8 @@
 /*
  * Listing what a trace knows of its kernel: event types, symbols and printk formats.
  *
- * An item lives until its visitor returns. An error from a visitor ends the walk, and is passed on.
+ * An item lives until its visitor returns, and its strings as long as the reader. An error from a
+ * visitor ends the walk, and is passed on.
  */
 #ifndef TRACEDAT_LISTING_H
 #define TRACEDAT_LISTING_H

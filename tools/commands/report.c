@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* tdat report: print a trace's events as text. */
-#include <sys/stat.h>
-#include <unistd.h>
+/* tdat report: print the events of one or more traces as text, or a listing about them. */
+#include "report/report.h"
 
-#include "input.h"
-#include "output.h"
-#include "progress.h"
-
-struct report_args {
-	struct input input;
-	struct tdat_cursor_opts cursor;
-	struct tdat_report_opts text;
-};
+#include <stdlib.h>
 
 /* -R wins over -N, in either order. */
 static struct tdat_error *use_formats(void *target, const char *value)
@@ -29,46 +20,129 @@ static struct tdat_error *use_fields(void *target, const char *value)
 	return NULL;
 }
 
+/* The selection has to know which -i each -F follows. */
+static struct tdat_error *add_input(void *target, const char *value)
+{
+	struct report_args *args = target;
+
+	args->selection.inputs_named++;
+	return flag_add_input(&args->inputs, value);
+}
+
+static struct tdat_error *add_string(void *target, const char *value)
+{
+	return list_append(target, (const void *)&value, sizeof(value));
+}
+
+#define SWITCH(member) FLAG_BOOL(struct report_args, member)
 #define STYLE(function) FLAG_MEMBER(function, enum tdat_text_style, struct report_args, text.style)
+#define INPUTS(function) FLAG_MEMBER(function, struct input_list, struct report_args, inputs)
+#define STRINGS(member) FLAG_MEMBER(add_string, struct list, struct report_args, member)
 
 static const struct flag report_flags[] = {
-	FLAG_INPUT(struct report_args, input),
+	{ 'i', NULL, "FILE", "a trace to read; - is standard input (default: trace.dat)",
+	  FLAG_CALL(add_input) },
+	FLAGS_SELECTION(struct report_args, selection),
+	{ 'T', "filter-test", NULL, "print how the -F flags are understood", SWITCH(show.filters) },
+
 	{ 'l', NULL, NULL, "show interrupt and preemption flags, and short task names",
-	  FLAG_BOOL(struct report_args, text.latency_columns) },
-	{ 't', NULL, NULL, "show times to the nanosecond",
-	  FLAG_BOOL(struct report_args, text.nanoseconds) },
+	  SWITCH(text.latency_columns) },
+	{ 0, "flags", NULL, "show those flags in a column of their own",
+	  SWITCH(text.flags_column) },
 	{ 'N', NULL, NULL, "print every event by the kernel's own format", STYLE(use_formats) },
+	{ 'L', NULL, NULL, "the same as -N", STYLE(use_formats) },
+	{ 'n', NULL, "REGEX", "print the matching events so", STRINGS(format_events) },
 	{ 'R', NULL, NULL, "print every event as raw fields", STYLE(use_fields) },
+	{ 'r', NULL, "REGEX", "print the matching events so", STRINGS(fields_events) },
+	{ 'O', NULL, "OPTION", "set [PLUGIN:]NAME[=VALUE], such as fgraph:tailprint",
+	  STRINGS(plugin_options) },
+
+	{ 't', NULL, NULL, "show times to the nanosecond", SWITCH(text.nanoseconds) },
+	{ 0, "ts-diff", NULL, "show the time since the line before",
+	  SWITCH(text.time_differences) },
+	{ 0, "ts-check", NULL, "warn where a CPU's time goes backwards", SWITCH(check_times) },
+	{ 0, "ts-offset", "TICKS", "add TICKS to the times of the -i FILE before",
+	  INPUTS(flag_set_time_offset) },
+	{ 0, "ts2secs", "HZ", "turn the ticks of the -i FILE before, or of all, into time",
+	  INPUTS(flag_set_tick_rate) },
+	{ 0, "align-ts", NULL, "count times from the first event", SWITCH(cursor.align_times) },
+	{ 0, "nodate", NULL, "do not turn times into dates", SWITCH(cursor.no_date) },
+	{ 0, "raw-ts", NULL, "show times as recorded, uncorrected", SWITCH(cursor.raw_times) },
+
+	{ 'e', NULL, NULL, "print the byte order", SWITCH(show.byte_order) },
+	{ 'f', NULL, NULL, "list the kernel's symbols", SWITCH(show.symbols) },
+	{ 'P', NULL, NULL, "list the format strings of trace_printk()", SWITCH(show.printk) },
+	{ 'E', NULL, NULL, "list the event types", SWITCH(show.type_names) },
+	{ 0, "events", NULL, "list their formats", SWITCH(show.formats) },
+	{ 0, "check-events", NULL, "list the formats that print slowly or not at all",
+	  SWITCH(show.format_check) },
+	{ 0, "cpus", NULL, "list the CPUs that have events", SWITCH(show.cpus) },
+	{ 0, "first-event", NULL, "list them with their first times", SWITCH(show.first_event) },
+	{ 0, "last-event", NULL, "list them with their last times", SWITCH(show.last_event) },
+	{ 0, "stat", NULL, "print the kernel's buffer statistics", SWITCH(show.buffer_stats) },
+	{ 0, "uname", NULL, "print the traced system's uname", SWITCH(show.uname) },
+	{ 0, "version", NULL, "print the recorder's version", SWITCH(show.version) },
+
+	{ 'q', NULL, NULL, "hide warnings about the input", SWITCH(inputs.common.no_warnings) },
+	{ 'V', NULL, "[LEVEL]", "the same as --verbose",
+	  FLAG_MEMBER(flag_set_verbose, struct input, struct report_args, inputs.common) },
+	FLAG_VERBOSE(struct report_args, inputs.common),
 	FLAG_THREADS(struct report_args, cursor.threads),
 	{ 0 },
 };
 
-/* A progress line would garble text that reaches the terminal, as through a pager. */
-static bool output_may_be_on_screen(void)
+static struct tdat_error *list_filters(const struct report_args *args, unsigned int input)
 {
-	struct stat file;
-
-	return isatty(STDOUT_FILENO) || fstat(STDOUT_FILENO, &file) || S_ISFIFO(file.st_mode) ||
-	       S_ISSOCK(file.st_mode);
+	return selection_explain(&args->selection, input, report_reader(args, input));
 }
 
-static struct tdat_error *report(const struct report_args *args)
+static struct tdat_error *list_each(const struct report_args *args, listing_fn *list)
 {
-	struct tdat_cursor_opts opts = args->cursor;
-	struct tdat_cursor *cursor;
-	struct progress progress;
-	struct tdat_error *err;
+	struct tdat_error *err = NULL;
 
-	if (!output_may_be_on_screen()) {
-		progress_start(&progress, "reporting");
-		opts.on_progress = progress_update;
-		opts.context = &progress;
-	}
-	if ((err = tdat_cursor_open(args->input.reader, &opts, &cursor)))
-		return err;
-	err = tdat_report(cursor, &args->text, output_write, NULL);
-	tdat_cursor_close(cursor);
+	for (unsigned int i = 0; !err && i < args->inputs.count; i++)
+		err = list(args, i);
 	return err;
+}
+
+/* The order is trace-cmd's, and so is the habit of the first five to look at one input. */
+static struct tdat_error *print_report(const struct report_args *args)
+{
+	const struct report_listings *show = &args->show;
+
+	if (show->byte_order)
+		return list_byte_order(args, 0);
+	if (show->symbols)
+		return list_symbols(args, 0);
+	if (show->printk)
+		return list_printk(args, 0);
+	if (show->formats)
+		return list_formats(args, 0);
+	if (show->type_names)
+		return list_type_names(args, 0);
+	if (show->format_check)
+		return check_formats(args);
+	if (show->cpus || show->first_event || show->last_event)
+		return list_each(args, list_cpus);
+	if (show->filters && args->selection.filters.count)
+		return list_each(args, list_filters);
+	if (show->version)
+		return list_each(args, list_version);
+	if (show->uname)
+		return list_each(args, list_uname);
+	return show->buffer_stats ? list_each(args, list_buffer_stats) : report_events(args);
+}
+
+/* Filters, times and plugin options can be judged only once the trace is open. */
+static enum status conclude(struct tdat_error *err)
+{
+	enum status status;
+
+	if (!err || tdat_error_code(err) != TDAT_ERR_ARGUMENT)
+		return cli_finish(err);
+	status = cli_usage_error(&report_command, "%s", tdat_error_message(err));
+	tdat_error_free(err);
+	return status;
 }
 
 static enum status run_report(int argc, char **argv)
@@ -80,19 +154,24 @@ static enum status run_report(int argc, char **argv)
 	enum status status;
 	char **operands;
 
-	if ((status = flags_parse(&report_command, argc, argv, &args, &operands)) ||
-	    (status = input_choose(&args.input, &report_command, operands)) ||
-	    (status = input_open(&args.input)))
-		return status;
-	return input_finish(&args.input, report(&args));
+	if (!(status = flags_parse(&report_command, argc, argv, &args, &operands)) &&
+	    !(status = input_list_open(&args.inputs, &report_command, operands)))
+		status = conclude(print_report(&args));
+	selection_release(&args.selection);
+	free(args.fields_events.items);
+	free(args.format_events.items);
+	free(args.plugin_options.items);
+	return input_list_finish(&args.inputs, status);
 }
 
 const struct command report_command = {
 	.name = "report",
 	.summary = "print a trace's events as text",
-	.synopsis = "[FLAG...] [FILE]",
+	.synopsis = "[FLAG...] [FILE...]",
 	.examples = "tdat report | less\n"
-		    "tdat report -t -i boot.dat > boot.txt",
+		    "tdat report -t -i boot.dat > boot.txt\n"
+		    "tdat report --from +1.5s --to +1.51s --cpu 0-3 --event 'sched:*'\n"
+		    "tdat report -i host.dat -i guest.dat",
 	.flags = report_flags,
 	.run = run_report,
 };
