@@ -3,7 +3,7 @@
 #ifndef TRACEDAT_STATS_H
 #define TRACEDAT_STATS_H
 
-#include "reader.h"
+#include "cursor.h"
 
 struct tdat_stats;
 
@@ -78,5 +78,10 @@ TDAT_API const struct tdat_type_tally *tdat_stats_type(const struct tdat_stats *
 TDAT_API struct tdat_error *tdat_reader_cpu_plain_size(struct tdat_reader *reader,
 						       unsigned int instance, unsigned int index,
 						       uint64_t *size);
+
+/** tdat_reader_cpu_span() with the corrections that @cursor makes to an input, but for alignment. */
+TDAT_API struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int input,
+						 unsigned int instance, unsigned int cpu,
+						 struct tdat_cpu_span *span);
 
 #endif

@@ -2,6 +2,7 @@
 /* tdat report: print the events of one or more traces as text, or a listing about them. */
 #include "report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* -R wins over -N, in either order. */
@@ -31,7 +32,15 @@ static struct tdat_error *add_input(void *target, const char *value)
 
 static struct tdat_error *add_string(void *target, const char *value)
 {
-	return list_append(target, (const void *)&value, sizeof(value));
+	struct list *list = target;
+	const char **items = reallocarray(list->items, list->count + 2, sizeof(*items));
+
+	if (!items)
+		return tdat_error_system(ENOMEM, "%s", value);
+	items[list->count++] = value;
+	items[list->count] = NULL;
+	list->items = items;
+	return NULL;
 }
 
 #define SWITCH(member) FLAG_BOOL(struct report_args, member)
