@@ -20,8 +20,9 @@ struct tdat_error *flag_set_input(void *target, const char *value)
 struct tdat_error *flag_set_verbose(void *target, const char *value)
 {
 	static const char *const levels[][3] = {
-		{ "0", "none" },	    { "1", "critical", "crit" }, { "2", "error", "err" },
-		{ "3", "warning", "warn" }, { "4", "info" },		 { "5", "debug" },
+		{ "0", "none" },	 { "1", "critical", "crit" },
+		{ "2", "error", "err" }, { "3", "warning", "warn" },
+		{ "4", "info" },	 { "5", "debug" },
 		{ "6", "all" },
 	};
 	enum {

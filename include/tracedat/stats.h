@@ -34,7 +34,8 @@ struct tdat_tally {
 	uint64_t first_time;
 	uint64_t last_time;
 
-	/** Lost events as the pages state them, and further losses for which they have no number. */
+	/** Lost events as the pages state them, and further losses for which they have no number.
+	 */
 	uint64_t lost;
 	uint64_t uncounted;
 	/** Overwritten events as the kernel's statistics state them. These overlap with .lost. */
@@ -79,7 +80,8 @@ TDAT_API struct tdat_error *tdat_reader_cpu_plain_size(struct tdat_reader *reade
 						       unsigned int instance, unsigned int index,
 						       uint64_t *size);
 
-/** tdat_reader_cpu_span() with the corrections that @cursor makes to an input, but for alignment. */
+/** tdat_reader_cpu_span() with the corrections that @cursor makes to an input, but for alignment.
+ */
 TDAT_API struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int input,
 						 unsigned int instance, unsigned int cpu,
 						 struct tdat_cpu_span *span);

@@ -275,8 +275,9 @@ struct tdat_error *tdat_reader_cpu_plain_size(struct tdat_reader *reader,
 	struct tdat_error *err;
 
 	if (!tdat_reader_cpu(reader, instance_index, index))
-		return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: instance %u lists no CPU at index %u",
-				      model->info.name, instance_index, index);
+		return tdat_error_new(TDAT_ERR_NOT_FOUND,
+				      "%s: instance %u lists no CPU at index %u", model->info.name,
+				      instance_index, index);
 	instance = &model->instances.items[instance_index];
 	if ((err = tdat_model_list_chunks(model, instance, &instance->tracks.items[index])))
 		return err;

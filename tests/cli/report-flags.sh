@@ -59,7 +59,7 @@ test_listings_of_a_latency_trace() {
 	expect_quiet_success tdat report --cpus "$DATA/latency-wakeup.v7-zstd.dat"
 	expect_equal "$(wc -l <stdout)" 1
 	expect_quiet_success tdat report --uname "$DATA/latency-wakeup.v7-zstd.dat"
-	expect_line stdout '^Linux .* x86_64$'
+	expect_line stdout '^ uname was not recorded in this file$'
 }
 
 test_one_listing_wins() {

@@ -36,7 +36,7 @@ static struct tdat_error *print_events(const struct report_args *args, struct td
 
 	for (unsigned int i = 0; i < args->inputs.count; i++) {
 		readers[i] = report_reader(args, i);
-		names[i] = args->inputs.items[i].input.path;
+		names[i] = report_input_name(args, i);
 		if ((err = selection_apply(&args->selection, cursor, i, readers[i],
 					   report_time_unit(args, i))))
 			return err;

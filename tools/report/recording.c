@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The listings about a recording: --cpus, --first-event, --last-event, --stat, --uname, --version. */
+/* The listings about a recording: --cpus, --first-event, --last-event, --stat, --uname, --version.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,12 +58,12 @@ static void print_heading(const struct report_args *args, unsigned int input)
 	size_t width = 0;
 
 	for (unsigned int i = 0; i < inputs->count; i++) {
-		size_t length = strlen(inputs->items[i].input.path);
+		size_t length = strlen(report_input_name(args, i));
 
 		width = length > width ? length : width;
 	}
 	if (inputs->count > 1)
-		printf("%*s: ", (int)width, inputs->items[input].input.path);
+		printf("%*s: ", (int)width, report_input_name(args, input));
 	printf("cpus=%u\n", tdat_reader_info(report_reader(args, input))->cpu_count);
 }
 

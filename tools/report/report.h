@@ -3,6 +3,8 @@
 #ifndef TDAT_REPORT_REPORT_H
 #define TDAT_REPORT_REPORT_H
 
+#include <string.h>
+
 #include "input-list.h"
 #include "selection.h"
 
@@ -36,10 +38,17 @@ static inline struct tdat_reader *report_reader(const struct report_args *args, 
 	return args->inputs.items[input].input.reader;
 }
 
+/* What starts the lines of an input, if there are several. */
+static inline const char *report_input_name(const struct report_args *args, unsigned int input)
+{
+	return basename(args->inputs.items[input].input.path);
+}
+
 /* How the times of an input are shown. */
 static inline enum time_unit report_time_unit(const struct report_args *args, unsigned int input)
 {
-	if (args->cursor.raw_times || !tdat_reader_info(report_reader(args, input))->nanosecond_clock)
+	if (args->cursor.raw_times ||
+	    !tdat_reader_info(report_reader(args, input))->nanosecond_clock)
 		return TIME_TICKS;
 	return args->text.nanoseconds ? TIME_NANOSECONDS : TIME_MICROSECONDS;
 }
