@@ -13,7 +13,7 @@ struct tdat_filter {
 	struct tdat_catalog *catalog;
 	struct tdat_type *types;
 	size_t type_count;
-	bool *named;
+	struct tdat_named_types named;
 
 	/* The rest is for a condition. The handle is the filter's own, with only its types. */
 	struct tdat_filter_syntax syntax;
@@ -40,7 +40,7 @@ void tdat_filter_free(struct tdat_filter *filter)
 	tdat_tep_unlock();
 	tdat_filter_syntax_release(&filter->syntax);
 	free(filter->events.items);
-	free(filter->named);
+	tdat_named_types_release(&filter->named);
 	free(filter);
 }
 
@@ -62,7 +62,7 @@ static struct tdat_error *parse_formats(struct tdat_filter *filter)
 		const struct tdat_type *type = &filter->types[i];
 		struct tep_event *parsed;
 
-		if (!filter->named[i])
+		if (!filter->named.has[i])
 			continue;
 		parsed = tdat_tep_parse(filter->tep, type->system,
 					without_print_format(type->format));
@@ -198,10 +198,8 @@ struct tdat_error *tdat_filter_new(struct tdat_catalog *catalog, const char *tex
 	made->catalog = catalog;
 	if ((err = tdat_catalog_types(catalog, &made->types, &made->type_count)))
 		return err;
-	if (!(made->named = calloc(made->type_count + 1, sizeof(*made->named))))
-		return tdat_error_nomem();
 	if ((colon && (err = tdat_filter_syntax_check(&made->syntax, text, colon + 1))) ||
-	    (err = tdat_types_named_by_filter(catalog, text, made->named)))
+	    (err = tdat_types_named_by_filter(catalog, text, &made->named)))
 		return err;
 	if (colon) {
 		tdat_tep_lock();
@@ -216,7 +214,7 @@ struct tdat_error *tdat_filter_new(struct tdat_catalog *catalog, const char *tex
 
 bool tdat_filter_names(const struct tdat_filter *filter, size_t type)
 {
-	return filter->named[type];
+	return filter->named.has[type];
 }
 
 struct tdat_error *tdat_filter_compile(const struct tdat_filter *filter, size_t type,
@@ -242,11 +240,11 @@ void tdat_filter_explain(const struct tdat_filter *filter, struct tdat_buffer *t
 	const char *constant = filter->tep ? "FALSE" : "TRUE";
 
 	tdat_tep_lock();
-	for (size_t i = 0; i < filter->type_count; i++) {
+	/* Last first, as trace-cmd lists them. */
+	for (size_t left = filter->named.found.count; left; left--) {
+		size_t i = filter->named.found.items[left - 1];
 		TDAT_AUTO(tdat_freep) char *condition = NULL;
 
-		if (!filter->named[i])
-			continue;
 		if (filter->trees)
 			condition = tep_filter_make_string(filter->trees, filter->types[i].id);
 		tdat_buffer_printf(text, " '%s: %s'\n", filter->types[i].name,

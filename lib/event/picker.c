@@ -84,18 +84,16 @@ static void let_stacks_follow(struct tdat_picker *picker)
 
 static struct tdat_error *keep_only_events(struct tdat_picker *picker, const char *const *globs)
 {
-	TDAT_AUTO(tdat_freep) bool *named = calloc(picker->type_count + 1, sizeof(*named));
+	TDAT_AUTO(tdat_named_types_release) struct tdat_named_types named = { 0 };
 	struct tdat_error *err = NULL;
 	size_t next = 0;
 
-	if (!named)
-		return tdat_error_nomem();
 	for (; *globs && !err; globs++)
-		err = tdat_types_named_by_glob(picker->conditions.catalog, *globs, named);
-	for (size_t id = 0; id <= picker->last_rule; id++) {
+		err = tdat_types_named_by_glob(picker->conditions.catalog, *globs, &named);
+	for (size_t id = 0; id <= picker->last_rule && !err; id++) {
 		bool has_type = next < picker->type_count && picker->types[next].id == id;
 
-		if (!has_type || !named[next])
+		if (!has_type || !named.has || !named.has[next])
 			picker->rules[id].include = TDAT_NEVER;
 		next += has_type;
 	}

@@ -84,24 +84,37 @@ static void warn_of_query(struct tdat_catalog *catalog, const struct query *quer
 }
 
 static struct tdat_error *run_query(struct tdat_catalog *catalog, const struct query *query,
-				    bool *named)
+				    struct tdat_named_types *named)
 {
 	struct tdat_type *types;
-	bool found = false;
-	size_t count;
+	size_t count, before = named->found.count;
 	struct tdat_error *err = tdat_catalog_types(catalog, &types, &count);
 
+	if (err)
+		return err;
+	if (!named->has)
+		named->has = calloc(count + 1, sizeof(*named->has));
+	if (!named->has || !tdat_array_reserve(&named->found, before + count + 1))
+		return tdat_error_nomem();
 	for (size_t i = 0; i < count; i++) {
-		if (finds(query, &types[i]))
-			named[i] = found = true;
+		if (finds(query, &types[i])) {
+			named->has[i] = true;
+			named->found.items[named->found.count++] = i;
+		}
 	}
-	if (!found && !err)
+	if (named->found.count == before)
 		warn_of_query(catalog, query, types, count);
-	return err;
+	return NULL;
+}
+
+void tdat_named_types_release(struct tdat_named_types *named)
+{
+	free(named->has);
+	free(named->found.items);
 }
 
 struct tdat_error *tdat_types_named_by_glob(struct tdat_catalog *catalog, const char *glob,
-					    bool *named)
+					    struct tdat_named_types *named)
 {
 	TDAT_AUTO(release_query)
 	struct query query = { .system.is_glob = true, .event.is_glob = true };
@@ -146,7 +159,8 @@ static struct tdat_error *set_expression(struct matcher *matcher, struct tdat_wo
 }
 
 static struct tdat_error *find_item(struct tdat_catalog *catalog, const char *filter,
-				    const char *start, const char *end, bool *named)
+				    const char *start, const char *end,
+				    struct tdat_named_types *named)
 {
 	TDAT_AUTO(release_query) struct query query = { 0 };
 	const char *slash = memchr(start, '/', (size_t)(end - start));
@@ -164,7 +178,7 @@ static struct tdat_error *find_item(struct tdat_catalog *catalog, const char *fi
 }
 
 struct tdat_error *tdat_types_named_by_filter(struct tdat_catalog *catalog, const char *filter,
-					      bool *named)
+					      struct tdat_named_types *named)
 {
 	for (const char *start = filter;;) {
 		const char *end = start + strcspn(start, ",:");

@@ -46,9 +46,12 @@ test_every_flag_is_in_the_manual() {
 	for command in $commands; do
 		expect_line "$ROOT/Documentation/tdat.1.adoc" "tdat-$command"
 		flags=$(tdat "$command" --help | grep -oE '^ +(-., )?-[-a-zA-Z0-9]+' | tr , ' ')
+		cp "$ROOT/Documentation/tdat-$command.1.adoc" manual
+		if grep -q tdat-selection manual; then
+			cat "$ROOT/Documentation/tdat-selection.7.adoc" >>manual
+		fi
 		for flag in $flags; do
-			[[ $flag == -h || $flag == --help ]] ||
-				expect_line "$ROOT/Documentation/tdat-$command.1.adoc" "[^-a-z]${flag}[^-a-z]"
+			[[ $flag == -h || $flag == --help ]] || expect_line manual "[^-a-z]${flag}[^-a-z]"
 		done
 	done
 }
