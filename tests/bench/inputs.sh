@@ -23,14 +23,14 @@ need_long() {
 	[[ -f $LONG ]] || "$BUILD/tests/bench/lengthen" "$COPIES" "$PLAIN" "$LONG"
 }
 
-# Set DURATION_US, EVENTS, and RAREST and RAREST_COUNT for the event type that occurs least often.
-# Of several, it is the first by name.
+# Set EVENTS, the microseconds DURATION_US and MIDDLE_US from the first event to the last and to the
+# middle one, and RAREST and RAREST_COUNT for the least frequent type: of several, the first by name.
 need_census() {
 	[[ -f $WORK/census ]] || tdat report -R -i "$TRACE" | awk '
-		match($0, / [0-9]+\.[0-9]+: [^ :]+:/) {
-			split(substr($0, RSTART + 1, RLENGTH - 2), part, ":")
-			if (!events++)
-				first = part[1]
+		split(substr($0, index($0, "] ") + 2, 100), part, ": ") > 1 && part[1] + 0 {
+			last = part[1]
+			if (events++ % 100 == 0)
+				times[kept++] = last
 			count[part[2]]++
 		}
 		END {
@@ -38,17 +38,17 @@ need_census() {
 				if (!rarest || count[name] < count[rarest] ||
 				    (count[name] == count[rarest] && name < rarest))
 					rarest = name
-			printf "%.0f %d %s %d\n", (part[1] - first) * 1e6, events, rarest, count[rarest]
+			printf "%d %.0f %.0f %d %s\n", events, (last - times[0]) * 1e6,
+				(times[int(kept / 2)] - times[0]) * 1e6, count[rarest], rarest
 		}' >"$WORK/census"
-	read -r DURATION_US EVENTS RAREST RAREST_COUNT <"$WORK/census"
+	read -r EVENTS DURATION_US MIDDLE_US RAREST_COUNT RAREST <"$WORK/census"
 }
 
-# Set WINDOW to the flags for the 10 ms in the middle of one copy of the events, counted from 0.
+# Set WINDOW to the flags for the 10 ms from the middle event of one copy, counted from 0.
 need_window() { # copy
 	local from
 
 	need_census
-	from=$(($1 * DURATION_US + DURATION_US / 2 - 5000))
-	((from > 0)) || from=0
+	from=$(($1 * DURATION_US + MIDDLE_US))
 	WINDOW=(--from "+${from}us" --to "+$((from + 10000))us")
 }
