@@ -106,13 +106,13 @@ test_several_inputs() {
 	compare -N -i "$MARKERS" -i "$SCHED"
 	tdat report -N "$MARKERS" "$SCHED" | cmp - expected
 	compare -N -t -i "$SCHED" -i "$MARKERS" --ts-offset -162000000000
-	compare -N -i "$SCHED" --ts-offset 162300000000 -i "$MARKERS"
+	compare -N -i "$MARKERS" -i "$SCHED" --ts-offset 162300000000
 	compare -N --ts2secs 2000000000 -i "$SCHED" -i "$MARKERS" --ts2secs 29000000000
 	compare -N --align-ts -i "$MARKERS" -i "$SCHED"
 }
 
-# trace-cmd passes over the offset of a single input.
-test_offset_of_one_input() {
+# trace-cmd passes over the offset of the first input.
+test_offset_of_the_first_input() {
 	expect_quiet_success tdat report -i "$MARKERS" --ts-offset 1000000000
 	expect_line stdout ' 174\.770440: open: '
 	expect_quiet_success tdat report -i "$MARKERS" --ts-offset 1000000000 --first-event
