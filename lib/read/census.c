@@ -236,7 +236,7 @@ static struct tdat_error *run_jobs(struct census *census)
 
 static void add_types(struct tdat_type_count *sum, const struct tdat_type_count *more)
 {
-	for (size_t id = 0; id < TDAT_TYPE_IDS; id++) {
+	for (size_t id = 0; more && id < TDAT_TYPE_IDS; id++) {
 		if (more[id].events) {
 			sum[id].events += more[id].events;
 			sum[id].bytes += more[id].bytes;
@@ -258,7 +258,7 @@ struct tdat_error *tdat_take_census(struct tdat_model *model, const struct tdat_
 	}
 	if ((err = hire_workers(&census)) || (err = run_jobs(&census)))
 		return err;
-	for (unsigned int i = 0; opts->by_type && i < census.worker_count; i++)
+	for (unsigned int i = 0; i < census.worker_count; i++)
 		add_types(types, census.workers[i].types);
 	return NULL;
 }

@@ -140,6 +140,7 @@ static struct tdat_error *tally_instances(struct tdat_stats *stats, const struct
 {
 	struct tdat_model *model = stats->reader->model;
 	struct instance_stats *own = stats->instances;
+	struct tdat_tally *cpu = stats->cpus;
 	struct tdat_error *err;
 
 	tdat_array_for_each(instance, &model->instances) {
@@ -149,10 +150,9 @@ static struct tdat_error *tally_instances(struct tdat_stats *stats, const struct
 			add_sizes(&own->sum, &instance->text);
 			own->sum.text_size = own->sum.plain_size;
 		}
-		for (size_t i = 0; i < instance->tracks.count; i++) {
-			tally_cpu(&own->cpus[i], counts++, &instance->tracks.items[i],
-				  &stats->reader->clock);
-			add_tally(&own->sum, &own->cpus[i]);
+		tdat_array_for_each(track, &instance->tracks) {
+			tally_cpu(cpu, counts++, track, &stats->reader->clock);
+			add_tally(&own->sum, cpu++);
 		}
 		add_tally(&stats->total, &own++->sum);
 	}

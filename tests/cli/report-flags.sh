@@ -96,10 +96,11 @@ test_check_events() {
 test_clock_flags() {
 	local flags
 
-	for flags in --nodate --raw-ts --align-ts '--ts2secs 2400000000' '--first-event --nodate' \
-		'--last-event --raw-ts' '--first-event --ts2secs 1000'; do
+	for flags in --nodate --raw-ts --align-ts '--first-event --nodate' '--last-event --raw-ts'; do
 		compare_on "-N $flags" date counter-clock time-shift-tsc2nsec-offset
 	done
+	compare_on '-N --ts2secs 2400000000' sched counter-clock
+	compare_on '--first-event --ts2secs 1000' sched counter-clock
 }
 
 test_several_inputs() {
