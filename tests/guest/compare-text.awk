@@ -40,6 +40,8 @@ function explain(theirs, ours, key) {
 		if (key == "page")
 			return "variable"
 	}
+	if (name == "mm_page_alloc_extfrag" && key == "fragmenting")
+		return "grouping"
 	if (theirs ~ /^[A-Za-z][A-Za-z0-9_|]*$/ && ours ~ /^0x[0-9a-f]+$/)
 		return "enumerator"
 	return ""
