@@ -2,11 +2,11 @@
 /* The flags that choose events: gathering them, and handing them to a cursor. */
 #include "selection.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "output.h"
+#include "util.h"
 
 #define MAX_CPU 65535
 #define TOP_INSTANCE "top"
@@ -19,28 +19,11 @@ struct filter {
 
 typedef struct tdat_error *word_fn(struct list *list, char *word);
 
-static struct tdat_error *no_memory(void)
-{
-	return tdat_error_system(ENOMEM, "cannot hold the selection");
-}
-
-static struct tdat_error *append(struct list *list, const void *item, size_t size)
-{
-	char *items = reallocarray(list->items, list->count + 2, size);
-
-	if (!items)
-		return no_memory();
-	list->items = items;
-	memcpy(items + list->count++ * size, item, size);
-	memset(items + list->count * size, 0, size);
-	return NULL;
-}
-
 static struct tdat_error *add_words(struct list *list, const char *value, const char *separators,
 				    word_fn *add)
 {
 	char *copy = strdup(value), *rest = copy;
-	struct tdat_error *err = copy ? NULL : no_memory();
+	struct tdat_error *err = copy ? NULL : out_of_memory();
 
 	while (rest && !err)
 		err = add(list, strsep(&rest, separators));
@@ -60,7 +43,7 @@ static struct tdat_error *add_cpu_range(struct list *list, char *word)
 	    (err = parse_number(dash ? dash + 1 : word, first, MAX_CPU, &last)))
 		return err;
 	for (unsigned int cpu = (unsigned int)first; cpu <= last && !err; cpu++)
-		err = append(list, &cpu, sizeof(cpu));
+		err = list_append(list, &cpu, sizeof(cpu));
 	return err;
 }
 
@@ -69,13 +52,13 @@ static struct tdat_error *add_pid(struct list *list, char *word)
 	long long pid = 0;
 	struct tdat_error *err = parse_number(word, 0, INT32_MAX, &pid);
 
-	return err ? err : append(list, &(int32_t){ (int32_t)pid }, sizeof(int32_t));
+	return err ? err : list_append(list, &(int32_t){ (int32_t)pid }, sizeof(int32_t));
 }
 
 static struct tdat_error *add_any_name(struct list *list, char *word)
 {
 	char *name = strdup(word);
-	struct tdat_error *err = name ? append(list, &name, sizeof(name)) : no_memory();
+	struct tdat_error *err = name ? list_append(list, &name, sizeof(name)) : out_of_memory();
 
 	if (err)
 		free(name);
@@ -128,7 +111,7 @@ struct tdat_error *flag_select_filter(void *target, const char *value)
 	struct selection *selection = target;
 	struct filter filter = { value, selection->excluding, selection->inputs_named };
 
-	return append(&selection->filters, &filter, sizeof(filter));
+	return list_append(&selection->filters, &filter, sizeof(filter));
 }
 
 struct tdat_error *flag_select_excluding(void *target, const char *value)
@@ -159,8 +142,8 @@ static struct tdat_error *list_filters(const struct selection *selection, unsign
 
 	for (; filter && filter->text && !err; filter++) {
 		if (is_for_input(filter, input))
-			err = append(filter->excludes ? excludes : includes, &filter->text,
-				     sizeof(filter->text));
+			err = list_append(filter->excludes ? excludes : includes, &filter->text,
+					  sizeof(filter->text));
 	}
 	return err;
 }
@@ -186,7 +169,7 @@ static struct tdat_error *list_instances(const struct selection *selection,
 		bool is_top = strcmp(*names, TOP_INSTANCE) == 0 && !has_instance(reader, *names);
 		const char *glob = is_top ? "" : *names;
 
-		err = append(globs, &glob, sizeof(glob));
+		err = list_append(globs, &glob, sizeof(glob));
 	}
 	return err;
 }

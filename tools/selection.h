@@ -4,13 +4,8 @@
 #define TDAT_SELECTION_H
 
 #include "flags.h"
+#include "list.h"
 #include "time-bound.h"
-
-/* An array that grows, with a zeroed item after its last. */
-struct list {
-	void *items;
-	size_t count;
-};
 
 /* Zeroed, it selects everything. */
 struct selection {

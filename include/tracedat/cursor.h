@@ -39,8 +39,8 @@ TDAT_API struct tdat_error *tdat_cursor_add_input(struct tdat_cursor *cursor,
 						  struct tdat_reader *reader);
 
 /**
- * Before the first step: add @offset to an input's times after its own corrections, and then,
- * unless @ticks_per_second is 0, turn them from ticks into nanoseconds.
+ * Before the first step: unless @ticks_per_second is 0, let it turn an input's ticks into
+ * nanoseconds in place of the file's own rule; then add @offset along with the file's offsets.
  */
 TDAT_API struct tdat_error *tdat_cursor_adjust_times(struct tdat_cursor *cursor, unsigned int input,
 						     int64_t offset, double ticks_per_second);

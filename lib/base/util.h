@@ -47,12 +47,6 @@ static inline uint64_t tdat_round_up(uint64_t value, uint64_t unit)
 	return (value + unit - 1) / unit * unit;
 }
 
-/* The whole part of @value, which is not negative, or the largest number there is. */
-static inline uint64_t tdat_saturate(double value)
-{
-	return value < (double)UINT64_MAX ? (uint64_t)value : UINT64_MAX;
-}
-
 /* The result of a qsort() comparison of two numbers. */
 static inline int tdat_compare(uint64_t a, uint64_t b)
 {

@@ -23,6 +23,15 @@ enum tdat_event_flag {
 	TDAT_EVENT_HIDDEN = 1 << 4,
 };
 
+/* The bits of the field common_flags. */
+enum tdat_context_flag {
+	TDAT_IRQS_OFF = 0x01,
+	TDAT_IRQS_UNKNOWN = 0x02,
+	TDAT_NEED_RESCHED = 0x04,
+	TDAT_IN_HARDIRQ = 0x08,
+	TDAT_IN_SOFTIRQ = 0x10,
+};
+
 struct tdat_loss_note {
 	size_t index; /* of the event that follows the loss, among its origin's */
 	struct tdat_loss loss;

@@ -9,9 +9,6 @@
 #include "event/tasks.h"
 #include "event/type-names.h"
 
-#define IN_HARDIRQ 0x08
-#define IN_SOFTIRQ 0x10
-
 struct rule {
 	uint32_t include, exclude; /* conditions */
 	bool named;		   /* by a filter that includes */
@@ -182,8 +179,8 @@ struct tdat_error *tdat_picker_new(struct tdat_catalog *catalog,
 {
 	struct tdat_picker start = {
 		.conditions.catalog = catalog,
-		.hidden_flags = (selection->no_hardirq ? IN_HARDIRQ : 0U) |
-				(selection->no_softirq ? IN_SOFTIRQ : 0U),
+		.hidden_flags = (selection->no_hardirq ? TDAT_IN_HARDIRQ : 0U) |
+				(selection->no_softirq ? TDAT_IN_SOFTIRQ : 0U),
 		.by_task = selection->pid_count || has_any(selection->comms),
 	};
 	bool by_context = start.by_task || start.hidden_flags;

@@ -107,7 +107,7 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 	uint32_t unit = track == &instance->text ? 1 : instance->info.page_size;
 	struct tdat_error *err = NULL;
 
-	pthread_mutex_lock(&model->lock);
+	pthread_mutex_lock(&model->track_lock);
 	if (!track->listed && track->info.size) {
 		err = track->compressed ? hop_blocks(model, track, unit)
 					: divide_plain(model, track, unit);
@@ -117,6 +117,6 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 			tdat_track_drop_chunks(track);
 	}
 	track->listed = !err;
-	pthread_mutex_unlock(&model->lock);
+	pthread_mutex_unlock(&model->track_lock);
 	return err;
 }

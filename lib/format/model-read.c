@@ -117,9 +117,9 @@ struct tdat_error *tdat_model_read_section(struct tdat_model *model,
 	struct tdat_error *err;
 	bool loaded;
 
-	pthread_mutex_lock(&model->lock);
+	pthread_mutex_lock(&model->section_lock);
 	loaded = section->loaded;
-	pthread_mutex_unlock(&model->lock);
+	pthread_mutex_unlock(&model->section_lock);
 	if (!loaded)
 		return read_section(model, section, out);
 
@@ -141,13 +141,13 @@ struct tdat_error *tdat_model_section_body(struct tdat_model *model, uint16_t id
 		*body = (struct tdat_span){ "", 0 };
 		return NULL;
 	}
-	pthread_mutex_lock(&model->lock);
+	pthread_mutex_lock(&model->section_lock);
 	if (!section->loaded) {
 		err = read_section(model, section, &section->body);
 		section->loaded = !err;
 	}
 	if (!err)
 		*body = tdat_buffer_span(&section->body);
-	pthread_mutex_unlock(&model->lock);
+	pthread_mutex_unlock(&model->section_lock);
 	return err;
 }

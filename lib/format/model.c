@@ -34,7 +34,8 @@ void tdat_model_free(struct tdat_model *model)
 	free((char *)model->info.compression_version);
 	tdat_source_close(model->source);
 	pthread_mutex_destroy(&model->warning_lock);
-	pthread_mutex_destroy(&model->lock);
+	pthread_mutex_destroy(&model->section_lock);
+	pthread_mutex_destroy(&model->track_lock);
 	free(model);
 }
 

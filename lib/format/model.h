@@ -75,7 +75,8 @@ struct tdat_model {
 	void *context;
 	bool salvage;
 	atomic_bool damaged;
-	pthread_mutex_t lock;	      /* for what is filled in on first use */
+	pthread_mutex_t section_lock; /* for loading a body */
+	pthread_mutex_t track_lock;   /* for listing chunks */
 	pthread_mutex_t warning_lock; /* one warning at a time */
 };
 

@@ -115,7 +115,8 @@ struct tdat_error *tdat_model_open(struct tdat_source *source, const struct tdat
 	model->on_warning = opts->on_warning;
 	model->context = opts->context;
 	model->salvage = opts->salvage;
-	pthread_mutex_init(&model->lock, NULL);
+	pthread_mutex_init(&model->section_lock, NULL);
+	pthread_mutex_init(&model->track_lock, NULL);
 	pthread_mutex_init(&model->warning_lock, NULL);
 	if ((err = fill(model, opts->name)))
 		return tdat_error_prefix(err, "%s", opts->name);

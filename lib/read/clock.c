@@ -195,14 +195,20 @@ static uint64_t multiply_and_shift(uint64_t value, uint32_t multiplier, uint32_t
 	return high << (32 - shift) | (low & UINT32_MAX) >> shift;
 }
 
+static uint64_t saturate(double value)
+{
+	return value < (double)UINT64_MAX ? (uint64_t)value : UINT64_MAX;
+}
+
 uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time)
 {
 	if (cpu < clock->cpu_count && clock->cpus[cpu].count)
 		time = shift_to_host(&clock->cpus[cpu], clock->interpolate, time);
-	if (clock->multiplier)
+	if (clock->ns_per_tick > 0)
+		time = saturate((double)time * clock->ns_per_tick);
+	else if (clock->multiplier)
 		time = multiply_and_shift(time, clock->multiplier, clock->shift);
-	time += clock->offset + clock->date;
-	return clock->ns_per_tick > 0 ? tdat_saturate((double)time * clock->ns_per_tick) : time;
+	return time + clock->offset + clock->date;
 }
 
 static void widen(uint64_t time, uint64_t *low, uint64_t *high)

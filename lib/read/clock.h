@@ -27,11 +27,11 @@ struct tdat_clock {
 	/* TSC2NSEC */
 	uint32_t multiplier;
 	uint32_t shift;
+	/* A cursor may set this, to take the place of TSC2NSEC. */
+	double ns_per_tick;
 	/* OFFSET and DATE, in two's complement */
 	uint64_t offset;
 	uint64_t date;
-	/* What a cursor may do last, unless this is 0. */
-	double ns_per_tick;
 };
 
 struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model);

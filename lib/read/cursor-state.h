@@ -8,6 +8,7 @@
 struct tdat_cursor {
 	struct tdat_merge merge;
 	struct tdat_cursor_opts opts;
+	bool expects_symbols;
 	bool started;
 	bool failed;
 	struct tdat_error *pending; /* to be returned after the events that came before it */

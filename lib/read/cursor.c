@@ -31,6 +31,11 @@ struct tdat_error *tdat_cursor_open(struct tdat_reader *reader, const struct tda
 	return NULL;
 }
 
+void tdat_cursor_expect_symbols(struct tdat_cursor *cursor)
+{
+	cursor->expects_symbols = true;
+}
+
 void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor)
 {
 	cursor->merge.supply.keep_final_losses = true;
@@ -48,6 +53,9 @@ static struct tdat_error *advance(struct tdat_cursor *cursor, struct tdat_haul *
 
 	if (!cursor->started) {
 		cursor->started = true;
+		if (cursor->expects_symbols)
+			tdat_inputs_preload_symbols(merge->inputs.items, merge->inputs.count,
+						    merge->supply.pool);
 		if ((err = tdat_inputs_settle(merge->inputs.items, merge->inputs.count,
 					      cursor->opts.align_times)) ||
 		    (err = tdat_merge_start(merge)))

@@ -17,6 +17,9 @@ struct tdat_reader *tdat_cursor_reader(const struct tdat_cursor *cursor, unsigne
 /* Whether an input's times, as the cursor gives them, are to be shown as nanoseconds. */
 bool tdat_cursor_in_nanoseconds(const struct tdat_cursor *cursor, unsigned int input);
 
+/* Symbols are likely to be asked for, so load them if there is time to spare. */
+void tdat_cursor_expect_symbols(struct tdat_cursor *cursor);
+
 /* Deliver a loss that no event follows on its CPU as a TDAT_EVENT_LOSS_ONLY. */
 void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/opts.h"
+#include "event/symbols.h"
 #include "read/cursor-state.h"
 #include "read/probe.h"
 
@@ -92,16 +93,24 @@ void tdat_cursor_pair_leaves(struct tdat_cursor *cursor, unsigned int input,
 	cursor->merge.inputs.items[input].leaves = *rule;
 }
 
-struct first_event {
-	const struct tdat_clock *clock; /* NULL if there is none */
-	unsigned int cpu;
-	uint64_t raw_time;
-	uint64_t time;
-};
+static void load_symbols(struct tdat_task *task, unsigned int thread)
+{
+	struct tdat_merge_input *input = container_of(task, struct tdat_merge_input, symbols_task);
 
-/* Make *@first the input's first event, if that is earlier. */
-static struct tdat_error *find_first(const struct tdat_merge_input *input,
-				     struct first_event *first)
+	tdat_symbols_find(tdat_catalog_symbols(input->reader->catalog), 0);
+}
+
+void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
+				 struct tdat_pool *pool)
+{
+	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++)
+		if (input->choice.from_bound.base != TDAT_TIME_OPEN &&
+		    !input->reader->model->info.indexed && tdat_pool_threads(pool) > 1)
+			tdat_pool_submit(pool, &input->symbols_task, load_symbols);
+}
+
+/* Lower *@first to the time of the input's first event. */
+static struct tdat_error *find_first(const struct tdat_merge_input *input, uint64_t *first)
 {
 	TDAT_AUTO(tdat_probe_release) struct tdat_probe probe = { .model = input->reader->model };
 
@@ -116,39 +125,17 @@ static struct tdat_error *find_first(const struct tdat_merge_input *input,
 			if ((err = tdat_probe_edge(&probe, false, &span)))
 				return err;
 			time = tdat_clock_correct(&input->clock, track->info.cpu, span.first);
-			if (span.has_events && (!first->clock || time < first->time))
-				*first = (struct first_event){ &input->clock, track->info.cpu,
-							       span.first, time };
+			if (span.has_events && time < *first)
+				*first = time;
 		}
 	}
 	return NULL;
 }
 
-/* Subtracting comes before scaling, which is exact only for small numbers. */
-static void align(struct tdat_merge_input *inputs, size_t count, const struct first_event *first)
-{
-	struct tdat_clock unscaled = *first->clock;
-	double first_scale = unscaled.ns_per_tick;
-	uint64_t first_ticks;
-
-	unscaled.ns_per_tick = 0;
-	first_ticks = tdat_clock_correct(&unscaled, first->cpu, first->raw_time);
-	for (size_t i = 0; i < count; i++) {
-		struct tdat_clock *clock = &inputs[i].clock;
-
-		if (clock->ns_per_tick == first_scale)
-			clock->offset -= first_ticks;
-		else if (clock->ns_per_tick > 0)
-			clock->offset -= tdat_saturate((double)first->time / clock->ns_per_tick);
-		else
-			clock->offset -= first->time;
-	}
-}
-
 struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,
 				      bool align_times)
 {
-	struct first_event first = { 0 };
+	uint64_t first = UINT64_MAX;
 	bool needs_first = align_times;
 	struct tdat_error *err;
 
@@ -157,10 +144,11 @@ struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t co
 	for (size_t i = 0; needs_first && i < count; i++)
 		if ((err = find_first(&inputs[i], &first)))
 			return err;
-	if (align_times && first.clock)
-		align(inputs, count, &first);
-	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++)
-		tdat_choice_settle(&input->choice, align_times ? 0 : first.time,
+	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++) {
+		if (align_times)
+			input->clock.offset -= first;
+		tdat_choice_settle(&input->choice, align_times ? 0 : first,
 				   input->leaves.is_pair ? &input->leaves.entry_id : NULL);
+	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef TDAT_READ_INPUTS_H
 #define TDAT_READ_INPUTS_H
 
+#include "base/pool.h"
 #include "read/choice.h"
 #include "read/cursor.h"
 
@@ -11,7 +12,12 @@ struct tdat_merge_input {
 	struct tdat_clock clock; /* shares the reader's samples */
 	struct tdat_choice choice;
 	struct tdat_leaf_rule leaves; /* if .is_pair is set */
+	struct tdat_task symbols_task;
 };
+
+/* Have @pool load the symbols of each input whose window has to be searched for, meanwhile. */
+void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
+				 struct tdat_pool *pool);
 
 /* Settle what depends on the first event of all inputs: aligned times, and relative windows. */
 struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,

@@ -50,15 +50,19 @@ struct bisection {
 	bool out_of_order; /* time has been seen to go back, so the results mean nothing */
 };
 
-/* Set *@found to the number of chunks that start at or before @time. */
-static struct tdat_error *bisect(struct bisection *search, uint64_t time, size_t *found)
+/*
+ * Set *@found to the number of chunks that start at or before @time, which is at least @low. No
+ * step forward is longer than @stride, which doubles: a short one suits an answer that is near.
+ */
+static struct tdat_error *bisect(struct bisection *search, uint64_t time, size_t low, size_t stride,
+				 size_t *found)
 {
 	const struct tdat_track *track = search->probe.track;
-	size_t low = 0, high = track->chunks.count;
 	uint64_t floor = 0, ceiling = UINT64_MAX;
+	size_t high = track->chunks.count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2, at = middle;
+	for (; low < high; stride = MIN(2 * stride, high)) {
+		size_t middle = low + MIN((high - low) / 2, stride - 1), at = middle;
 		struct tdat_cpu_span span = { 0 };
 		struct tdat_error *err;
 		uint64_t start;
@@ -92,8 +96,8 @@ static struct tdat_error *window_by_bisection(struct tdat_route *route, struct b
 	struct tdat_cpu_span span;
 	struct tdat_error *err;
 
-	if ((choice->from > 0 && (err = bisect(search, choice->from - 1, &before))) ||
-	    (choice->to < UINT64_MAX && (err = bisect(search, choice->to, &end))))
+	if ((choice->from > 0 && (err = bisect(search, choice->from - 1, 0, end, &before))) ||
+	    (choice->to < UINT64_MAX && (err = bisect(search, choice->to, before, 1, &end))))
 		return err;
 	for (; end < route->end && with_events < 2; with_events += span.has_events)
 		if ((err = tdat_probe_chunk(&search->probe, end++, &span)))

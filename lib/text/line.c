@@ -27,14 +27,6 @@
 /* For all the columns but the name, if the task's fits a slot. */
 #define COLUMNS_ROOM 192
 
-enum trace_flag {
-	IRQS_OFF = 0x01,
-	IRQS_UNKNOWN = 0x02,
-	NEED_RESCHED = 0x04,
-	IN_HARDIRQ = 0x08,
-	IN_SOFTIRQ = 0x10,
-};
-
 /* The task column of the @count events from number @first on. */
 struct task_slot {
 	uint64_t first;
@@ -155,9 +147,9 @@ static char *emit_flags(char *to, const struct tdat_renderer *renderer,
 	uint32_t flags = (uint32_t)common_value(&renderer->flags, event, 0);
 	uint32_t preempt = (uint32_t)common_value(&renderer->preempt_count, event, 0);
 
-	*to++ = ".dXd"[flags & (IRQS_OFF | IRQS_UNKNOWN)];
-	*to++ = ".N"[!!(flags & NEED_RESCHED)];
-	*to++ = ".hsH"[(flags & (IN_HARDIRQ | IN_SOFTIRQ)) / IN_HARDIRQ];
+	*to++ = ".dXd"[flags & (TDAT_IRQS_OFF | TDAT_IRQS_UNKNOWN)];
+	*to++ = ".N"[!!(flags & TDAT_NEED_RESCHED)];
+	*to++ = ".hsH"[(flags & (TDAT_IN_HARDIRQ | TDAT_IN_SOFTIRQ)) / TDAT_IN_HARDIRQ];
 	*to++ = counts[preempt & 0xf];
 	*to++ = counts[preempt >> 4 & 0xf];
 	to = emit_optional(to, &renderer->migrate_disable, event);

@@ -126,7 +126,9 @@ static struct tdat_error *choose_text(struct tdat_renderer *renderer)
 				 : !renderer->type->printable);
 	bool senseless = false;
 	struct tdat_error *err = compile_format(renderer, &senseless);
-	bool compiled = renderer->program && !opts->interpret;
+	/* libtraceevent cannot print a format that we had to rewrite for it. */
+	bool compiled = renderer->program &&
+			(!opts->interpret || (renderer->type->parsed->flags & TDAT_TEP_REWRITTEN));
 
 	if (err)
 		return err;

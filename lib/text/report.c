@@ -92,6 +92,7 @@ static struct tdat_error *report_init(struct report *report)
 		return tdat_error_nomem();
 
 	tdat_cursor_keep_final_losses(cursor);
+	tdat_cursor_expect_symbols(cursor);
 	for (unsigned int i = 0; !err && i < report->input_count; i++) {
 		struct tdat_input *input = &report->inputs[i];
 

@@ -99,7 +99,7 @@ test_clock_flags() {
 	for flags in --nodate --raw-ts --align-ts '--first-event --nodate' '--last-event --raw-ts'; do
 		compare_on "-N $flags" date counter-clock time-shift-tsc2nsec-offset
 	done
-	compare_on '-N --ts2secs 2400000000' sched counter-clock
+	compare_on '-N --ts2secs 2400000000' sched counter-clock date time-shift-tsc2nsec-offset
 	compare_on '--first-event --ts2secs 1000' sched counter-clock
 }
 

@@ -234,7 +234,7 @@ START_TEST(inputs_merge_on_adjusted_times)
 	reader = raw_trace_open(&trace, NULL);
 	assert_ok(tdat_cursor_open(reader, &opts, &cursor));
 	assert_ok(tdat_cursor_add_input(cursor, reader));
-	assert_ok(tdat_cursor_adjust_times(cursor, 1, -75, 5e8));
+	assert_ok(tdat_cursor_adjust_times(cursor, 1, -150, 5e8));
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
 		assert_ok(tdat_cursor_next(cursor, &event));
 		ck_assert_uint_eq(tdat_event_time(event), times[i]);

@@ -18,23 +18,6 @@ static char *report_of(const char *path, struct tdat_report_opts opts, unsigned 
 	return text;
 }
 
-/* libtraceevent cannot parse the maple tree's formats, so it has no text to compare with. */
-static char *without_maple_events(char *text)
-{
-	char *to = text;
-
-	for (const char *line = text; *line;) {
-		size_t length = strcspn(line, "\n");
-
-		length += line[length] == '\n';
-		if (!memmem(line, length, ": ma_", strlen(": ma_")))
-			to = (char *)memmove(to, line, length) + length;
-		line += length;
-	}
-	*to = '\0';
-	return text;
-}
-
 /* _i is the style. */
 START_TEST(every_event_prints_as_libtraceevent_prints_it)
 {
@@ -47,7 +30,7 @@ START_TEST(every_event_prints_as_libtraceevent_prints_it)
 		TDAT_AUTO(tdat_freep) char *ours = report_of(files.gl_pathv[i], compiled, 3);
 		TDAT_AUTO(tdat_freep) char *theirs = report_of(files.gl_pathv[i], interpreted, 1);
 
-		assert_same_lines(without_maple_events(ours), without_maple_events(theirs));
+		assert_same_lines(ours, theirs);
 	}
 	globfree(&files);
 }

@@ -30,23 +30,10 @@ static struct tdat_error *add_input(void *target, const char *value)
 	return flag_add_input(&args->inputs, value);
 }
 
-static struct tdat_error *add_string(void *target, const char *value)
-{
-	struct list *list = target;
-	const char **items = reallocarray(list->items, list->count + 2, sizeof(*items));
-
-	if (!items)
-		return tdat_error_system(ENOMEM, "%s", value);
-	items[list->count++] = value;
-	items[list->count] = NULL;
-	list->items = items;
-	return NULL;
-}
-
 #define SWITCH(member) FLAG_BOOL(struct report_args, member)
 #define STYLE(function) FLAG_MEMBER(function, enum tdat_text_style, struct report_args, text.style)
 #define INPUTS(function) FLAG_MEMBER(function, struct input_list, struct report_args, inputs)
-#define STRINGS(member) FLAG_MEMBER(add_string, struct list, struct report_args, member)
+#define STRINGS(member) FLAG_MEMBER(flag_add_string, struct list, struct report_args, member)
 
 static const struct flag report_flags[] = {
 	{ 'i', NULL, "FILE", "a trace to read; - is standard input (default: trace.dat)",

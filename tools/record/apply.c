@@ -8,7 +8,7 @@
 
 #include "cli.h"
 #include "record/events.h"
-#include "record/util.h"
+#include "util.h"
 
 /* The inode of the first PID namespace, which the kernel fixes. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU

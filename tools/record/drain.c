@@ -16,7 +16,7 @@
 #include <sys/eventfd.h>
 
 #include "record/queue.h"
-#include "record/util.h"
+#include "util.h"
 
 #define BATCH_BYTES ((size_t)128 * 1024)
 #define STACK_BYTES ((size_t)256 * 1024)

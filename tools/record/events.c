@@ -7,7 +7,7 @@
 #include <tracefs.h>
 
 #include "cli.h"
-#include "record/util.h"
+#include "util.h"
 
 #define BUILTIN_SYSTEM "ftrace"
 #define PARSE_ERROR "\nparse_error: "

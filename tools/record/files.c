@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "record/util.h"
+#include "util.h"
 
 #define FIRST_CAPACITY 8192
 

@@ -9,7 +9,7 @@
 #include <tracefs.h>
 
 #include "record/files.h"
-#include "record/util.h"
+#include "util.h"
 
 #define NS_PER_SECOND 1000000000ULL
 #define NS_PER_MICROSECOND 1000ULL

@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 
 #include "record/files.h"
-#include "record/util.h"
+#include "util.h"
 
 struct tdat_error *journal_open(struct journal *journal)
 {

@@ -2,7 +2,7 @@
 /* Saving a latency tracer's text. */
 #include "record/latency.h"
 
-#include "record/util.h"
+#include "util.h"
 
 struct tdat_error *latency_save(const struct instance *instance, struct tdat_writer *writer,
 				bool always, uint64_t *saved_us)

@@ -2,7 +2,7 @@
 /* Finding the new lines of a list. Only its last reading is kept, so memory does not grow. */
 #include "record/listing.h"
 
-#include "record/util.h"
+#include "util.h"
 
 static int compare_lines(const void *a, const void *b)
 {

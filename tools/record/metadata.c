@@ -12,7 +12,7 @@
 #include "cli.h"
 #include "record/events.h"
 #include "record/files.h"
-#include "record/util.h"
+#include "util.h"
 
 static struct tdat_error *start_writer(struct metadata *metadata, struct sink *sink)
 {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "input.h"
-#include "record/util.h"
+#include "util.h"
 
 static struct instance_plan *current_instance(struct plan *plan)
 {

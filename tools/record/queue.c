@@ -4,7 +4,7 @@
 
 #include <sys/eventfd.h>
 
-#include "record/util.h"
+#include "util.h"
 
 /* Past this, pages stay in the kernel, which counts what it has to drop. */
 #define QUEUE_BYTES ((size_t)32 * 1024 * 1024)

@@ -19,8 +19,8 @@
 #include "record/latency.h"
 #include "record/metadata.h"
 #include "record/summary.h"
-#include "record/util.h"
 #include "record/waiter.h"
+#include "util.h"
 
 #define CHECKPOINT_MS 500
 

@@ -8,7 +8,7 @@
 #include "cli.h"
 #include "progress.h"
 #include "record/sink.h"
-#include "record/util.h"
+#include "util.h"
 
 struct file_sink {
 	struct sink sink;

@@ -9,7 +9,7 @@
 #include <sys/timerfd.h>
 
 #include "cli.h"
-#include "record/util.h"
+#include "util.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP };
 

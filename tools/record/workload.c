@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "record/util.h"
+#include "util.h"
 
 /* If the recorder gives up or dies first, the channel closes and the command never runs. */
 static _Noreturn void hold_then_exec(int channel, char **argv, const sigset_t *mask)

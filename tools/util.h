@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Small helpers that the recorder's files share. */
-#ifndef TDAT_RECORD_UTIL_H
-#define TDAT_RECORD_UTIL_H
+/* Small helpers that the tool's files share. */
+#ifndef TDAT_UTIL_H
+#define TDAT_UTIL_H
 
 #include <stdlib.h>
 #include <string.h>
