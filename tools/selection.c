@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "output.h"
+#include "times.h"
 #include "util.h"
 
 #define MAX_CPU 65535
@@ -204,6 +205,57 @@ struct tdat_error *selection_apply(const struct selection *selection, struct tda
 	free(includes.items);
 	free(excludes.items);
 	return err;
+}
+
+/* Lower @first to the time of an input's first event. */
+static struct tdat_error *find_first(struct tdat_cursor *cursor, unsigned int input,
+				     struct tdat_reader *reader, uint64_t *first)
+{
+	const struct tdat_cpu_info *cpu;
+
+	for (unsigned int instance = 0; tdat_reader_instance(reader, instance); instance++) {
+		for (unsigned int i = 0; (cpu = tdat_reader_cpu(reader, instance, i)); i++) {
+			struct tdat_cpu_span span;
+			struct tdat_error *err =
+				tdat_cursor_cpu_span(cursor, input, instance, cpu->cpu, &span);
+
+			if (err)
+				return err;
+			if (span.has_events && span.first < *first)
+				*first = span.first;
+		}
+	}
+	return NULL;
+}
+
+static uint64_t absolute_time(const struct tdat_time_bound *bound, uint64_t first)
+{
+	if (bound->base != TDAT_TIME_RELATIVE)
+		return bound->time;
+	return bound->time > UINT64_MAX - first ? UINT64_MAX : first + bound->time;
+}
+
+struct tdat_error *selection_check_window(const struct selection *selection,
+					  struct tdat_cursor *cursor,
+					  struct tdat_reader *const *readers, unsigned int count,
+					  enum time_unit unit, bool aligned)
+{
+	const struct time_bound *from = &selection->from, *to = &selection->to;
+	uint64_t first = aligned ? 0 : UINT64_MAX;
+	struct tdat_selection window;
+	struct tdat_error *err;
+
+	if (!from->text || !to->text || from->relative == to->relative)
+		return NULL;
+	err = time_bounds_resolve(from, to, unit, &window);
+	for (unsigned int i = 0; !err && !aligned && i < count; i++)
+		err = find_first(cursor, i, readers[i], &first);
+	if (err || first == UINT64_MAX ||
+	    absolute_time(&window.from, first) <= absolute_time(&window.to, first))
+		return err;
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "--from %s is after --to %s; the first event is at %s", from->text,
+			      to->text, time_text(first, unit).text);
 }
 
 struct tdat_error *selection_explain(const struct selection *selection, unsigned int input,

@@ -58,6 +58,15 @@ struct tdat_error *selection_apply(const struct selection *selection, struct tda
 				   unsigned int input, struct tdat_reader *reader,
 				   enum time_unit unit);
 
+/*
+ * Refuse a window that ends before it starts, where only one end counts from the first event.
+ * @readers are the cursor's inputs. @aligned says that it shows that event at time 0.
+ */
+struct tdat_error *selection_check_window(const struct selection *selection,
+					  struct tdat_cursor *cursor,
+					  struct tdat_reader *const *readers, unsigned int count,
+					  enum time_unit unit, bool aligned);
+
 /* Print how each filter of an input reads: report -T. */
 struct tdat_error *selection_explain(const struct selection *selection, unsigned int input,
 				     struct tdat_reader *reader);

@@ -41,6 +41,9 @@ static struct tdat_error *print_events(const struct report_args *args, struct td
 					   report_time_unit(args, i))))
 			return err;
 	}
+	if ((err = selection_check_window(&args->selection, cursor, readers, args->inputs.count,
+					  report_time_unit(args, 0), args->cursor.align_times)))
+		return err;
 	opts.input_names = names;
 	opts.fields_events = (const char *const *)args->fields_events.items;
 	opts.format_events = (const char *const *)args->format_events.items;
