@@ -22,6 +22,11 @@ struct tdat_output_opts {
 	unsigned int threads;
 	/** The output will be the only copy: make it durable before it takes its name. */
 	bool sync;
+	/**
+	 * For a writer: when compression falls behind, pages go out plain instead of making
+	 * tdat_writer_add_pages() wait. Converting, or finishing version 7, compresses them.
+	 */
+	bool plain_when_busy;
 	/** Both are called on the calling thread. */
 	tdat_warning_fn *on_warning;
 	tdat_progress_fn *on_progress;

@@ -46,13 +46,18 @@ static unsigned int usable_cpus(void)
 	return online > 0 ? (unsigned int)online : 1;
 }
 
+unsigned int tdat_pool_count_threads(unsigned int threads)
+{
+	if (!threads)
+		threads = usable_cpus();
+	return MIN(threads, TDAT_MAX_THREADS);
+}
+
 struct tdat_error *tdat_pool_new(unsigned int threads, struct tdat_pool **out)
 {
 	struct tdat_pool *pool;
 
-	if (!threads)
-		threads = usable_cpus();
-	threads = MIN(threads, TDAT_MAX_THREADS);
+	threads = tdat_pool_count_threads(threads);
 	pool = calloc(1, sizeof(*pool) + threads * sizeof(pool->workers[0]));
 	if (!pool)
 		return tdat_error_nomem();
@@ -188,11 +193,18 @@ void tdat_pool_wait(struct tdat_pool *pool, struct tdat_task *task)
 	pthread_mutex_unlock(&pool->lock);
 }
 
-void tdat_pool_cancel(struct tdat_pool *pool, struct tdat_task *task)
+void tdat_pool_withdraw(struct tdat_pool *pool, struct tdat_task *task)
 {
 	pthread_mutex_lock(&pool->lock);
 	if (task->state == TASK_QUEUED)
 		dequeue(task, TASK_DONE);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void tdat_pool_cancel(struct tdat_pool *pool, struct tdat_task *task)
+{
+	tdat_pool_withdraw(pool, task);
+	pthread_mutex_lock(&pool->lock);
 	while (!tdat_task_done(task))
 		pthread_cond_wait(&pool->task_done, &pool->lock);
 	pthread_mutex_unlock(&pool->lock);

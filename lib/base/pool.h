@@ -26,6 +26,9 @@ struct tdat_task {
 	atomic_int state;
 };
 
+/* How many threads a pool gets that asks for @threads. */
+unsigned int tdat_pool_count_threads(unsigned int threads);
+
 /* Zero @threads means every CPU that the process may use. */
 struct tdat_error *tdat_pool_new(unsigned int threads, struct tdat_pool **pool);
 
@@ -42,6 +45,9 @@ bool tdat_task_done(const struct tdat_task *task);
 
 /* Return when @task is done, running it or others meanwhile. */
 void tdat_pool_wait(struct tdat_pool *pool, struct tdat_task *task);
+
+/* Withdraw @task if it has not started. One that has is left to run. */
+void tdat_pool_withdraw(struct tdat_pool *pool, struct tdat_task *task);
 
 /* Withdraw @task if it has not started, or else wait for it. */
 void tdat_pool_cancel(struct tdat_pool *pool, struct tdat_task *task);

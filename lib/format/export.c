@@ -297,9 +297,7 @@ struct tdat_error *tdat_export_model(struct tdat_model *model, struct tdat_sink 
 	struct tdat_error *err;
 
 	if ((err = tdat_export_plan(&export)) ||
-	    (err = tdat_packer_new(planned.threads, planned.compression, planned.level,
-				   &export.packer)) ||
-	    (err = write_container(&export)))
+	    (err = tdat_packer_new(&planned, &export.packer)) || (err = write_container(&export)))
 		return err;
 	export.bytes_done = export.bytes_total;
 	return report_progress(&export);

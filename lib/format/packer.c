@@ -5,6 +5,8 @@
 #include "base/pool.h"
 
 #define JOBS_PER_THREAD 4
+/* Pages come in bursts, which are no sign yet that compression is too slow. */
+#define BURST_JOBS 32
 /* Plain bytes in the making. One job may be larger, and then runs alone. */
 #define MAX_BYTES_IN_FLIGHT (32 * MIB)
 #define MAX_IDLE_BUFFER (4 * MIB)
@@ -53,39 +55,51 @@ struct tdat_packer {
 	struct workspace *workspaces; /* by thread */
 	unsigned int threads;
 
-	struct job *jobs; /* a ring */
+	struct job *jobs;
+	/* A ring of .capacity jobs, then for each thread a spare, which may still be running. */
+	struct job **slots;
 	size_t capacity;
 	size_t oldest;
 	size_t count;
 	size_t bytes_in_flight;
 };
 
-struct tdat_error *tdat_packer_new(unsigned int threads, enum tdat_compression compression,
-				   int level, struct tdat_packer **out)
+struct tdat_error *tdat_packer_new(const struct tdat_output_opts *opts, struct tdat_packer **out)
 {
 	TDAT_AUTO(tdat_pool_freep) struct tdat_pool *pool = NULL;
+	unsigned int threads = tdat_pool_count_threads(opts->threads);
+	size_t capacity = (size_t)threads * JOBS_PER_THREAD;
 	struct tdat_packer *packer;
 	struct tdat_error *err;
 
+	if (opts->plain_when_busy) {
+		/* A caller that never waits never compresses, so it needs a worker. */
+		threads = MAX(threads, 2);
+		capacity = MAX(capacity, BURST_JOBS);
+	}
 	if ((err = tdat_pool_new(threads, &pool)))
 		return err;
-	threads = tdat_pool_threads(pool);
 	packer = calloc(1, sizeof(*packer));
 	if (!packer)
 		return tdat_error_nomem();
 	packer->workspaces = calloc(threads, sizeof(*packer->workspaces));
-	packer->jobs = calloc(threads, JOBS_PER_THREAD * sizeof(*packer->jobs));
-	if (!packer->workspaces || !packer->jobs) {
+	packer->jobs = calloc(capacity + threads, sizeof(*packer->jobs));
+	packer->slots = calloc(capacity + threads, sizeof(struct job *));
+	if (!packer->workspaces || !packer->jobs || !packer->slots) {
 		tdat_packer_free(packer);
 		return tdat_error_nomem();
 	}
 	packer->pool = TDAT_TAKE(pool);
-	packer->compression = compression;
-	packer->level = level;
+	packer->compression = opts->compression;
+	packer->level = opts->level;
 	packer->threads = threads;
-	packer->capacity = (size_t)threads * JOBS_PER_THREAD;
+	packer->capacity = capacity;
 	for (unsigned int i = 0; i < threads; i++)
-		packer->workspaces[i].codec.compression = compression;
+		packer->workspaces[i].codec.compression = opts->compression;
+	for (size_t i = 0; i < capacity + threads; i++) {
+		packer->jobs[i].packer = packer;
+		packer->slots[i] = &packer->jobs[i];
+	}
 	*out = packer;
 	return NULL;
 }
@@ -118,7 +132,7 @@ void tdat_packer_free(struct tdat_packer *packer)
 	if (!packer)
 		return;
 	tdat_pool_free(packer->pool);
-	for (size_t i = 0; i < packer->capacity; i++) {
+	for (size_t i = 0; i < packer->capacity + packer->threads; i++) {
 		struct job *job = &packer->jobs[i];
 
 		clear_job(job);
@@ -133,6 +147,7 @@ void tdat_packer_free(struct tdat_packer *packer)
 		tdat_buffer_release(&packer->workspaces[i].chunk);
 	}
 	free(packer->jobs);
+	free(packer->slots);
 	free(packer->workspaces);
 	free(packer);
 }
@@ -270,7 +285,7 @@ static struct tdat_error *deliver_piece(const struct job *job, const struct piec
 
 static struct tdat_error *deliver_oldest(struct tdat_packer *packer)
 {
-	struct job *job = &packer->jobs[packer->oldest];
+	struct job *job = packer->slots[packer->oldest];
 	struct tdat_error *err;
 
 	tdat_pool_wait(packer->pool, &job->task);
@@ -286,13 +301,46 @@ static struct tdat_error *deliver_oldest(struct tdat_packer *packer)
 	return err;
 }
 
-static bool should_deliver(const struct tdat_packer *packer, size_t next_cost)
+static struct job **slot_at(const struct tdat_packer *packer, size_t place)
 {
-	if (!packer->count)
-		return false;
+	return &packer->slots[(packer->oldest + place) % packer->capacity];
+}
+
+/* Do a job again without compression. A worker that has begun it finishes among the spares. */
+static void overtake(struct tdat_packer *packer, struct job **slot)
+{
+	struct job **spare = &packer->slots[packer->capacity];
+	struct job *slow = *slot, *plain;
+
+	tdat_pool_withdraw(packer->pool, &slow->task);
+	/* There are more spares than workers. */
+	while (!tdat_task_done(&(*spare)->task))
+		spare++;
+	*slot = plain = *spare;
+	*spare = slow;
+	clear_job(plain);
+	plain->recipe = slow->recipe;
+	plain->recipe.compress = false;
+	plain->cost = slow->cost;
+	tdat_buffer_put(&plain->plain, slow->plain.data, slow->plain.size);
+	run_job(&plain->task, 0);
+}
+
+/* All of the backlog goes: workers that stayed at its head would be overtaken every time. */
+static void shed_backlog(struct tdat_packer *packer)
+{
+	for (size_t place = packer->count; place--;) {
+		struct job **slot = slot_at(packer, place);
+
+		if ((*slot)->recipe.plain_when_busy && !tdat_task_done(&(*slot)->task))
+			overtake(packer, slot);
+	}
+}
+
+static bool is_full(const struct tdat_packer *packer, size_t next_cost)
+{
 	return packer->count == packer->capacity ||
-	       packer->bytes_in_flight + next_cost > MAX_BYTES_IN_FLIGHT ||
-	       tdat_task_done(&packer->jobs[packer->oldest].task);
+	       packer->bytes_in_flight + next_cost > MAX_BYTES_IN_FLIGHT;
 }
 
 static struct tdat_error *begin_job(struct tdat_packer *packer, const struct tdat_recipe *recipe,
@@ -301,11 +349,17 @@ static struct tdat_error *begin_job(struct tdat_packer *packer, const struct tda
 	struct tdat_error *err;
 	struct job *job;
 
-	while (should_deliver(packer, cost))
+	while (packer->count) {
+		bool done = tdat_task_done(&(*slot_at(packer, 0))->task);
+
+		if (!done && !is_full(packer, cost))
+			break;
+		if (!done && recipe->plain_when_busy)
+			shed_backlog(packer);
 		if ((err = deliver_oldest(packer)))
 			return err;
-	job = &packer->jobs[(packer->oldest + packer->count) % packer->capacity];
-	job->packer = packer;
+	}
+	job = *slot_at(packer, packer->count);
 	job->recipe = *recipe;
 	job->cost = cost;
 	*out = job;

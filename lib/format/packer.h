@@ -9,6 +9,8 @@
 #ifndef TDAT_FORMAT_PACKER_H
 #define TDAT_FORMAT_PACKER_H
 
+#include <tracedat/writer.h>
+
 #include "format/model.h"
 
 /* The plain size of a chunk of latency text. */
@@ -43,12 +45,15 @@ struct tdat_recipe {
 	int min_level;
 	bool compress;
 	bool skip_crc;
+	/* For bytes: rather than wait for room, deliver them and the like before them plain. */
+	bool plain_when_busy;
 };
 
 struct tdat_packer;
 
-struct tdat_error *tdat_packer_new(unsigned int threads, enum tdat_compression compression,
-				   int level, struct tdat_packer **packer);
+/* @opts are settled. */
+struct tdat_error *tdat_packer_new(const struct tdat_output_opts *opts,
+				   struct tdat_packer **packer);
 
 /* Drops what has not been delivered. */
 void tdat_packer_free(struct tdat_packer *packer);

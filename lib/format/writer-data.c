@@ -84,7 +84,7 @@ static uint32_t chunk_size(const struct tdat_writer *writer, unsigned int instan
 }
 
 static struct tdat_error *pack_waiting(struct tdat_writer *writer, unsigned int instance,
-				       unsigned int cpu)
+				       unsigned int cpu, bool plain_when_busy)
 {
 	struct tdat_writer_track *track = &writer->instances.items[instance].tracks[cpu];
 	struct tdat_span pages = tdat_buffer_span(&track->pages);
@@ -97,6 +97,7 @@ static struct tdat_error *pack_waiting(struct tdat_writer *writer, unsigned int 
 		.plain_offset = track->plain_offset,
 		.chunk_size = chunk_size(writer, instance),
 		.compress = writer->opts.compression != TDAT_COMPRESSION_NONE,
+		.plain_when_busy = plain_when_busy,
 	};
 
 	recipe.layout.page_size = writer->instances.items[instance].page_size;
@@ -112,7 +113,7 @@ struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer)
 	for (unsigned int i = 0; i < writer->instances.count; i++)
 		for (unsigned int cpu = 0;
 		     writer->instances.items[i].tracks && cpu < writer->cpu_count; cpu++)
-			if ((err = pack_waiting(writer, i, cpu)))
+			if ((err = pack_waiting(writer, i, cpu, false)))
 				return err;
 	return tdat_packer_drain(writer->packer);
 }
@@ -149,7 +150,7 @@ static struct tdat_error *queue_pages(struct tdat_writer *writer, unsigned int i
 		at += size;
 		err = tdat_buffer_error(waiting);
 		if (!err && waiting->size >= full)
-			err = pack_waiting(writer, instance, cpu);
+			err = pack_waiting(writer, instance, cpu, writer->opts.plain_when_busy);
 	}
 	return err;
 }

@@ -141,7 +141,7 @@ static struct tdat_error *create(const char *path, int fd, const struct tdat_mac
 	if ((err = tdat_output_opts_settle(user_opts, opts, NULL)) ||
 	    (err = settle_machine(given, &machine)) || (err = settle_layout(writer, &machine)) ||
 	    (err = tdat_writer_push_instance(writer, "", machine.page_size)) ||
-	    (err = tdat_packer_new(opts->threads, opts->compression, opts->level, &writer->packer)))
+	    (err = tdat_packer_new(opts, &writer->packer)))
 		return err;
 	err = path ? tdat_sink_open(path, &writer->output) : tdat_sink_open_fd(fd, &writer->output);
 	if (err || (err = open_spool(writer)) ||
