@@ -12,6 +12,8 @@
  */
 #include "record/recording.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "record/apply.h"
@@ -75,18 +77,33 @@ static struct tdat_error *open_sources(struct recording *rec)
 	return NULL;
 }
 
-static struct tdat_error *prepare(struct recording *rec)
+static struct tdat_error *prepare_workload(struct recording *rec)
 {
-	char **command = rec->plan->command;
+	AUTO_CLOSE int output = -1;
 	struct tdat_error *err;
 
-	if ((err = waiter_open(&rec->waiter)) ||
-	    (command &&
-	     (err = workload_prepare(&rec->workload, command, &rec->waiter.original_mask))) ||
-	    (err = journal_open(&rec->journal)) || (err = open_sources(rec)))
+	if (!rec->plan->command)
+		return NULL;
+	if (rec->sink->takes_stdout && ((output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) < 0 ||
+					dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
+		return tdat_error_system(errno, "cannot redirect the command's output");
+	err = workload_prepare(&rec->workload, rec->plan->command, &rec->waiter.original_mask);
+	if (output >= 0)
+		dup2(output, STDOUT_FILENO);
+	return err;
+}
+
+static struct tdat_error *prepare(struct recording *rec)
+{
+	struct tdat_error *err;
+
+	if ((err = waiter_open(&rec->waiter)) || (err = journal_open(&rec->journal)) ||
+	    (err = open_sources(rec)) || (!rec->sink && (err = sink_open(rec->plan, &rec->sink))) ||
+	    (err = prepare_workload(rec)))
 		return err;
+	rec->summary.output = rec->sink->name ? rec->sink->name : rec->plan->output;
 	raise_file_limit();
-	return sink_open_file(rec->plan->output, &rec->sink);
+	return NULL;
 }
 
 static struct tdat_error *set_up(struct recording *rec)
@@ -162,13 +179,28 @@ static struct tdat_error *checkpoint(struct recording *rec, bool final)
 	 */
 	watermark = final ? now : rec->last_checkpoint;
 	rec->last_checkpoint = now;
-	return tdat_writer_flush(writer, watermark);
+	if ((err = tdat_writer_flush(writer, watermark)) || final || !rec->sink->ops->checkpoint)
+		return err;
+	return rec->sink->ops->checkpoint(rec->sink, watermark);
+}
+
+static struct tdat_error *trigger(struct recording *rec)
+{
+	struct tdat_error *err = checkpoint(rec, false);
+
+	if (err || !rec->sink->ops->trigger)
+		return err;
+	/* It takes a second checkpoint for the watermark to pass the signal. */
+	err = checkpoint(rec, false);
+	return err ? err : rec->sink->ops->trigger(rec->sink);
 }
 
 static bool ends_recording(struct recording *rec, const struct wakeup *wakeup)
 {
 	if (wakeup->signal == SIGCHLD)
 		return workload_reap(&rec->workload);
+	if (wakeup->signal == SIGUSR1)
+		return false;
 	/* The terminal sends Ctrl-C to the command by itself. */
 	if (wakeup->signal && !(wakeup->signal == SIGINT && wakeup->from_terminal))
 		workload_signal(&rec->workload, wakeup->signal);
@@ -191,6 +223,7 @@ static struct tdat_error *run(struct recording *rec)
 		cli_message("recording; press Ctrl-C to stop");
 	while (!(err = waiter_wait(&rec->waiter, &wakeup)) && !ends_recording(rec, &wakeup)) {
 		if ((wakeup.ready && (err = collect(rec))) ||
+		    (wakeup.signal == SIGUSR1 && (err = trigger(rec))) ||
 		    (wakeup.tick && (err = checkpoint(rec, false))))
 			break;
 	}
@@ -249,9 +282,9 @@ static void release(struct recording *rec)
 	waiter_close(&rec->waiter);
 }
 
-enum status record(const struct plan *plan)
+enum status record_into(const struct plan *plan, struct sink *sink)
 {
-	struct recording rec = { .plan = plan, .journal.fd = -1, .summary.output = plan->output };
+	struct recording rec = { .plan = plan, .journal.fd = -1, .sink = sink };
 	struct tdat_error *err, *unrestored;
 	enum status status;
 
@@ -268,4 +301,9 @@ enum status record(const struct plan *plan)
 	}
 	release(&rec);
 	return status;
+}
+
+enum status record(const struct plan *plan)
+{
+	return record_into(plan, NULL);
 }

@@ -5,8 +5,12 @@
 
 #include "cli.h"
 #include "record/plan.h"
+#include "record/sink.h"
 
 /* Record until the plan's command ends or a signal comes. Failure gets its message here. */
 enum status record(const struct plan *plan);
+
+/* The same into @sink, whatever the plan's output is. The sink is closed, also after a failure. */
+enum status record_into(const struct plan *plan, struct sink *sink);
 
 #endif

@@ -13,10 +13,10 @@
 struct file_sink {
 	struct sink sink;
 	struct tdat_writer *writer;
-	const char *path;
+	struct file_sink_opts opts;
 	int part_fd;
 	bool finished;
-	char part_path[];
+	char *part_path;
 };
 
 static struct file_sink *to_file(struct sink *sink)
@@ -27,12 +27,13 @@ static struct file_sink *to_file(struct sink *sink)
 static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machine *machine,
 				     struct tdat_writer **writer)
 {
+	struct file_sink *file = to_file(sink);
 	const struct tdat_output_opts opts = {
 		.size = sizeof(opts),
 		.container = TDAT_CONTAINER_STREAM,
+		.compression = file->opts.compression,
 		.on_warning = cli_show_warning,
 	};
-	struct file_sink *file = to_file(sink);
 	struct tdat_error *err =
 		tdat_writer_create_fd(file->part_fd, machine, &opts, &file->writer);
 
@@ -50,8 +51,8 @@ static struct tdat_error *convert_part(const struct file_sink *file)
 	};
 	const struct tdat_output_opts output_opts = {
 		.size = sizeof(output_opts),
-		.container = TDAT_CONTAINER_V7,
-		.compression = TDAT_COMPRESSION_ZSTD,
+		.container = file->opts.container,
+		.compression = file->opts.compression,
 		.sync = true,
 		.on_warning = cli_show_warning,
 		.on_progress = progress_update,
@@ -66,7 +67,7 @@ static struct tdat_error *convert_part(const struct file_sink *file)
 	if ((err = tdat_reader_open_fd(file->part_fd, &open_opts, &reader)))
 		return err;
 	progress_start(&progress, "finishing");
-	err = tdat_convert(reader, file->path, &output_opts);
+	err = tdat_convert(reader, file->opts.path, &output_opts);
 	tdat_reader_close(reader);
 	return err;
 }
@@ -85,7 +86,7 @@ static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_tota
 	if ((err = convert_part(file)))
 		return err;
 	file->finished = true;
-	if (!stat(file->path, &status))
+	if (!stat(file->opts.path, &status))
 		totals->bytes_written = (uint64_t)status.st_size;
 	return NULL;
 }
@@ -98,10 +99,11 @@ static void file_close(struct sink *sink, bool keep)
 	close(file->part_fd);
 	if (keep && !file->finished)
 		cli_message(
-			"what was recorded is in %s; finish it with: tdat convert -i %s -o FILE",
+			"what was recorded is in %s; finish it with: tdat recover -i %s -o FILE",
 			file->part_path, file->part_path);
 	else if (unlink(file->part_path) && errno != ENOENT)
 		cli_warning("cannot remove %s: %s", file->part_path, strerror(errno));
+	free(file->part_path);
 	free(file);
 }
 
@@ -110,35 +112,48 @@ static struct tdat_error *create_part(struct file_sink *file)
 	struct stat status;
 
 	/* Better to learn this now than when the recording is over. */
-	if (!stat(file->path, &status) && !S_ISREG(status.st_mode))
+	if (!stat(file->opts.path, &status) && !S_ISREG(status.st_mode))
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "cannot record to %s: not a regular file",
-				      file->path);
+				      file->opts.path);
 	file->part_fd = open(file->part_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (file->part_fd >= 0)
 		return NULL;
 	if (errno != EEXIST)
 		return tdat_error_system(errno, "cannot create %s", file->part_path);
 	return tdat_error_new(TDAT_ERR_ARGUMENT,
-			      "%s holds an unfinished recording: save it with tdat convert and "
+			      "%s holds an unfinished recording: save it with tdat recover and "
 			      "remove it, or choose another name with -o",
 			      file->part_path);
 }
 
-struct tdat_error *sink_open_file(const char *path, struct sink **sink)
+static char *name_part(const struct file_sink_opts *opts)
 {
-	static const struct sink_ops ops = { file_begin, file_finish, file_close };
-	size_t part_size = strlen(path) + sizeof(".part");
-	struct file_sink *file = calloc(1, sizeof(*file) + part_size);
+	const char *directory = opts->temp_directory;
+	char *path;
+	int length = directory ? asprintf(&path, "%s/%s.part", directory, basename(opts->path)) :
+				 asprintf(&path, "%s.part", opts->path);
+
+	return length < 0 ? NULL : path;
+}
+
+struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink **sink)
+{
+	static const struct sink_ops ops = {
+		.begin = file_begin,
+		.finish = file_finish,
+		.close = file_close,
+	};
+	struct file_sink *file = malloc(sizeof(*file));
 	struct tdat_error *err;
 
 	if (!file)
 		return out_of_memory();
-	file->sink.ops = &ops;
-	file->path = path;
-	snprintf(file->part_path, part_size, "%s.part", path);
-	if ((err = create_part(file)))
+	*file = (struct file_sink){ .sink.ops = &ops, .opts = *opts, .part_path = name_part(opts) };
+	if ((err = file->part_path ? create_part(file) : out_of_memory())) {
+		free(file->part_path);
 		free(file);
-	else
-		*sink = &file->sink;
-	return err;
+		return err;
+	}
+	*sink = &file->sink;
+	return NULL;
 }

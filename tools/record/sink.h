@@ -5,12 +5,18 @@
 
 #include <tracedat.h>
 
+struct plan;
 struct sink;
 
+/* All are called on the main thread. An error ends the recording. */
 struct sink_ops {
 	/* Make the writer, which belongs to the sink. */
 	struct tdat_error *(*begin)(struct sink *sink, const struct tdat_machine *machine,
 				    struct tdat_writer **writer);
+	/* Optional: the writer has been flushed, with every CPU complete up to raw @watermark. */
+	struct tdat_error *(*checkpoint)(struct sink *sink, uint64_t watermark);
+	/* Optional: SIGUSR1 came, and a checkpoint with a later watermark has followed it. */
+	struct tdat_error *(*trigger)(struct sink *sink);
 	/* Complete the output. The totals are those of the final result. */
 	struct tdat_error *(*finish)(struct sink *sink, struct tdat_writer_totals *totals);
 	/* Free the sink. An unfinished output is removed, or if @keep the user is told of it. */
@@ -19,9 +25,24 @@ struct sink_ops {
 
 struct sink {
 	const struct sink_ops *ops;
+	/* What the summary calls the output. NULL stands for the plan's name for it. */
+	const char *name;
+	/* The sink uses standard output, so the traced command's goes to standard error. */
+	bool takes_stdout;
 };
 
-/* Record to PATH.part in the stream form, and finish that into @path in version 7. */
-struct tdat_error *sink_open_file(const char *path, struct sink **sink);
+/* Open the sink that @plan asks for. The plan must outlive it. */
+struct tdat_error *sink_open(const struct plan *plan, struct sink **sink);
+
+/* The strings must outlive the sink. Zero means the default. */
+struct file_sink_opts {
+	const char *path;
+	const char *temp_directory; /* for the .part file, which is otherwise beside @path */
+	enum tdat_container container;
+	enum tdat_compression compression;
+};
+
+/* Record to PATH.part in the stream form, and finish that into PATH. */
+struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink **sink);
 
 #endif

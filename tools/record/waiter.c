@@ -29,8 +29,9 @@ static void block_signals(sigset_t *awaited, sigset_t *original)
 		sigdelset(awaited, SIGHUP);
 	signal(SIGCHLD, SIG_DFL);
 	sigaddset(awaited, SIGCHLD);
+	sigaddset(awaited, SIGUSR1);
 
-	/* A message to a closed pipe must not end us with tracing on. */
+	/* A write to a closed pipe or socket must fail, and not end us with tracing on. */
 	blocked = *awaited;
 	sigaddset(&blocked, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &blocked, original);

@@ -21,7 +21,7 @@ struct waiter {
 struct wakeup {
 	bool tick;
 	bool ready;
-	int signal; /* SIGCHLD, one that asks us to end, or 0 */
+	int signal; /* SIGCHLD, SIGUSR1, one that asks us to end, or 0 */
 	bool from_terminal;
 };
 

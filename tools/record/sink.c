@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: MIT
+/* Choosing a plan's sink. */
+#include "record/sink.h"
+
+#include "record/plan.h"
+
+struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
+{
+	const struct file_sink_opts file = {
+		.path = plan->output,
+	};
+
+	return sink_open_file(&file, sink);
+}
