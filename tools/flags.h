@@ -71,4 +71,19 @@ void flags_print_help(const struct command *command);
 /* Parse a decimal number from @min to @max. */
 struct tdat_error *parse_number(const char *text, long long min, long long max, long long *number);
 
+/* Parse a size such as 4096, 64M or 1.5GiB. K, M, G and T are powers of 1024, however spelled. */
+struct tdat_error *parse_size(const char *text, uint64_t *bytes);
+
+/* Parse a time such as 500ms, 30s or 5min. It needs its unit. */
+struct tdat_error *parse_duration(const char *text, uint64_t *ns);
+
+/* How much of a trace: a size or a time. The other is 0. */
+struct amount {
+	uint64_t bytes;
+	uint64_t ns;
+};
+
+/* Parse either. A bare number is refused, and so is "5m", which could be both. */
+struct tdat_error *parse_amount(const char *text, struct amount *amount);
+
 #endif

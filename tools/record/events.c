@@ -128,11 +128,12 @@ static struct tdat_error *for_each_request(const struct instance *instance, even
 	AUTO_FREE char *names = NULL;
 	struct tdat_error *err;
 
-	if (!plan->event_count)
+	if (!plan->events.count)
 		return NULL;
 	err = list_all(instance, &names);
-	for (size_t i = 0; !err && i < plan->event_count; i++) {
-		const struct event_request *request = &plan->events[i];
+	for (size_t i = 0; !err && i < plan->events.count; i++) {
+		const struct event_request *request =
+			(struct event_request *)plan->events.items + i;
 
 		err = settle(for_each_match(instance, names, request, step), instance, request,
 			     left_as);

@@ -6,27 +6,146 @@
 #include "flags.h"
 #include "record/plan.h"
 
+/* Parse the command line of @command into a plan, and if it makes sense hand that to @act. */
+enum status plan_run(const struct command *command, int argc, char **argv,
+		     enum status (*act)(const struct plan *plan));
+
 /* clang-format off */
 
 /* For commands that set tracing up. */
-#define PLAN_TRACING_FLAGS                                                                       \
-	{ 'e', NULL, "EVENT", "trace EVENT: a name, a system, SYSTEM:NAME, a glob or all",       \
-	  FLAG_CALL(plan_add_event) },                                                           \
-	{ 'f', NULL, "FILTER", "keep only what FILTER matches of the -e before it",              \
-	  FLAG_CALL(plan_add_filter) },                                                          \
-	{ 'p', NULL, "TRACER", "run TRACER, such as function, function_graph or wakeup_rt",      \
-	  FLAG_CALL(plan_set_tracer) }
+#define PLAN_TRACING_FLAGS                                                                         \
+	{ 'e', NULL, "EVENT", "trace EVENT: a name, a system, SYSTEM:NAME, a glob or all",         \
+	  FLAG_CALL(plan_add_event) },                                                             \
+	{ 'f', NULL, "FILTER", "keep only what FILTER matches of the -e before it",                \
+	  FLAG_CALL(plan_add_filter) },                                                            \
+	{ 'R', NULL, "TRIGGER", "give TRIGGER to the -e before it",                                \
+	  FLAG_CALL(plan_add_trigger) },                                                           \
+	{ 'v', NULL, NULL, "leave out the events of every -e after it",                            \
+	  FLAG_BOOL(struct plan, negating) },                                                      \
+	{ 'i', NULL, NULL, "ignore events that this kernel lacks",                                 \
+	  FLAG_BOOL(struct plan, ignore_missing) },                                                \
+	{ 0, "probe", "PROBE", "define and trace a kprobe or uprobe: 'p:NAME PLACE ARG...'",       \
+	  FLAG_CALL(plan_add_probe) },                                                             \
+	{ 'T', NULL, NULL, "add a stack trace to each event",                                      \
+	  FLAG_CALL(plan_set_event_stacks) },                                                      \
+	{ 'p', NULL, "TRACER", "run TRACER, such as function, function_graph or wakeup_rt",        \
+	  FLAG_CALL(plan_set_tracer) },                                                            \
+	{ 'l', NULL, "FUNCTION", "trace only FUNCTION: a name, a glob or a regex",                 \
+	  FLAG_CALL(plan_add_function) },                                                          \
+	{ 'n', NULL, "FUNCTION", "never trace FUNCTION",                                           \
+	  FLAG_CALL(plan_add_skipped_function) },                                                  \
+	{ 'g', NULL, "FUNCTION", "graph only FUNCTION and what it calls",                          \
+	  FLAG_CALL(plan_add_graph_function) },                                                    \
+	{ 0, "module", "MODULE", "take the functions of -l and -n from MODULE",                    \
+	  FLAG_CALL(plan_set_module) },                                                            \
+	{ 0, "func-stack", NULL, "add a stack trace to each function of -l",                       \
+	  FLAG_CALL(plan_set_function_stacks) },                                                   \
+	{ 0, "max-graph-depth", "N", "graph no deeper than N calls",                               \
+	  FLAG_CALL(plan_set_max_graph_depth) },                                                   \
+	{ 'd', NULL, NULL, "keep latency tracers from tracing functions",                          \
+	  FLAG_BOOL(struct plan, no_function_trace) },                                             \
+	{ 'D', NULL, NULL, "as -d, and switch function tracing off for the whole system",          \
+	  FLAG_CALL(plan_disable_ftrace) },                                                        \
+	{ 'F', NULL, NULL, "trace only COMMAND",                                                   \
+	  FLAG_BOOL(struct plan, only_command) },                                                  \
+	{ 'P', NULL, "PID", "trace only the task PID",                                             \
+	  FLAG_CALL(plan_add_pids) },                                                              \
+	{ 'c', NULL, NULL, "with -F or -P: trace their children too",                              \
+	  FLAG_CALL(plan_set_follow_children) },                                                   \
+	{ 0, "user", "USER", "run COMMAND as USER",                                                \
+	  FLAG_STRING(struct plan, user) },                                                        \
+	{ 'B', NULL, "NAME", "apply the flags after it to the instance NAME",                      \
+	  FLAG_CALL(plan_begin_instance) },                                                        \
+	{ 'C', NULL, "CLOCK", "take times from CLOCK, such as local, mono or boot",                \
+	  FLAG_CALL(plan_set_clock) },                                                             \
+	{ 'b', NULL, "KIB", "the size of each CPU's buffer",                                       \
+	  FLAG_CALL(plan_set_buffer_size) },                                                       \
+	{ 0, "subbuf-size", "KIB", "the size of a sub-buffer, which limits that of an event",      \
+	  FLAG_CALL(plan_set_subbuf_size) },                                                       \
+	{ 'M', NULL, "MASK", "trace only the CPUs of the hexadecimal MASK; -1 is all",             \
+	  FLAG_CALL(plan_set_cpu_mask) },                                                          \
+	{ 'O', NULL, "OPTION", "set one of ftrace's options, or clear it with noOPTION",           \
+	  FLAG_CALL(plan_add_option) },                                                            \
+	{ 0, "cmdlines-size", "N", "have the kernel remember N task names",                        \
+	  FLAG_MEMBER(plan_set_count, unsigned int, struct plan, cmdlines_size) },                 \
+	{ 'q', "quiet", NULL, "print only warnings and errors",                                    \
+	  FLAG_BOOL(struct plan, quiet) },                                                         \
+	PLAN_REFUSED_FLAGS
 
 /* For commands that read the buffers while tracing is on. */
-#define PLAN_DRAINING_FLAGS                                                                      \
-	{ 0, "no-filter", NULL, "trace tdat's own threads too",                                  \
+#define PLAN_DRAINING_FLAGS                                                                        \
+	{ 'k', NULL, NULL, "keep the settings afterwards, with tracing off",                       \
+	  FLAG_BOOL(struct plan, keep) },                                                          \
+	{ 'r', NULL, "PRIORITY", "read the buffers at this real-time priority",                    \
+	  FLAG_MEMBER(plan_set_priority, unsigned int, struct plan, reader_priority) },            \
+	{ 's', NULL, "MICROSECONDS", "look at the buffers this often",                             \
+	  FLAG_MEMBER(plan_set_interval, unsigned int, struct plan, interval_us) },                \
+	{ 0, "no-filter", NULL, "trace tdat's own threads too",                                    \
 	  FLAG_BOOL(struct plan, trace_self) }
 
 /* For commands that write a trace. */
-#define PLAN_OUTPUT_FLAGS                                                                        \
-	{ 'o', "output", "FILE", "the trace to write (default: trace.dat)",                      \
-	  FLAG_CALL(plan_set_output) }
+#define PLAN_OUTPUT_FLAGS                                                                          \
+	{ 'o', "output", "OUTPUT", "a file (default: trace.dat), - or HOST:PORT",                  \
+	  FLAG_CALL(plan_set_output) },                                                            \
+	{ 0, "temp", "DIR", "keep the unfinished file in DIR",                                     \
+	  FLAG_STRING(struct plan, temp_directory) },                                              \
+	FLAG_FILE_VERSION(struct plan, container),                                                 \
+	FLAG_COMPRESSION(struct plan, compression),                                                \
+	{ 0, "date", NULL, "have times shown as the time of day",                                  \
+	  FLAG_BOOL(struct plan, date) },                                                          \
+	{ 'm', NULL, "KIB", "keep only about the last KIB of each CPU",                            \
+	  FLAG_MEMBER(plan_set_count, unsigned int, struct plan, max_kb_per_cpu) },                \
+	{ 0, "flight", "SIZE|TIME", "keep only the latest; write on SIGUSR1 and at the end",       \
+	  FLAG_MEMBER(plan_set_amount, struct amount, struct plan, flight) },                      \
+	{ 0, "flight-memory", "SIZE", "the most memory that --flight TIME may take",               \
+	  FLAG_MEMBER(plan_set_size, uint64_t, struct plan, flight_memory) },                      \
+	{ 0, "rotate", "SIZE|TIME", "start a new file after each SIZE or TIME",                    \
+	  FLAG_MEMBER(plan_set_amount, struct amount, struct plan, rotate) },                      \
+	{ 0, "keep", "N", "with --rotate: keep only the last N files",                             \
+	  FLAG_MEMBER(plan_set_count, unsigned int, struct plan, keep_files) }
+
+/* For commands that leave tracing to run by itself. */
+#define PLAN_STARTING_FLAGS                                                                        \
+	{ 0, "fork", NULL, "do not wait for COMMAND",                                              \
+	  FLAG_BOOL(struct plan, detach) }
+
+/* trace-cmd's other flags. Each is refused, with a value or without. */
+#define PLAN_REFUSED_FLAGS                                                                         \
+	PLAN_REFUSE('N', NULL, network),                                                           \
+	PLAN_REFUSE('t', NULL, network),                                                           \
+	PLAN_REFUSE('A', NULL, guests),                                                            \
+	PLAN_REFUSE('V', NULL, guests),                                                            \
+	PLAN_REFUSE(0, "name", guests),                                                            \
+	PLAN_REFUSE(0, "no-fifos", guests),                                                        \
+	PLAN_REFUSE(0, "proxy", guests),                                                           \
+	PLAN_REFUSE(0, "tsync-interval", guests),                                                  \
+	PLAN_REFUSE('G', NULL, profile),                                                           \
+	PLAN_REFUSE('H', NULL, profile),                                                           \
+	PLAN_REFUSE('S', NULL, profile),                                                           \
+	PLAN_REFUSE(0, "profile", profile),                                                        \
+	PLAN_REFUSE('a', NULL, all_formats),                                                       \
+	PLAN_REFUSE(0, "ts-offset", offset),                                                       \
+	PLAN_REFUSE(0, "tsc2nsec", tsc),                                                           \
+	PLAN_REFUSE(0, "poll", poll),                                                              \
+	PLAN_REFUSE(0, "debug", logging),                                                          \
+	PLAN_REFUSE(0, "stderr", logging),                                                         \
+	PLAN_REFUSE(0, "verbose", logging),                                                        \
+	PLAN_REFUSE(0, "proc-map", other)
+
+#define PLAN_REFUSE(letter, name, why) { letter, name, "[=X]", NULL, FLAG_CALL(plan_refuse_##why) }
 
 /* clang-format on */
+
+/* The setters of these rows. */
+flag_fn plan_add_event, plan_add_filter, plan_add_function, plan_add_graph_function,
+	plan_add_option, plan_add_pids, plan_add_probe, plan_add_skipped_function, plan_add_trigger,
+	plan_begin_instance, plan_disable_ftrace, plan_set_amount, plan_set_buffer_size,
+	plan_set_clock, plan_set_count, plan_set_cpu_mask, plan_set_event_stacks,
+	plan_set_follow_children, plan_set_function_stacks, plan_set_interval,
+	plan_set_max_graph_depth, plan_set_module, plan_set_output, plan_set_priority,
+	plan_set_size, plan_set_subbuf_size, plan_set_tracer;
+flag_fn plan_refuse_all_formats, plan_refuse_guests, plan_refuse_logging, plan_refuse_network,
+	plan_refuse_offset, plan_refuse_other, plan_refuse_poll, plan_refuse_profile,
+	plan_refuse_tsc;
 
 #endif

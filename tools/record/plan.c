@@ -1,99 +1,61 @@
 // SPDX-License-Identifier: MIT
-/* Building a plan. */
+/* A plan's life, and questions about it. */
 #include "record/plan.h"
-
-#include <stdio.h>
 
 #include "input.h"
 #include "util.h"
 
-static struct instance_plan *current_instance(struct plan *plan)
+struct tdat_error *plan_add_instance(struct plan *plan, const char *name)
 {
-	return &plan->instances[plan->instance_count - 1];
+	struct instance_plan *instances;
+
+	instances = reallocarray(plan->instances, plan->instance_count + 1, sizeof(*instances));
+	if (!instances)
+		return out_of_memory();
+	instances[plan->instance_count++] = (struct instance_plan){ .name = name };
+	plan->instances = instances;
+	return NULL;
 }
 
 struct tdat_error *plan_init(struct plan *plan)
 {
 	*plan = (struct plan){ .output = DEFAULT_TRACE };
-	plan->instances = calloc(1, sizeof(*plan->instances));
-	if (!plan->instances)
-		return out_of_memory();
-	plan->instance_count = 1;
-	return NULL;
+	return plan_add_instance(plan, NULL);
+}
+
+static void release_instance(struct instance_plan *instance)
+{
+	struct event_request *requests = instance->events.items;
+
+	for (size_t i = 0; i < instance->events.count; i++) {
+		free(requests[i].pattern);
+		free(requests[i].filter);
+		free(requests[i].triggers.items);
+	}
+	free(requests);
+	free(instance->functions.items);
+	free(instance->skipped_functions.items);
+	free(instance->graph_functions.items);
+	free(instance->pids.items);
+	free(instance->options.items);
 }
 
 void plan_release(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->instance_count; i++) {
-		struct instance_plan *instance = &plan->instances[i];
-
-		for (size_t j = 0; j < instance->event_count; j++)
-			free(instance->events[j].filter);
-		free(instance->events);
-	}
+	for (size_t i = 0; i < plan->instance_count; i++)
+		release_instance(&plan->instances[i]);
 	free(plan->instances);
 }
 
-struct tdat_error *plan_add_event(void *plan, const char *pattern)
+bool plan_traces(const struct instance_plan *instance)
 {
-	struct instance_plan *instance = current_instance(plan);
-	struct event_request *events;
-
-	events = reallocarray(instance->events, instance->event_count + 1, sizeof(*events));
-	if (!events)
-		return out_of_memory();
-	events[instance->event_count++] = (struct event_request){ .pattern = pattern };
-	instance->events = events;
-	return NULL;
-}
-
-struct tdat_error *plan_add_filter(void *plan, const char *filter)
-{
-	struct instance_plan *instance = current_instance(plan);
-	struct event_request *request;
-	char *joined;
-
-	if (!instance->event_count)
-		return tdat_error_new(TDAT_ERR_ARGUMENT,
-				      "a filter must follow the -e that it is for");
-	if (!filter[strspn(filter, " \t\n")])
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "the filter is empty");
-	request = &instance->events[instance->event_count - 1];
-	if (!request->filter)
-		joined = strdup(filter);
-	else if (asprintf(&joined, "(%s) && (%s)", request->filter, filter) < 0)
-		joined = NULL;
-	if (!joined)
-		return out_of_memory();
-	free(request->filter);
-	request->filter = joined;
-	return NULL;
-}
-
-struct tdat_error *plan_set_tracer(void *plan, const char *tracer)
-{
-	struct instance_plan *instance = current_instance(plan);
-
-	if (instance->tracer)
-		return tdat_error_new(TDAT_ERR_ARGUMENT,
-				      "only one tracer can run at a time, not both %s and %s",
-				      instance->tracer, tracer);
-	instance->tracer = tracer;
-	return NULL;
-}
-
-struct tdat_error *plan_set_output(void *plan, const char *name)
-{
-	if (!*name || !strcmp(name, "-"))
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "the output must be the name of a file");
-	((struct plan *)plan)->output = name;
-	return NULL;
+	return instance->tracer || instance->events.count;
 }
 
 bool plan_is_empty(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->instance_count; i++)
-		if (plan->instances[i].tracer || plan->instances[i].event_count)
+		if (plan_traces(&plan->instances[i]))
 			return false;
 	return true;
 }

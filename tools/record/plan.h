@@ -2,42 +2,92 @@
 /*
  * A plan: what the user asked to have traced, before the kernel has been consulted.
  *
- * Strings point into argv, unless they are said to be owned.
+ * Zero, NULL or an empty list means that the flag was not given. Strings point into argv, unless
+ * they are said to be owned.
  */
 #ifndef TDAT_RECORD_PLAN_H
 #define TDAT_RECORD_PLAN_H
 
-#include "flags.h"
+#include "list.h"
 
-/* One -e, and the -f flags after it. */
+/* One -e or --probe, and the -f and -R flags after it. */
 struct event_request {
-	const char *pattern;
-	char *filter; /* owned; NULL for none */
+	char *pattern;	      /* owned */
+	char *filter;	      /* owned */
+	struct list triggers; /* strings */
+	const char *probe;    /* --probe: the definition of the event, which .pattern then names */
+	bool excluded;	      /* it came after -v */
 };
 
 struct instance_plan {
-	const char *tracer; /* NULL for none */
-	struct event_request *events;
-	size_t event_count;
+	const char *name; /* -B; NULL for the top instance */
+	bool remove;	  /* -v came just before the -B */
+
+	struct list events; /* struct event_request */
+	const char *tracer;
+	struct list functions;	       /* -l: strings, as in all the lists below */
+	struct list skipped_functions; /* -n */
+	struct list graph_functions;   /* -g */
+	const char *module;
+	const char *max_graph_depth;
+	bool function_stacks;
+	bool event_stacks; /* -T */
+
+	struct list pids;     /* -P: each may be several, with commas between */
+	bool follow_children; /* -c */
+
+	struct list options; /* -O */
+	const char *clock;
+	const char *cpu_mask;
+	unsigned int buffer_kb;
+	unsigned int subbuf_kb;
 };
 
 struct plan {
 	/* The top instance comes first. Flags apply to the last. */
 	struct instance_plan *instances;
 	size_t instance_count;
-	const char *output;
-	char **command; /* NULL to trace until a signal comes */
-	bool trace_self;
+	bool negating; /* while parsing: there was a -v since the last -B */
+
+	char **command;	   /* NULL to trace until a signal comes */
+	const char *user;  /* who runs the command */
+	bool only_command; /* -F */
+	bool detach;	   /* --fork: the command is not waited for */
+
+	bool ignore_missing;	    /* -i */
+	bool no_function_trace;	    /* -d or -D */
+	bool disable_ftrace;	    /* -D */
+	unsigned int cmdlines_size; /* how many task names the kernel remembers */
+	bool quiet;
+
+	bool keep;		      /* -k: tracefs is not put back */
+	bool trace_self;	      /* --no-filter */
+	unsigned int reader_priority; /* -r: for SCHED_FIFO */
+	unsigned int interval_us;     /* -s */
+
+	const char *output; /* never NULL: a file, "-" or HOST:PORT, as typed */
+	const char *temp_directory;
+	enum tdat_container container;
+	enum tdat_compression compression;
+	bool date;
+	unsigned int max_kb_per_cpu; /* -m */
+	struct amount flight;
+	uint64_t flight_memory; /* in bytes */
+	struct amount rotate;
+	unsigned int keep_files; /* --keep */
 };
 
 /* Start a plan of the top instance alone. plan_release() follows even a failure. */
 struct tdat_error *plan_init(struct plan *plan);
 void plan_release(struct plan *plan);
 
-/* These take a struct plan, and are the setters of plan-flags.h. */
-flag_fn plan_add_event, plan_add_filter, plan_set_tracer, plan_set_output;
+/* Add an instance, to which the flags then apply. */
+struct tdat_error *plan_add_instance(struct plan *plan, const char *name);
 
-/* Whether the plan has neither an event nor a tracer. */
+/* Whether the instance has an event or a tracer. */
+bool plan_traces(const struct instance_plan *instance);
+
+/* Whether no instance has. */
 bool plan_is_empty(const struct plan *plan);
 
 /* Whether the instance's tracer keeps the worst latency as text, instead of a flow of events. */

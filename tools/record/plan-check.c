@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: MIT
+/* A command line as a whole: flags that do not go together, and flags that only trace-cmd has. */
+#include "record/plan-flags.h"
+
+#define DEFINE_REFUSAL(why, message)                                        \
+	struct tdat_error *plan_refuse_##why(void *plan, const char *value) \
+	{                                                                   \
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED, message);       \
+	}
+
+DEFINE_REFUSAL(network, "trace-cmd's own network protocol is not spoken; "
+			"use -o HOST:PORT, and tdat listen or nc at the other end")
+DEFINE_REFUSAL(guests, "trace-cmd's agents are not supported; "
+		       "run tdat record -o HOST:PORT in the guest")
+DEFINE_REFUSAL(profile, "trace-cmd's profiling is not supported; record the events with -e and -T")
+DEFINE_REFUSAL(all_formats, "not needed: the format of every enabled event is saved")
+DEFINE_REFUSAL(offset, "not supported while recording; use tdat report --ts-offset")
+DEFINE_REFUSAL(tsc, "not supported; record with -C x86-tsc and use tdat report --ts2secs")
+DEFINE_REFUSAL(poll, "not supported; -s sets how often the buffers are looked at")
+DEFINE_REFUSAL(logging,
+	       "not supported: messages always go to standard error, and -q makes them few")
+DEFINE_REFUSAL(other, "this flag of trace-cmd is not supported")
+
+static bool is_set(struct amount amount)
+{
+	return amount.bytes || amount.ns;
+}
+
+/* These return what is wrong, or NULL. */
+static const char *check_output(const struct plan *plan)
+{
+	if (plan->container == TDAT_CONTAINER_V6 && plan->compression &&
+	    plan->compression != TDAT_COMPRESSION_NONE)
+		return "version 6 has no compression";
+	if (is_set(plan->flight) + is_set(plan->rotate) + !!plan->max_kb_per_cpu > 1)
+		return "give only one of --flight, --rotate and -m";
+	if (plan->flight_memory && !plan->flight.ns)
+		return "--flight-memory needs --flight TIME";
+	if (plan->keep_files && !is_set(plan->rotate))
+		return "--keep needs --rotate; it is -k that keeps the settings";
+	return NULL;
+}
+
+static const char *check_command(const struct plan *plan)
+{
+	if (plan->command)
+		return NULL;
+	if (plan->only_command)
+		return "-F needs a command to trace";
+	if (plan->user)
+		return "--user needs a command to run";
+	return plan->detach ? "--fork needs a command to run" : NULL;
+}
+
+static enum status parse(const struct command *command, int argc, char **argv, struct plan *plan)
+{
+	const char *problem;
+	enum status status;
+	char **operands;
+
+	if ((status = flags_parse(command, argc, argv, plan, &operands)))
+		return status;
+	plan->command = *operands ? operands : NULL;
+	if ((problem = check_output(plan)) || (problem = check_command(plan)))
+		return cli_usage_error(command, "%s", problem);
+	return STATUS_OK;
+}
+
+enum status plan_run(const struct command *command, int argc, char **argv,
+		     enum status (*act)(const struct plan *plan))
+{
+	struct plan plan;
+	enum status status;
+
+	if (!(status = cli_finish(plan_init(&plan))) &&
+	    !(status = parse(command, argc, argv, &plan)))
+		status = act(&plan);
+	plan_release(&plan);
+	return status;
+}

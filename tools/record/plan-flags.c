@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: MIT
+/* Building a plan, flag by flag. */
+#include "record/plan-flags.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "record/probes.h"
+#include "util.h"
+
+#define MAX_REALTIME_PRIORITY 99
+
+static struct instance_plan *current(void *target)
+{
+	struct plan *plan = target;
+
+	return &plan->instances[plan->instance_count - 1];
+}
+
+static struct tdat_error *set_in_range(void *target, const char *value, int min, int max)
+{
+	long long number = 0;
+	struct tdat_error *err = parse_number(value, min, max, &number);
+
+	*(unsigned int *)target = (unsigned int)number;
+	return err;
+}
+
+struct tdat_error *plan_set_count(void *target, const char *value)
+{
+	return set_in_range(target, value, 1, INT_MAX);
+}
+
+struct tdat_error *plan_set_interval(void *target, const char *value)
+{
+	return set_in_range(target, value, 0, INT_MAX);
+}
+
+struct tdat_error *plan_set_priority(void *target, const char *value)
+{
+	return set_in_range(target, value, 0, MAX_REALTIME_PRIORITY);
+}
+
+struct tdat_error *plan_set_size(void *target, const char *value)
+{
+	return parse_size(value, target);
+}
+
+struct tdat_error *plan_set_amount(void *target, const char *value)
+{
+	return parse_amount(value, target);
+}
+
+/* An empty value would match everything, or clear a setting. */
+static struct tdat_error *require_text(const char *value)
+{
+	if (value[strspn(value, " \t\n")])
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "the value is empty");
+}
+
+static struct tdat_error *add_text(struct list *list, const char *value)
+{
+	struct tdat_error *err = require_text(value);
+
+	return err ? err : flag_add_string(list, value);
+}
+
+static struct tdat_error *set_text(const char **target, const char *value)
+{
+	*target = value;
+	return require_text(value);
+}
+
+/* The plan takes over @pattern, which is NULL if there was no memory for it. */
+static struct tdat_error *add_request(struct plan *plan, char *pattern, const char *probe)
+{
+	const struct event_request request = {
+		.pattern = pattern,
+		.probe = probe,
+		.excluded = plan->negating,
+	};
+	struct tdat_error *err;
+
+	if (!pattern)
+		return out_of_memory();
+	if ((err = list_append(&current(plan)->events, &request, sizeof(request))))
+		free(pattern);
+	return err;
+}
+
+struct tdat_error *plan_add_event(void *plan, const char *pattern)
+{
+	struct tdat_error *err = require_text(pattern);
+
+	return err ? err : add_request(plan, strdup(pattern), NULL);
+}
+
+struct tdat_error *plan_add_probe(void *plan, const char *definition)
+{
+	struct probe probe;
+	struct tdat_error *err = probe_parse(definition, &probe);
+
+	return err ? err : add_request(plan, strdup(probe.event), definition);
+}
+
+static struct event_request *last_request(struct plan *plan)
+{
+	struct list *events = &current(plan)->events;
+
+	return events->count ? (struct event_request *)events->items + events->count - 1 : NULL;
+}
+
+struct tdat_error *plan_add_filter(void *plan, const char *filter)
+{
+	struct event_request *request = last_request(plan);
+	char *joined;
+
+	if (!request)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a filter must follow the -e that it is for");
+	if (!filter[strspn(filter, " \t\n")])
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the filter is empty");
+	if (!request->filter)
+		joined = strdup(filter);
+	else if (asprintf(&joined, "(%s) && (%s)", request->filter, filter) < 0)
+		joined = NULL;
+	if (!joined)
+		return out_of_memory();
+	free(request->filter);
+	request->filter = joined;
+	return NULL;
+}
+
+struct tdat_error *plan_add_trigger(void *plan, const char *trigger)
+{
+	struct event_request *request = last_request(plan);
+
+	if (!request)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a trigger must follow the -e that it is for");
+	return add_text(&request->triggers, trigger);
+}
+
+struct tdat_error *plan_set_tracer(void *plan, const char *tracer)
+{
+	struct instance_plan *instance = current(plan);
+
+	if (instance->tracer)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "only one tracer can run at a time, not both %s and %s",
+				      instance->tracer, tracer);
+	return set_text(&instance->tracer, tracer);
+}
+
+struct tdat_error *plan_add_function(void *plan, const char *function)
+{
+	return add_text(&current(plan)->functions, function);
+}
+
+struct tdat_error *plan_add_skipped_function(void *plan, const char *function)
+{
+	return add_text(&current(plan)->skipped_functions, function);
+}
+
+struct tdat_error *plan_add_graph_function(void *plan, const char *function)
+{
+	return add_text(&current(plan)->graph_functions, function);
+}
+
+struct tdat_error *plan_set_module(void *plan, const char *module)
+{
+	if (current(plan)->module)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "for a second module, write -l ':mod:%s'",
+				      module);
+	return set_text(&current(plan)->module, module);
+}
+
+struct tdat_error *plan_set_max_graph_depth(void *plan, const char *depth)
+{
+	long long number;
+
+	current(plan)->max_graph_depth = depth;
+	return parse_number(depth, 0, INT_MAX, &number);
+}
+
+struct tdat_error *plan_set_function_stacks(void *plan, const char *none)
+{
+	return flag_set_true(&current(plan)->function_stacks, none);
+}
+
+struct tdat_error *plan_set_event_stacks(void *plan, const char *none)
+{
+	return flag_set_true(&current(plan)->event_stacks, none);
+}
+
+struct tdat_error *plan_set_follow_children(void *plan, const char *none)
+{
+	return flag_set_true(&current(plan)->follow_children, none);
+}
+
+struct tdat_error *plan_disable_ftrace(void *target, const char *none)
+{
+	struct plan *plan = target;
+
+	plan->no_function_trace = true;
+	plan->disable_ftrace = true;
+	return NULL;
+}
+
+struct tdat_error *plan_add_pids(void *plan, const char *pids)
+{
+	AUTO_FREE char *copy = strdup(pids);
+	struct tdat_error *err;
+	long long pid;
+
+	if (!copy)
+		return out_of_memory();
+	for (char *rest = copy; rest;)
+		if ((err = parse_number(strsep(&rest, ","), 0, INT_MAX, &pid)))
+			return err;
+	return flag_add_string(&current(plan)->pids, pids);
+}
+
+struct tdat_error *plan_begin_instance(void *target, const char *name)
+{
+	struct plan *plan = target;
+	/* A -v that no -e has made use of is for this flag. */
+	const bool remove = plan->negating && !(last_request(plan) && last_request(plan)->excluded);
+	struct tdat_error *err;
+
+	if (!*name || strchr(name, '/') || !strcmp(name, ".") || !strcmp(name, "..") ||
+	    strlen(name) > NAME_MAX)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' cannot name an instance", name);
+	for (size_t i = 1; i < plan->instance_count; i++)
+		if (!strcmp(plan->instances[i].name, name))
+			return tdat_error_new(TDAT_ERR_ARGUMENT,
+					      "give all the flags of '%s' after one -B", name);
+	if ((err = plan_add_instance(plan, name)))
+		return err;
+	current(plan)->remove = remove;
+	plan->negating = false;
+	return NULL;
+}
+
+struct tdat_error *plan_set_clock(void *plan, const char *clock)
+{
+	return set_text(&current(plan)->clock, clock);
+}
+
+struct tdat_error *plan_set_buffer_size(void *plan, const char *kib)
+{
+	return plan_set_count(&current(plan)->buffer_kb, kib);
+}
+
+struct tdat_error *plan_set_subbuf_size(void *plan, const char *kib)
+{
+	return plan_set_count(&current(plan)->subbuf_kb, kib);
+}
+
+struct tdat_error *plan_set_cpu_mask(void *plan, const char *mask)
+{
+	const char *digits = mask + (strncasecmp(mask, "0x", 2) ? 0 : 2);
+
+	if (strcmp(mask, "-1") != 0 &&
+	    (digits[strspn(digits, "0123456789abcdefABCDEF,")] || !digits[strspn(digits, "0,")]))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "'%s' is not a hexadecimal mask with a CPU in it", mask);
+	current(plan)->cpu_mask = digits;
+	return NULL;
+}
+
+struct tdat_error *plan_add_option(void *plan, const char *option)
+{
+	if (strpbrk(option, "/. \n"))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' cannot name an option", option);
+	return add_text(&current(plan)->options, option);
+}
+
+struct tdat_error *plan_set_output(void *plan, const char *name)
+{
+	if (!*name)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the output needs a name");
+	((struct plan *)plan)->output = name;
+	return NULL;
+}
