@@ -36,6 +36,7 @@ extern const struct command convert_command;
 extern const struct command dump_command;
 extern const struct command info_command;
 extern const struct command record_command;
+extern const struct command recover_command;
 extern const struct command report_command;
 
 /* Messages are one line each on standard error, after "tdat: ". Give no final newline. */

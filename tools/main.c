@@ -8,7 +8,8 @@
 #include "output.h"
 
 static const struct command *const commands[] = {
-	&record_command, &report_command, &info_command, &convert_command, &dump_command,
+	&record_command,  &report_command,  &info_command,
+	&convert_command, &recover_command, &dump_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: MIT
+/* tdat recover: make a normal file of an unfinished or damaged one, and say what it holds. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "conversion.h"
+#include "times.h"
+#include "util.h"
+
+/* What reading has found wrong with the input. */
+struct findings {
+	bool cut;     /* it ends early */
+	bool damaged; /* anything else */
+};
+
+static const struct flag recover_flags[] = {
+	{ 'i', NULL, "FILE", "the unfinished or damaged trace; - is standard input",
+	  FLAG_MEMBER(flag_set_input, struct input, struct conversion, input) },
+	{ 'o', "output", "FILE", "the trace to write", FLAG_STRING(struct conversion, output) },
+	CONVERSION_FORM_FLAGS,
+	{ 0 },
+};
+
+static void note_warning(void *context, const struct tdat_error *warning)
+{
+	struct findings *findings = context;
+
+	if (tdat_error_code(warning) == TDAT_ERR_TRUNCATED && !findings->cut)
+		findings->cut = true;
+	else
+		findings->damaged = true;
+	cli_show_warning(NULL, warning);
+}
+
+static struct tdat_error *open_input(struct input *input, struct findings *findings)
+{
+	struct tdat_open_opts opts = {
+		.size = sizeof(opts),
+		.on_warning = note_warning,
+		.context = findings,
+		.salvage = true,
+	};
+
+	if (strcmp(input->path, "-") != 0)
+		return tdat_reader_open(input->path, &opts, &input->reader);
+	if (isatty(STDIN_FILENO))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "give the trace in a file or a pipe");
+	opts.name = "standard input";
+	return tdat_reader_open_fd(STDIN_FILENO, &opts, &input->reader);
+}
+
+/* Users delete the input afterwards, so the output must be a file that we can sync and read. */
+static struct tdat_error *check_output(const struct conversion *conversion)
+{
+	struct stat file;
+
+	if (conversion_overwrites_input(conversion))
+		return conversion_refuse_input(conversion);
+	if (conversion_writes_descriptor(conversion) ||
+	    (!stat(conversion->output, &file) && !S_ISREG(file.st_mode)))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "%s is not a regular file; tdat convert writes to others",
+				      conversion->output);
+	return NULL;
+}
+
+static void print_tally(const char *path, const struct tdat_tally *tally, enum time_unit unit)
+{
+	char span[64] = "", lost[64] = "";
+
+	if (tally->events)
+		snprintf(span, sizeof(span), " from %s to %s",
+			 time_text(tally->first_time, unit).text,
+			 time_text(tally->last_time, unit).text);
+	if (tally->lost)
+		snprintf(lost, sizeof(lost), "; the kernel had lost %s%" PRIu64,
+			 tally->uncounted ? "more than " : "", tally->lost);
+	else if (tally->uncounted)
+		snprintf(lost, sizeof(lost), "; the kernel had lost some");
+	cli_message("%s: saved %" PRIu64 " event%s%s%s%s", path, tally->events,
+		    tally->events == 1 ? "" : "s", span,
+		    tally->text_size ? " and latency text" : "", lost);
+}
+
+/* The count is the output's own: the input's summaries include chunks that proved unreadable. */
+static struct tdat_error *describe_output(const struct conversion *conversion, enum time_unit unit)
+{
+	const struct tdat_open_opts open_opts = { .size = sizeof(open_opts), .salvage = true };
+	const struct tdat_stats_opts stats_opts = {
+		.size = sizeof(stats_opts),
+		.threads = conversion->opts.threads,
+	};
+	struct tdat_reader *reader;
+	struct tdat_stats *stats;
+	struct tdat_error *err;
+
+	if ((err = tdat_reader_open(conversion->output, &open_opts, &reader)))
+		return err;
+	if (!(err = tdat_stats_collect(reader, &stats_opts, &stats))) {
+		print_tally(conversion->output, tdat_stats_total(stats), unit);
+		tdat_stats_free(stats);
+	}
+	tdat_reader_close(reader);
+	return err;
+}
+
+static struct tdat_error *describe_end(struct tdat_reader *reader, enum time_unit unit)
+{
+	uint64_t watermark;
+	struct tdat_error *err = tdat_reader_watermark(reader, &watermark);
+
+	if (err)
+		return err;
+	if (watermark)
+		cli_message("every CPU is complete up to %s", time_text(watermark, unit).text);
+	else
+		cli_message("the recording ended before any time was known to be complete");
+	return NULL;
+}
+
+static enum status recover(const struct conversion *conversion, const struct findings *findings)
+{
+	struct tdat_reader *reader = conversion->input.reader;
+	const struct tdat_file_info *info = tdat_reader_info(reader);
+	enum time_unit unit = info->nanosecond_clock ? TIME_NANOSECONDS : TIME_TICKS;
+	/* Other containers keep one CPU after another, so that a cut takes more than their end. */
+	bool unfinished = info->container == TDAT_CONTAINER_STREAM && findings->cut;
+	enum status status;
+
+	if ((status = cli_finish(conversion_run(conversion, "recovering"))) ||
+	    (status = cli_finish(describe_output(conversion, unit))))
+		return status;
+	if (!tdat_reader_damaged(reader)) {
+		cli_message("%s was whole: nothing is missing", info->name);
+		return STATUS_OK;
+	}
+	if (unfinished && !findings->damaged)
+		return cli_finish(describe_end(reader, unit));
+	cli_message("%s is damaged: what the warnings name is missing", info->name);
+	return STATUS_PARTIAL;
+}
+
+static enum status run_recover(int argc, char **argv)
+{
+	struct findings findings = { 0 };
+	struct conversion conversion;
+	enum status status;
+
+	if ((status = conversion_parse(&conversion, &recover_command, argc, argv)) ||
+	    (status = cli_finish(check_output(&conversion))) ||
+	    (status = cli_finish(open_input(&conversion.input, &findings))))
+		return status;
+	conversion.opts.sync = true;
+	status = recover(&conversion, &findings);
+	tdat_reader_close(conversion.input.reader);
+	return status;
+}
+
+const struct command recover_command = {
+	.name = "recover",
+	.summary = "make a normal file of an unfinished or damaged trace",
+	.synopsis = "[FLAG...] -i FILE -o OUTPUT",
+	.examples = "tdat recover -i trace.dat.part -o trace.dat",
+	.flags = recover_flags,
+	.run = run_recover,
+};
