@@ -3,34 +3,50 @@
 #include "record/metadata.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/utsname.h>
-#include <tracefs.h>
 
 #include "cli.h"
 #include "record/events.h"
 #include "record/files.h"
+#include "record/wall-clock.h"
 #include "util.h"
+
+/* The file lists all clocks, with the one in use in brackets. The caller frees *@clock. */
+static struct tdat_error *read_clock(const struct instance *instance, char **clock)
+{
+	AUTO_FREE char *clocks = NULL;
+	struct tdat_error *err;
+	const char *bracket;
+
+	if ((err = instance_read(instance, "trace_clock", &clocks)))
+		return err;
+	bracket = strchr(clocks, '[');
+	*clock = bracket ? strndup(bracket + 1, strcspn(bracket + 1, "]")) : strdup("local");
+	return *clock ? NULL : out_of_memory();
+}
 
 static struct tdat_error *start_writer(struct metadata *metadata, struct sink *sink)
 {
 	const struct instance *top = metadata->top;
-	AUTO_FREE char *clock = tracefs_get_clock(NULL);
+	AUTO_FREE char *clock = NULL;
 	AUTO_FREE char *header_page = NULL;
 	AUTO_FREE char *header_event = NULL;
 	struct tdat_machine machine = {
 		.size = sizeof(machine),
 		.cpu_count = top->cpus[top->cpu_count - 1] + 1,
-		.clock = clock,
 	};
 	struct tdat_error *err;
 
 	if ((err = instance_page_size(top, &machine.page_size)) ||
+	    (err = read_clock(top, &clock)) ||
 	    (err = instance_read(top, "events/header_page", &header_page)) ||
 	    (err = instance_read(top, "events/header_event", &header_event)))
 		return err;
+	machine.clock = clock;
 	machine.header_page = text_span(header_page);
 	machine.header_event = text_span(header_event);
 	return sink->ops->begin(sink, &machine, &metadata->writer);
@@ -79,6 +95,44 @@ static struct tdat_error *add_identity(struct metadata *metadata)
 				      (struct tdat_span){ &id, sizeof(id) });
 }
 
+struct tdat_error *metadata_add_instance(struct metadata *metadata, struct instance *instance)
+{
+	AUTO_FREE char *clock = NULL;
+	struct tdat_error *err;
+	uint32_t page_size;
+
+	if (!instance->plan->name)
+		return NULL;
+	if ((err = read_clock(instance, &clock)) ||
+	    (err = instance_page_size(instance, &page_size)))
+		return err;
+	return tdat_writer_add_instance(metadata->writer, instance->plan->name, clock, page_size,
+					&instance->number);
+}
+
+struct tdat_error *metadata_add_date(struct metadata *metadata, const struct instance *instance)
+{
+	AUTO_FREE char *clock = NULL;
+	struct tdat_error *err;
+	int64_t offset_us;
+
+	if ((err = read_clock(instance, &clock)))
+		return err;
+	/* The option counts for all instances, and a second one would be added to the first. */
+	if (metadata->dated_clock) {
+		if (strcmp(clock, metadata->dated_clock) != 0)
+			cli_warning("the dates in %s will be wrong: its clock is %s, not %s",
+				    instance->directory, clock, metadata->dated_clock);
+		return NULL;
+	}
+	if ((err = wall_clock_offset(instance, clock, &offset_us)))
+		return err;
+	metadata->dated_clock = clock;
+	clock = NULL;
+	return add_text_option(metadata, TDAT_ID_DATE, "%s0x%" PRIx64, offset_us < 0 ? "-" : "",
+			       (uint64_t)imaxabs(offset_us));
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -125,6 +179,14 @@ struct tdat_error *metadata_add_formats(struct metadata *metadata, const struct 
 	struct tdat_error *err = instance_read(instance, "set_event", &enabled);
 
 	return err ? err : add_new_formats(metadata, enabled);
+}
+
+struct tdat_error *metadata_add_all_formats(struct metadata *metadata)
+{
+	AUTO_FREE char *available = NULL;
+	struct tdat_error *err = instance_read(metadata->top, "available_events", &available);
+
+	return err ? err : add_new_formats(metadata, available);
 }
 
 static struct tdat_error *add_new_lines(struct metadata *metadata, uint16_t id,
@@ -230,10 +292,14 @@ struct tdat_error *metadata_begin(struct metadata *metadata, const struct instan
 struct tdat_error *metadata_add_statistics(struct metadata *metadata,
 					   const struct instance *instance)
 {
+	const char *name = instance->plan->name;
+	struct tdat_error *err;
+
+	if (name && (err = add_text_option(metadata, TDAT_ID_CPUSTAT, "\nBuffer: %s\n\n", name)))
+		return err;
 	for (unsigned int i = 0; i < instance->cpu_count; i++) {
 		unsigned int cpu = instance->cpus[i];
 		AUTO_FREE char *stats = NULL;
-		struct tdat_error *err;
 
 		if ((err = instance_read(instance, cpu_file(cpu, "stats").text, &stats)) ||
 		    (err = add_text_option(metadata, TDAT_ID_CPUSTAT, "CPU: %u\n%s", cpu, stats)))
@@ -249,4 +315,5 @@ void metadata_release(struct metadata *metadata)
 	listing_release(&metadata->printk_formats);
 	listing_release(&metadata->module_symbols);
 	free(metadata->modules);
+	free(metadata->dated_clock);
 }

@@ -16,11 +16,21 @@ struct metadata {
 	struct listing printk_formats;
 	struct listing module_symbols;
 	char *modules; /* /proc/modules when the symbols were read */
+	char *dated_clock; /* the clock that metadata_add_date() has measured */
 };
 
 /* Start @sink's writer for this machine, and give it all that is needed to read the pages. */
 struct tdat_error *metadata_begin(struct metadata *metadata, const struct instance *top,
 				  struct sink *sink);
+
+/* Declare an instance whose clock and page size are final, and set its number in the output. */
+struct tdat_error *metadata_add_instance(struct metadata *metadata, struct instance *instance);
+
+/* For --date, with each instance that is saved: make the first one's times show as wall time. */
+struct tdat_error *metadata_add_date(struct metadata *metadata, const struct instance *instance);
+
+/* Add the format of every event, for buffers that were filled under unknown settings. */
+struct tdat_error *metadata_add_all_formats(struct metadata *metadata);
 
 /* Add the formats of events that have been enabled in @instance since the last call. */
 struct tdat_error *metadata_add_formats(struct metadata *metadata, const struct instance *instance);
@@ -31,7 +41,7 @@ struct tdat_error *metadata_add_names(struct metadata *metadata);
 /* At the end: add the symbols of modules that were loaded meanwhile. */
 struct tdat_error *metadata_add_late_symbols(struct metadata *metadata);
 
-/* At the end: add the statistics of each CPU. */
+/* At the end: add the statistics of each CPU. The top instance must come first. */
 struct tdat_error *metadata_add_statistics(struct metadata *metadata,
 					   const struct instance *instance);
 
