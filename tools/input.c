@@ -51,6 +51,7 @@ static struct tdat_error *open_reader(struct input *input)
 		.size = sizeof(opts),
 		.on_warning = input->no_warnings ? NULL : cli_show_warning,
 		.salvage = !input->refuse_damage,
+		.follow = input->follow,
 	};
 
 	if (strcmp(input->path, "-") != 0)

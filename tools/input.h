@@ -12,6 +12,8 @@ struct input {
 	/* Fail at damage. By default it draws a warning, and reading goes on. */
 	bool refuse_damage;
 	bool no_warnings;
+	/* Read a recording on a pipe while it arrives, through one cursor. */
+	bool follow;
 	bool verbose;
 	struct tdat_reader *reader;
 };

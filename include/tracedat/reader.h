@@ -72,6 +72,12 @@ struct tdat_open_opts {
 	void *context;
 	/** Go on past damage where that is possible, instead of failing. */
 	bool salvage;
+	/**
+	 * If the stream form arrives on a pipe or socket, do not wait for its end: opening returns
+	 * at the first watermark, and a cursor waits for more as it needs to. Such a reader serves
+	 * one thread and one cursor, and what it hands out lives only until that cursor moves.
+	 */
+	bool follow;
 };
 
 /** Open a trace in any container. Only headers are read; the rest is read when it is needed. */

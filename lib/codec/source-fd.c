@@ -14,6 +14,8 @@
 struct fd_source {
 	struct tdat_source source;
 	int fd;
+	int feed; /* what .fd is a growing copy of, or -1 */
+	struct tdat_buffer piece;
 };
 
 static struct tdat_error *fd_read(struct tdat_source *source, uint64_t offset, void *to,
@@ -41,31 +43,60 @@ static void fd_close(struct tdat_source *source)
 	struct fd_source *file = container_of(source, struct fd_source, source);
 
 	tdat_fd_closep(&file->fd);
+	tdat_fd_closep(&file->feed);
+	tdat_buffer_release(&file->piece);
 	free(file);
 }
 
-static const struct tdat_source_ops fd_ops = { .read = fd_read, .close = fd_close };
-
-static struct tdat_error *spool(struct fd_source *file, int from)
+static struct tdat_error *fd_await(struct tdat_source *source, uint64_t size)
 {
-	TDAT_AUTO(tdat_freep) void *piece = malloc(SPOOL_PIECE_SIZE);
+	struct fd_source *file = container_of(source, struct fd_source, source);
 	struct tdat_error *err;
-	ssize_t got;
 
-	if (!piece)
-		return tdat_error_nomem();
-	if ((err = tdat_fd_open_scratch(NULL, &file->fd)))
-		return err;
-	while ((got = read(from, piece, SPOOL_PIECE_SIZE)) != 0) {
-		if (got < 0 && tdat_fd_can_retry(from, POLLIN))
+	while (source->growing && source->size < size) {
+		ssize_t got = read(file->feed, file->piece.data, file->piece.size);
+
+		if (got < 0 && tdat_fd_can_retry(file->feed, POLLIN))
 			continue;
-		if (got < 0)
+		/* A sender that died may reset its connection. What it sent is as good as any cut
+		 * file. */
+		if (got < 0 && errno != ECONNRESET)
 			return tdat_error_system(errno, "cannot read");
-		if ((err = tdat_fd_write(file->fd, (struct tdat_span){ piece, (size_t)got })))
+		source->growing = got > 0;
+		if (!source->growing)
+			break;
+		if ((err = tdat_fd_write(file->fd,
+					 (struct tdat_span){ file->piece.data, (size_t)got })))
 			return tdat_error_prefix(err, "temporary copy");
-		file->source.size += (uint64_t)got;
+		source->size += (uint64_t)got;
 	}
 	return NULL;
+}
+
+/* Where the file system cannot punch holes, the copy just keeps growing. */
+static void fd_forget(struct tdat_source *source, uint64_t offset, size_t size)
+{
+	fallocate(container_of(source, struct fd_source, source)->fd,
+		  FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
+}
+
+static const struct tdat_source_ops fd_ops = { fd_read, fd_await, fd_forget, fd_close };
+
+static struct tdat_error *duplicate(int fd, int *copy)
+{
+	*copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return *copy < 0 ? tdat_error_system(errno, "cannot open") : NULL;
+}
+
+static struct tdat_error *spool(struct fd_source *file, int feed)
+{
+	struct tdat_error *err;
+
+	file->source.growing = true;
+	if ((err = tdat_buffer_resize(&file->piece, SPOOL_PIECE_SIZE)) ||
+	    (err = duplicate(feed, &file->feed)))
+		return err;
+	return tdat_fd_open_scratch(NULL, &file->fd);
 }
 
 static struct tdat_error *attach(struct fd_source *file, int fd)
@@ -81,8 +112,7 @@ static struct tdat_error *attach(struct fd_source *file, int fd)
 	if (!S_ISREG(status.st_mode) || status.st_size == 0 || lseek(fd, 0, SEEK_CUR) != 0)
 		return spool(file, fd);
 	file->source.size = (uint64_t)status.st_size;
-	file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	return file->fd < 0 ? tdat_error_system(errno, "cannot open") : NULL;
+	return duplicate(fd, &file->fd);
 }
 
 struct tdat_error *tdat_source_open_fd(int fd, struct tdat_source **source)
@@ -92,7 +122,7 @@ struct tdat_error *tdat_source_open_fd(int fd, struct tdat_source **source)
 
 	if (!file)
 		return tdat_error_nomem();
-	*file = (struct fd_source){ .source.ops = &fd_ops, .fd = -1 };
+	*file = (struct fd_source){ .source.ops = &fd_ops, .fd = -1, .feed = -1 };
 	if ((err = attach(file, fd))) {
 		fd_close(&file->source);
 		return err;

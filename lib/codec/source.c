@@ -13,6 +13,17 @@ void tdat_source_close(struct tdat_source *source)
 		source->ops->close(source);
 }
 
+struct tdat_error *tdat_source_await(struct tdat_source *source, uint64_t size)
+{
+	return source->growing ? source->ops->await(source, size) : NULL;
+}
+
+void tdat_source_forget(struct tdat_source *source, uint64_t offset, size_t size)
+{
+	if (source->growing)
+		source->ops->forget(source, offset, size);
+}
+
 static struct tdat_error *check_range(const struct tdat_source *source, uint64_t offset,
 				      size_t size)
 {

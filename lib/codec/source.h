@@ -12,18 +12,28 @@ struct tdat_source_ops {
 	/* The range lies within .size. */
 	struct tdat_error *(*read)(struct tdat_source *source, uint64_t offset, void *to,
 				   size_t size);
+	/* Optional, for a source that grows: see tdat_source_await() and tdat_source_forget(). */
+	struct tdat_error *(*await)(struct tdat_source *source, uint64_t size);
+	void (*forget)(struct tdat_source *source, uint64_t offset, size_t size);
 	void (*close)(struct tdat_source *source);
 };
 
 struct tdat_source {
 	const struct tdat_source_ops *ops;
 	uint64_t size;
+	bool growing;
 };
 
-/* Keeps a duplicate of @fd. What cannot seek is first copied to an unnamed temporary file. */
+/* Keeps a duplicate of @fd. What cannot seek grows in an unnamed temporary file. */
 struct tdat_error *tdat_source_open_fd(int fd, struct tdat_source **source);
 struct tdat_error *tdat_source_open_memory(struct tdat_span bytes, struct tdat_source **source);
 void tdat_source_close(struct tdat_source *source);
+
+/* Wait until the source has @size bytes, or stops growing. No other thread may use it meanwhile. */
+struct tdat_error *tdat_source_await(struct tdat_source *source, uint64_t size);
+
+/* These bytes of a growing source will not be read again. */
+void tdat_source_forget(struct tdat_source *source, uint64_t offset, size_t size);
 
 /* Read exactly @size bytes, or fail with TDAT_ERR_TRUNCATED. */
 struct tdat_error *tdat_source_read(struct tdat_source *source, uint64_t offset, void *to,

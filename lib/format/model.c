@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Looking things up in a model, reporting its damage, and freeing it. */
 #include "format/model-build.h"
+#include "format/stream.h"
 
 static void release_instance(struct tdat_instance *instance)
 {
@@ -32,6 +33,7 @@ void tdat_model_free(struct tdat_model *model)
 	free(model->regions.items);
 	free((char *)model->info.name);
 	free((char *)model->info.compression_version);
+	tdat_stream_reader_free(model->follower);
 	tdat_source_close(model->source);
 	pthread_mutex_destroy(&model->warning_lock);
 	pthread_mutex_destroy(&model->section_lock);

@@ -71,6 +71,11 @@ struct tdat_model {
 	TDAT_ARRAY(struct tdat_instance) instances; /* the top one first */
 	TDAT_ARRAY(struct tdat_region) regions;	    /* in file order; owns the labels */
 
+	/* While a stream is still arriving: its reader, and the raw time up to which it is whole.
+	 */
+	struct tdat_stream_reader *follower;
+	uint64_t watermark;
+
 	tdat_warning_fn *on_warning;
 	void *context;
 	bool salvage;

@@ -67,36 +67,48 @@ static struct tdat_error *read_trace_dat(struct tdat_model *model)
 	return tdat_read_v7(model, &file.scan);
 }
 
-static struct tdat_error *read_container(struct tdat_model *model)
+/* Load @start, and wait for all the rest unless it is a stream that may be followed. */
+static struct tdat_error *sniff(struct tdat_source *source, bool follow, struct tdat_buffer *start)
 {
-	uint8_t bytes[SNIFF_SIZE];
-	struct tdat_span start = { bytes, (size_t)MIN(sizeof(bytes), model->source->size) };
 	struct tdat_error *err;
 
+	if ((err = tdat_source_await(source, follow ? TDAT_MAGIC_SIZE : UINT64_MAX)) ||
+	    (err = tdat_source_load(source, 0, (size_t)MIN(SNIFF_SIZE, source->size), start)))
+		return err;
+	return source->growing && !tdat_stream_has_magic(tdat_buffer_span(start))
+		       ? sniff(source, false, start)
+		       : NULL;
+}
+
+static struct tdat_error *read_container(struct tdat_model *model, bool follow)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer start = { 0 };
+	struct tdat_error *err;
+
+	if ((err = sniff(model->source, follow, &start)))
+		return err;
 	if (!start.size)
 		return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "the file is empty");
-	if ((err = tdat_source_read(model->source, 0, bytes, start.size)))
-		return err;
-	if (memcmp(bytes, TDAT_MAGIC, MIN(start.size, TDAT_MAGIC_SIZE)) == 0)
+	if (memcmp(start.data, TDAT_MAGIC, MIN(start.size, TDAT_MAGIC_SIZE)) == 0)
 		return read_trace_dat(model);
-	if (!tdat_stream_has_magic(start))
+	if (!tdat_stream_has_magic(tdat_buffer_span(&start)))
 		return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "this is not a trace.dat file");
 	model->info.container = TDAT_CONTAINER_STREAM;
 	return tdat_stream_read(model);
 }
 
-static struct tdat_error *fill(struct tdat_model *model, const char *name)
+static struct tdat_error *fill(struct tdat_model *model, const struct tdat_open_opts *opts)
 {
 	struct tdat_instance *top;
 	struct tdat_error *err;
 
-	model->info.name = strdup(name);
+	model->info.name = strdup(opts->name);
 	model->info.compression = TDAT_COMPRESSION_NONE;
 	model->info.compression_version = strdup("");
 	if (!model->info.name || !model->info.compression_version)
 		return tdat_error_nomem();
 	if ((err = tdat_model_add_instance(model, "", "", TDAT_MIN_PAGE_SIZE, &top)) ||
-	    (err = read_container(model)) || (err = tdat_model_settle(model)))
+	    (err = read_container(model, opts->follow)) || (err = tdat_model_settle(model)))
 		return err;
 	return model->info.container == TDAT_CONTAINER_V7 ? tdat_index_apply(model) : NULL;
 }
@@ -118,7 +130,7 @@ struct tdat_error *tdat_model_open(struct tdat_source *source, const struct tdat
 	pthread_mutex_init(&model->section_lock, NULL);
 	pthread_mutex_init(&model->track_lock, NULL);
 	pthread_mutex_init(&model->warning_lock, NULL);
-	if ((err = fill(model, opts->name)))
+	if ((err = fill(model, opts)))
 		return tdat_error_prefix(err, "%s", opts->name);
 	*out = TDAT_TAKE(model);
 	return NULL;

@@ -76,6 +76,7 @@ static struct tdat_error *apply_instance(struct tdat_stream_state *state, struct
 		return nonsense("an instance is described twice");
 	if ((err = tdat_model_add_instance(state->model, name, clock, page_size, &instance)))
 		return err;
+	state->news.meanings = true;
 	state->instances[number] = (uint16_t)(state->model->instances.count - 1);
 	return NULL;
 }
@@ -139,8 +140,8 @@ static struct tdat_error *extend_section(struct tdat_stream_state *state,
 		}
 		section->loaded = true;
 		section->extent = (struct tdat_extent){ .offset = section->extent.offset };
-		section->body.big_endian = model->info.big_endian;
 	}
+	section->body.big_endian = model->info.big_endian;
 	if ((err = tdat_read_section_extent(model, id, &frame->data, &state->data)) ||
 	    (err = tdat_section_append(id, &section->body, tdat_buffer_span(&state->data))) ||
 	    id != TDAT_ID_CMDLINES)
@@ -165,6 +166,8 @@ static struct tdat_error *apply_section(struct tdat_stream_state *state,
 		section = tdat_model_find_section(state->model, id);
 	else if (*tdat_section_name(id))
 		return nonsense("this section has no place in a stream");
+	state->news.tasks |= id == TDAT_ID_CMDLINES;
+	state->news.meanings |= id != TDAT_ID_CMDLINES;
 	if (!section)
 		return start_section(state->model, frame, id, label);
 	if (!tdat_section_prefix_size(id))
@@ -290,7 +293,8 @@ struct tdat_error *tdat_stream_apply(struct tdat_stream_state *state,
 	case TDAT_FRAME_TEXT:
 		return apply_text(state, frame, &scan);
 	case TDAT_FRAME_WATERMARK:
-		state->watermark = tdat_scan_u64(&scan, "the watermark");
+		state->at_watermark = true;
+		state->model->watermark = tdat_scan_u64(&scan, "the watermark");
 		return tdat_scanner_finish(&scan);
 	case TDAT_FRAME_END:
 		state->ended = true;

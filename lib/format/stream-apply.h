@@ -5,13 +5,15 @@
 
 #include "base/limits.h"
 #include "format/frame.h"
+#include "format/stream.h"
 
 /* Set .model and zero the rest. */
 struct tdat_stream_state {
 	struct tdat_model *model;
 	bool begun;
 	bool ended;
-	uint64_t watermark;
+	bool at_watermark;
+	struct tdat_stream_news news;
 
 	/* The model's instances by the stream's numbers, which differ once a frame is lost. */
 	uint16_t instances[TDAT_MAX_INSTANCES];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Walking the frames of a stream that lies in a file, and finding the next one after damage. */
+/* Walking the frames of a stream as they lie in a file or arrive, and finding the next one after
+ * damage. */
 #include "format/stream.h"
 
 #include "format/model-build.h"
@@ -9,7 +10,7 @@
 #define MIN_SEARCH_SIZE ((size_t)256)
 #define MAX_SEARCH_SIZE (256 * KIB)
 
-struct stream_reader {
+struct tdat_stream_reader {
 	struct tdat_stream_state state;
 	struct tdat_source *source;
 	struct tdat_buffer bytes;
@@ -17,10 +18,13 @@ struct stream_reader {
 	bool cut; /* and that has been said */
 };
 
-static void release(struct stream_reader *reader)
+void tdat_stream_reader_free(struct tdat_stream_reader *reader)
 {
+	if (!reader)
+		return;
 	tdat_stream_state_release(&reader->state);
 	tdat_buffer_release(&reader->bytes);
+	free(reader);
 }
 
 bool tdat_stream_has_magic(struct tdat_span first_bytes)
@@ -29,26 +33,30 @@ bool tdat_stream_has_magic(struct tdat_span first_bytes)
 					  MIN(first_bytes.size, TDAT_STREAM_MAGIC_SIZE)) == 0;
 }
 
-static uint64_t left(const struct stream_reader *reader)
+static uint64_t left(const struct tdat_stream_reader *reader)
 {
 	return reader->source->size - reader->offset;
 }
 
-static struct tdat_error *load_ahead(struct stream_reader *reader, size_t size)
+static struct tdat_error *load_ahead(struct tdat_stream_reader *reader, size_t size)
 {
 	return tdat_source_load(reader->source, reader->offset, (size_t)MIN(size, left(reader)),
 				&reader->bytes);
 }
 
 /* Move to the next good frame header, or else to the end. */
-static struct tdat_error *resynchronize(struct stream_reader *reader)
+static struct tdat_error *resynchronize(struct tdat_stream_reader *reader)
 {
 	const struct tdat_buffer *bytes = &reader->bytes;
 	struct tdat_frame frame;
 	struct tdat_error *err;
 
-	for (size_t size = MIN_SEARCH_SIZE; left(reader) >= TDAT_FRAME_HEADER_SIZE;
-	     size = MIN(2 * size, MAX_SEARCH_SIZE)) {
+	for (size_t size = MIN_SEARCH_SIZE;; size = MIN(2 * size, MAX_SEARCH_SIZE)) {
+		if ((err = tdat_source_await(reader->source,
+					     reader->offset + TDAT_FRAME_HEADER_SIZE)))
+			return err;
+		if (left(reader) < TDAT_FRAME_HEADER_SIZE)
+			break;
 		if ((err = load_ahead(reader, size)))
 			return err;
 		for (size_t at = 0; at + TDAT_FRAME_HEADER_SIZE <= bytes->size;
@@ -60,7 +68,7 @@ static struct tdat_error *resynchronize(struct stream_reader *reader)
 	return NULL;
 }
 
-static struct tdat_error *report_cut(struct stream_reader *reader)
+static struct tdat_error *report_cut(struct tdat_stream_reader *reader)
 {
 	uint64_t whole = reader->offset;
 
@@ -71,7 +79,7 @@ static struct tdat_error *report_cut(struct stream_reader *reader)
 			      whole);
 }
 
-static struct tdat_error *skip_damage(struct stream_reader *reader)
+static struct tdat_error *skip_damage(struct tdat_stream_reader *reader)
 {
 	uint64_t start = reader->offset;
 	struct tdat_error *err = resynchronize(reader);
@@ -83,7 +91,8 @@ static struct tdat_error *skip_damage(struct stream_reader *reader)
 			      reader->offset - start, start);
 }
 
-static struct tdat_error *apply_frame(struct stream_reader *reader, const struct tdat_frame *frame)
+static struct tdat_error *apply_frame(struct tdat_stream_reader *reader,
+				      const struct tdat_frame *frame)
 {
 	struct tdat_error *err;
 
@@ -98,17 +107,21 @@ static struct tdat_error *apply_frame(struct stream_reader *reader, const struct
 }
 
 /* Always moves on, so that reading can continue after damage. */
-static struct tdat_error *read_frame(struct stream_reader *reader)
+static struct tdat_error *read_frame(struct tdat_stream_reader *reader)
 {
 	struct tdat_frame frame;
 	struct tdat_error *err;
 
+	if ((err = tdat_source_await(reader->source, reader->offset + TDAT_FRAME_HEADER_SIZE)))
+		return err;
 	if (left(reader) < TDAT_FRAME_HEADER_SIZE)
 		return report_cut(reader);
 	if ((err = load_ahead(reader, TDAT_FRAME_HEADER_SIZE)))
 		return err;
 	if (!tdat_frame_parse_header(reader->bytes.data, reader->offset, &frame))
 		return skip_damage(reader);
+	if ((err = tdat_source_await(reader->source, tdat_frame_end(&frame))))
+		return err;
 	if (tdat_frame_end(&frame) > reader->source->size)
 		return report_cut(reader);
 	reader->offset = tdat_frame_end(&frame);
@@ -116,10 +129,12 @@ static struct tdat_error *read_frame(struct stream_reader *reader)
 }
 
 /* Padding is harmless. Anything else may be a second recording, which must not go unnoticed. */
-static struct tdat_error *check_tail(struct stream_reader *reader)
+static struct tdat_error *check_tail(struct tdat_stream_reader *reader)
 {
 	struct tdat_error *err;
 
+	if ((err = tdat_source_await(reader->source, UINT64_MAX)))
+		return err;
 	for (; left(reader); reader->offset += reader->bytes.size) {
 		if ((err = load_ahead(reader, MAX_SEARCH_SIZE)))
 			return err;
@@ -133,7 +148,7 @@ static struct tdat_error *check_tail(struct stream_reader *reader)
 	return NULL;
 }
 
-static struct tdat_error *read_header(struct stream_reader *reader)
+static struct tdat_error *read_header(struct tdat_stream_reader *reader)
 {
 	uint8_t version;
 	struct tdat_error *err;
@@ -150,15 +165,46 @@ static struct tdat_error *read_header(struct stream_reader *reader)
 	return read_frame(reader);
 }
 
+/* Read to the end, or while the source grows to a watermark. The end frees model->follower. */
+static struct tdat_error *read_frames(struct tdat_model *model, struct tdat_stream_news *news)
+{
+	struct tdat_stream_reader *reader = model->follower;
+	struct tdat_stream_state *state = &reader->state;
+	struct tdat_error *err = NULL;
+	bool over = false;
+
+	state->at_watermark = false;
+	state->news = (struct tdat_stream_news){ 0 };
+	while (!err && !over && !(state->at_watermark && reader->source->growing)) {
+		err = tdat_model_survive_unnamed(model, read_frame(reader));
+		over = state->ended || reader->cut;
+	}
+	if (!err && over)
+		err = tdat_model_survive_unnamed(model, check_tail(reader));
+	if (!err)
+		err = tdat_stream_settle(state);
+	*news = state->news;
+	if (over)
+		tdat_stream_reader_free(TDAT_TAKE(model->follower));
+	return err;
+}
+
 struct tdat_error *tdat_stream_read(struct tdat_model *model)
 {
-	TDAT_AUTO(release)
-	struct stream_reader reader = { .state.model = model, .source = model->source };
-	struct tdat_error *err = read_header(&reader);
+	struct tdat_stream_news news;
+	struct tdat_error *err;
 
-	while (!err && !reader.state.ended && !reader.cut)
-		err = tdat_model_survive_unnamed(model, read_frame(&reader));
-	if (err || (err = tdat_model_survive_unnamed(model, check_tail(&reader))))
-		return err;
-	return tdat_stream_settle(&reader.state);
+	model->follower = calloc(1, sizeof(*model->follower));
+	if (!model->follower)
+		return tdat_error_nomem();
+	model->follower->state.model = model;
+	model->follower->source = model->source;
+	return (err = read_header(model->follower)) ? err : read_frames(model, &news);
+}
+
+struct tdat_error *tdat_stream_follow(struct tdat_model *model, struct tdat_stream_news *news)
+{
+	struct tdat_error *err = read_frames(model, news);
+
+	return err ? err : tdat_model_settle(model);
 }

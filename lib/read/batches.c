@@ -4,7 +4,7 @@
  * prepares the newest, the pool processes them, and the calling thread finishes the oldest.
  */
 #include "base/opts.h"
-#include "read/cursor-state.h"
+#include "read/follow.h"
 
 /* Enough that workers still find batches while the calling thread is busy with a task. */
 #define SLOTS_PER_THREAD 3
@@ -130,7 +130,12 @@ struct tdat_error *tdat_cursor_run(struct tdat_cursor *cursor, const struct tdat
 	run.slots = calloc(run.slot_count, sizeof(*run.slots));
 	if (!run.slots)
 		return tdat_error_nomem();
-	err = pump(&run);
+	for (bool ended = false; !ended && !(err = pump(&run));) {
+		/* The haul that came back empty may have left blocks behind. */
+		tdat_supply_recycle(supply, TDAT_TAKE(oldest(&run)->haul.retired));
+		if ((err = tdat_cursor_resume(cursor, &ended)))
+			break;
+	}
 	for (struct slot *slot = run.slots; slot < run.slots + run.slot_count; slot++) {
 		tdat_pool_cancel(supply->pool, &slot->task);
 		tdat_error_free(slot->error);

@@ -37,9 +37,8 @@ static void reset(struct tdat_block *block, const struct tdat_block_source *sour
 	block->final_loss = (struct tdat_loss){ 0 };
 	origin->catalog = source->reader->catalog;
 	origin->input = source->input;
-	origin->instance =
-		(unsigned int)(source->instance - source->reader->model->instances.items);
-	origin->cpu = source->track->info.cpu;
+	origin->instance = source->instance_number;
+	origin->cpu = source->cpu;
 	origin->events.count = origin->losses.count = 0;
 	block->out_of_memory = !tdat_array_push(&origin->losses);
 }

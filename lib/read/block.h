@@ -11,6 +11,8 @@
 struct tdat_block_source {
 	struct tdat_reader *reader;
 	unsigned int input;
+	unsigned int instance_number;
+	unsigned int cpu;
 	const struct tdat_instance *instance;
 	struct tdat_track *track;
 	const struct tdat_clock *clock;

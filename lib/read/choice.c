@@ -5,10 +5,12 @@
 
 #include "base/limits.h"
 #include "base/nearest.h"
+#include "read/selection-copy.h"
 
 void tdat_choice_release(struct tdat_choice *choice)
 {
 	free(choice->cpus);
+	tdat_selection_free(choice->kept);
 	free(choice->instances);
 	tdat_picker_free(choice->picker);
 	*choice = (struct tdat_choice){ 0 };
@@ -87,13 +89,29 @@ struct tdat_error *tdat_choice_make(struct tdat_choice *choice, struct tdat_read
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "a time bound has no known base");
 	if ((err = choose_cpus(&made, reader->model, selection)) ||
 	    (err = choose_instances(&made, reader->model, selection->instances)) ||
-	    (err = tdat_picker_new(reader->catalog, selection, &made.picker))) {
+	    (err = tdat_picker_new(reader->catalog, selection, &made.picker)) ||
+	    (reader->model->follower && (err = tdat_selection_copy(selection, &made.kept)))) {
 		tdat_choice_release(&made);
 		return err;
 	}
 	tdat_choice_release(choice);
 	*choice = made;
 	return NULL;
+}
+
+struct tdat_error *tdat_choice_renew(struct tdat_choice *choice, struct tdat_reader *reader)
+{
+	tdat_warning_fn *on_warning = TDAT_TAKE(reader->model->on_warning);
+	struct tdat_error *err = NULL;
+
+	if (choice->kept) {
+		free(TDAT_TAKE(choice->instances));
+		tdat_picker_free(TDAT_TAKE(choice->picker));
+		if (!(err = choose_instances(choice, reader->model, choice->kept->instances)))
+			err = tdat_picker_new(reader->catalog, choice->kept, &choice->picker);
+	}
+	reader->model->on_warning = on_warning;
+	return err;
 }
 
 static uint64_t time_of(const struct tdat_time_bound *bound, uint64_t first_time, uint64_t if_open)
@@ -103,12 +121,8 @@ static uint64_t time_of(const struct tdat_time_bound *bound, uint64_t first_time
 	return bound->base == TDAT_TIME_ABSOLUTE ? bound->time : if_open;
 }
 
-void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time,
-			const uint16_t *leaf_entry_id)
+void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time)
 {
 	choice->from = time_of(&choice->from_bound, first_time, 0);
 	choice->to = time_of(&choice->to_bound, first_time, UINT64_MAX);
-	choice->keep_hidden = leaf_entry_id &&
-			      (!choice->picker ||
-			       tdat_picker_best_case(choice->picker, *leaf_entry_id) != TDAT_HIDE);
 }

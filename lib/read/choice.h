@@ -11,9 +11,9 @@ struct tdat_choice {
 	bool *cpus;	 /* by number; NULL for all */
 	bool *instances; /* likewise */
 	struct tdat_picker *picker;
+	struct tdat_selection *kept; /* a copy, if the reader is following a stream */
 
-	/* Set by tdat_choice_settle(). */
-	uint64_t from, to;
+	uint64_t from, to; /* set by tdat_choice_settle() */
 	/* Events that are not chosen still go through the merge, since they can part a leaf. */
 	bool keep_hidden;
 };
@@ -21,6 +21,9 @@ struct tdat_choice {
 /* Replace @choice. @selection has its full size. */
 struct tdat_error *tdat_choice_make(struct tdat_choice *choice, struct tdat_reader *reader,
 				    const struct tdat_selection *selection);
+
+/* Work the choice out again, quietly, for a reader that has learned of more names. */
+struct tdat_error *tdat_choice_renew(struct tdat_choice *choice, struct tdat_reader *reader);
 void tdat_choice_release(struct tdat_choice *choice);
 
 static inline bool tdat_choice_is_relative(const struct tdat_choice *choice)
@@ -29,10 +32,8 @@ static inline bool tdat_choice_is_relative(const struct tdat_choice *choice)
 	       choice->to_bound.base == TDAT_TIME_RELATIVE;
 }
 
-/* Fix the window by the time of the first event. @leaf_entry_id is NULL unless leaves are paired.
- */
-void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time,
-			const uint16_t *leaf_entry_id);
+/* Fix the window by the time of the first event. */
+void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time);
 
 static inline bool tdat_choice_has_window(const struct tdat_choice *choice)
 {

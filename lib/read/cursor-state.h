@@ -8,6 +8,8 @@
 struct tdat_cursor {
 	struct tdat_merge merge;
 	struct tdat_cursor_opts opts;
+	tdat_news_fn *on_news;
+	void *news_context;
 	bool expects_symbols;
 	bool started;
 	bool failed;

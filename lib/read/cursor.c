@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Opening a cursor, and stepping through its events. */
 #include "base/opts.h"
-#include "read/cursor-state.h"
+#include "read/follow.h"
 
 void tdat_cursor_close(struct tdat_cursor *cursor)
 {
@@ -46,23 +46,34 @@ unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor)
 	return tdat_pool_threads(cursor->merge.supply.pool);
 }
 
+static struct tdat_error *start(struct tdat_cursor *cursor)
+{
+	struct tdat_merge *merge = &cursor->merge;
+	struct tdat_error *err;
+
+	cursor->started = true;
+	if ((err = tdat_cursor_await_events(cursor)))
+		return err;
+	if (cursor->expects_symbols)
+		tdat_inputs_preload_symbols(merge->inputs.items, merge->inputs.count,
+					    merge->supply.pool);
+	if ((err = tdat_inputs_settle(merge->inputs.items, merge->inputs.count,
+				      cursor->opts.align_times)))
+		return err;
+	merge->supply.more_to_come = tdat_cursor_is_live(cursor);
+	merge->horizon = tdat_cursor_horizon(cursor);
+	return tdat_merge_start(merge);
+}
+
 static struct tdat_error *advance(struct tdat_cursor *cursor, struct tdat_haul *haul)
 {
 	struct tdat_merge *merge = &cursor->merge;
 	struct tdat_error *err;
 
-	if (!cursor->started) {
-		cursor->started = true;
-		if (cursor->expects_symbols)
-			tdat_inputs_preload_symbols(merge->inputs.items, merge->inputs.count,
-						    merge->supply.pool);
-		if ((err = tdat_inputs_settle(merge->inputs.items, merge->inputs.count,
-					      cursor->opts.align_times)) ||
-		    (err = tdat_merge_start(merge)))
-			return err;
-	}
-	if ((err = tdat_merge_gather(merge, haul)) || !cursor->opts.on_progress)
+	if ((!cursor->started && (err = start(cursor))) || (err = tdat_merge_gather(merge, haul)))
 		return err;
+	if (!cursor->opts.on_progress || merge->supply.more_to_come)
+		return NULL;
 	return cursor->opts.on_progress(cursor->opts.context, merge->supply.stored_reached,
 					merge->stored_total);
 }
@@ -85,12 +96,13 @@ struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor, const struct tda
 	struct tdat_haul *haul = &cursor->haul;
 	struct tdat_error *err;
 
-	if (unlikely(cursor->stepped == haul->count)) {
+	for (bool ended = false; unlikely(cursor->stepped == haul->count);) {
 		tdat_supply_recycle(&cursor->merge.supply, TDAT_TAKE(haul->retired));
 		cursor->stepped = 0;
-		if ((err = tdat_cursor_gather(cursor, haul)))
+		if ((err = tdat_cursor_gather(cursor, haul)) ||
+		    (!haul->count && (err = tdat_cursor_resume(cursor, &ended))))
 			return err;
-		if (!haul->count) {
+		if (ended) {
 			*event = NULL;
 			return NULL;
 		}
@@ -109,9 +121,8 @@ const struct tdat_cpu_loss *tdat_cursor_loss(struct tdat_cursor *cursor, size_t 
 			continue;
 		cursor->loss = (struct tdat_cpu_loss){
 			.input = source->input,
-			.instance = (unsigned int)(source->instance -
-						   source->reader->model->instances.items),
-			.cpu = source->track->info.cpu,
+			.instance = source->instance_number,
+			.cpu = source->cpu,
 			.lost = lane->lost_in_window.count,
 			.uncounted = lane->lost_in_window.uncounted,
 		};

@@ -20,6 +20,16 @@ bool tdat_cursor_in_nanoseconds(const struct tdat_cursor *cursor, unsigned int i
 /* Symbols are likely to be asked for, so load them if there is time to spare. */
 void tdat_cursor_expect_symbols(struct tdat_cursor *cursor);
 
+/* Whether an input is a stream that is still arriving. */
+bool tdat_cursor_is_live(const struct tdat_cursor *cursor);
+
+/*
+ * Hears, between batches and with none in flight, that a live input has more task names, or a
+ * @new_catalog. Whatever was made from the old catalog must then be dropped without being used.
+ */
+typedef struct tdat_error *tdat_news_fn(void *context, unsigned int input, bool new_catalog);
+void tdat_cursor_on_news(struct tdat_cursor *cursor, tdat_news_fn *on_news, void *context);
+
 /* Deliver a loss that no event follows on its CPU as a TDAT_EVENT_LOSS_ONLY. */
 void tdat_cursor_keep_final_losses(struct tdat_cursor *cursor);
 

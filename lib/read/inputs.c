@@ -105,7 +105,8 @@ void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
 {
 	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++)
 		if (input->choice.from_bound.base != TDAT_TIME_OPEN &&
-		    !input->reader->model->info.indexed && tdat_pool_threads(pool) > 1)
+		    !input->reader->model->info.indexed && !input->reader->model->follower &&
+		    tdat_pool_threads(pool) > 1)
 			tdat_pool_submit(pool, &input->symbols_task, load_symbols);
 }
 
@@ -132,6 +133,15 @@ static struct tdat_error *find_first(const struct tdat_merge_input *input, uint6
 	return NULL;
 }
 
+void tdat_input_settle_leaves(struct tdat_merge_input *input)
+{
+	const struct tdat_picker *picker = input->choice.picker;
+
+	input->choice.keep_hidden =
+		input->leaves.is_pair &&
+		(!picker || tdat_picker_best_case(picker, input->leaves.entry_id) != TDAT_HIDE);
+}
+
 struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,
 				      bool align_times)
 {
@@ -147,8 +157,8 @@ struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t co
 	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++) {
 		if (align_times)
 			input->clock.offset -= first;
-		tdat_choice_settle(&input->choice, align_times ? 0 : first,
-				   input->leaves.is_pair ? &input->leaves.entry_id : NULL);
+		tdat_choice_settle(&input->choice, align_times ? 0 : first);
+		tdat_input_settle_leaves(input);
 	}
 	return NULL;
 }

@@ -19,6 +19,9 @@ struct tdat_merge_input {
 void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
 				 struct tdat_pool *pool);
 
+/* Let the choice keep what the pairing of leaves has to see. */
+void tdat_input_settle_leaves(struct tdat_merge_input *input);
+
 /* Settle what depends on the first event of all inputs: aligned times, and relative windows. */
 struct tdat_error *tdat_inputs_settle(struct tdat_merge_input *inputs, size_t count,
 				      bool align_times);

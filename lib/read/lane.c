@@ -205,7 +205,36 @@ struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *
 	while (!lane->current && (lane->ahead || has_chunks_left(lane)))
 		if ((err = load_next_block(lane, supply)))
 			return err;
-	return !lane->current && lane->loss.marks ? settle_final_loss(lane, supply) : NULL;
+	return !lane->current && lane->loss.marks && !supply->more_to_come
+		       ? settle_final_loss(lane, supply)
+		       : NULL;
+}
+
+void tdat_lane_pause(struct tdat_lane *lane, struct tdat_supply *supply)
+{
+	for (struct tdat_block *block = lane->ahead; block; block = block->next)
+		tdat_pool_wait(supply->pool, &block->task);
+	for (; lane->chunks_forgotten < lane->chunks_passed; lane->chunks_forgotten++) {
+		const struct tdat_extent *extent =
+			&lane->source.track->chunks.items[lane->chunks_forgotten].extent;
+
+		tdat_source_forget(lane->source.reader->model->source, extent->offset,
+				   extent->stored_size);
+	}
+}
+
+static void rebind_list(struct tdat_block *block, const struct tdat_block_source *source)
+{
+	for (; block; block = block->next) {
+		block->source = source;
+		block->origin.catalog = source->reader->catalog;
+	}
+}
+
+void tdat_lane_rebind(struct tdat_lane *lane)
+{
+	rebind_list(lane->current, &lane->source);
+	rebind_list(lane->ahead, &lane->source);
 }
 
 void tdat_lane_release(struct tdat_lane *lane)

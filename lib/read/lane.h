@@ -14,6 +14,7 @@ struct tdat_supply {
 	size_t bytes_ahead; /* in blocks that no lane has reached */
 	uint64_t stored_reached;
 	bool keep_final_losses;
+	bool more_to_come; /* tracks may get longer */
 
 	/* Blocks that lanes have left. Events in them may still be in use. */
 	struct tdat_block *retired;
@@ -34,6 +35,7 @@ struct tdat_lane {
 	struct tdat_loss loss; /* which waits for an event */
 	uint64_t loss_time;
 	size_t chunks_passed;
+	size_t chunks_forgotten;
 	bool ends_shown;
 	bool past_window;
 
@@ -56,6 +58,12 @@ void tdat_lane_discard_block(struct tdat_lane *lane, struct tdat_supply *supply)
 
 /* Retire the lane's block, and move to the next one that has events. */
 struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *supply);
+
+/* Let the lane's tasks end, and its source forget what has been read. */
+void tdat_lane_pause(struct tdat_lane *lane, struct tdat_supply *supply);
+
+/* Point the lane's blocks at its source again, after the lane has moved or the source changed. */
+void tdat_lane_rebind(struct tdat_lane *lane);
 
 void tdat_lane_release(struct tdat_lane *lane);
 

@@ -1,51 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "read/merge.h"
 
+#include "read/lane-table.h"
+
 /* A haul keeps its retired blocks alive, so with large or sparse events it ends early. */
 #define HAUL_RETIRED_LIMIT (512 * KIB)
-
-static struct tdat_error *add_lanes(struct tdat_merge *merge, const struct tdat_merge_input *input,
-				    struct tdat_instance *instance)
-{
-	struct tdat_model *model = input->reader->model;
-	size_t first = merge->lanes.count;
-	struct tdat_error *err;
-
-	tdat_array_for_each(track, &instance->tracks) {
-		struct tdat_merge_lane *lane;
-
-		if (!tdat_choice_has_track(&input->choice,
-					   (size_t)(instance - model->instances.items),
-					   track->info.cpu))
-			continue;
-		if ((err = tdat_model_list_chunks(model, instance, track)))
-			return err;
-		if (!track->chunks.count)
-			continue;
-		if (!(lane = tdat_array_push(&merge->lanes)))
-			return tdat_error_nomem();
-		lane->lane.source = (struct tdat_block_source){
-			.reader = input->reader,
-			.input = (unsigned int)(input - merge->inputs.items),
-			.instance = instance,
-			.track = track,
-			.clock = &input->clock,
-			.choice = &input->choice,
-			.unpackers = merge->supply.unpackers,
-		};
-		lane->leaf_entry_id = input->leaves.is_pair ? input->leaves.entry_id : UINT32_MAX;
-		if ((err = tdat_route_plan(&lane->lane.route, &lane->lane.source)))
-			return err;
-		for (struct tdat_route route = lane->lane.route; route.next < route.end;
-		     tdat_route_advance(&route, 1))
-			merge->stored_total += track->chunks.items[route.next].extent.stored_size;
-	}
-	for (size_t i = first; i < merge->lanes.count; i++) {
-		merge->lanes.items[i].first_sibling = first;
-		merge->lanes.items[i].siblings_end = merge->lanes.count;
-	}
-	return NULL;
-}
 
 /* Move lane @index to its next block, and enter its new head. */
 static struct tdat_error *refill(struct tdat_merge *merge, size_t index)
@@ -64,19 +23,30 @@ struct tdat_error *tdat_merge_start(struct tdat_merge *merge)
 {
 	struct tdat_error *err;
 
-	tdat_array_for_each(input, &merge->inputs)
-		tdat_array_for_each(instance, &input->reader->model->instances)
-			if ((err = add_lanes(merge, input, instance)))
-				return err;
+	if ((err = tdat_merge_lay_lanes(merge)))
+		return err;
+	free(merge->heads.nodes);
 	if (!tdat_tournament_init(&merge->heads, merge->lanes.count))
 		return tdat_error_nomem();
 	merge->supply.lane_count = merge->lanes.count;
 	tdat_array_for_each(lane, &merge->lanes)
 		tdat_lane_read_ahead(&lane->lane, &merge->supply);
-	for (size_t i = 0; i < merge->lanes.count; i++)
-		if ((err = refill(merge, i)))
+	for (size_t i = 0; i < merge->lanes.count; i++) {
+		const struct tdat_event *next = merge->lanes.items[i].lane.next;
+
+		if (next)
+			tdat_tournament_update(&merge->heads, i,
+					       (struct tdat_head){ next->time, i });
+		else if ((err = refill(merge, i)))
 			return err;
+	}
 	return NULL;
+}
+
+void tdat_merge_pause(struct tdat_merge *merge)
+{
+	tdat_array_for_each(lane, &merge->lanes)
+		tdat_lane_pause(&lane->lane, &merge->supply);
 }
 
 /* The haul's last event is a function graph entry from @entry_lane: see if its exit is next. */
@@ -113,29 +83,52 @@ static struct tdat_error *pair_leaf(struct tdat_merge *merge, struct tdat_haul *
 
 /*
  * The hot loop: take events until one ends its block or the haul, or may start a leaf. Returns
- * that event's lane, whose head is not yet updated.
+ * that event's lane, whose head is not yet updated; or TDAT_NO_LANE at the horizon.
  */
 static size_t take_events(struct tdat_merge *merge, struct tdat_haul *haul, size_t limit)
 {
 	const struct tdat_tournament heads = merge->heads;
+	struct tdat_head winner = tdat_tournament_winner(&heads);
 	struct tdat_merge_lane *lanes = merge->lanes.items;
-	size_t index = tdat_tournament_winner(&heads).lane, count = haul->count;
+	uint64_t horizon = merge->horizon;
+	size_t count = haul->count;
 
-	for (;;) {
-		struct tdat_lane *lane = &lanes[index].lane;
+	while (likely(winner.time <= horizon)) {
+		struct tdat_lane *lane = &lanes[winner.lane].lane;
 		const struct tdat_event *event = lane->next++;
 
 		haul->events[count] = event;
 		count += !(event->flags & TDAT_EVENT_HIDDEN);
 		if (unlikely(lane->next == lane->end || count >= limit) ||
-		    event->id == lanes[index].leaf_entry_id)
+		    event->id == lanes[winner.lane].leaf_entry_id)
 			break;
-		index = tdat_tournament_update(&heads, index,
-					       (struct tdat_head){ event[1].time, index })
-				.lane;
+		winner = tdat_tournament_update(&heads, winner.lane,
+						(struct tdat_head){ event[1].time, winner.lane });
 	}
 	haul->count = count;
-	return index;
+	return winner.time <= horizon ? winner.lane : TDAT_NO_LANE;
+}
+
+/* Do what the hot loop has left undone for the last event that it took, from lane @index. */
+static struct tdat_error *finish_event(struct tdat_merge *merge, struct tdat_haul *haul,
+				       size_t index)
+{
+	struct tdat_merge_lane *lane = &merge->lanes.items[index];
+	struct tdat_event *last = lane->lane.next - 1;
+	bool may_be_leaf = last->id == lane->leaf_entry_id && !(last->flags & TDAT_EVENT_HIDDEN);
+	struct tdat_error *err;
+
+	if (lane->lane.next != lane->lane.end) {
+		tdat_tournament_update(&merge->heads, index,
+				       (struct tdat_head){ last[1].time, index });
+	} else {
+		/* A haul cannot end empty, so blocks of hidden events must not pile up in it. */
+		if (!haul->count && lane->entered_in == merge->hauls)
+			tdat_lane_discard_block(&lane->lane, &merge->supply);
+		if ((err = refill(merge, index)))
+			return err;
+	}
+	return may_be_leaf ? pair_leaf(merge, haul, lane, last) : NULL;
 }
 
 static struct tdat_error *gather(struct tdat_merge *merge, struct tdat_haul *haul)
@@ -148,23 +141,10 @@ static struct tdat_error *gather(struct tdat_merge *merge, struct tdat_haul *hau
 	       (merge->supply.retired_bytes < HAUL_RETIRED_LIMIT || !haul->count) &&
 	       tdat_tournament_winner(&merge->heads).lane != TDAT_NO_LANE) {
 		size_t index = take_events(merge, haul, limit);
-		struct tdat_merge_lane *lane = &merge->lanes.items[index];
-		struct tdat_event *last = lane->lane.next - 1;
-		bool may_be_leaf =
-			last->id == lane->leaf_entry_id && !(last->flags & TDAT_EVENT_HIDDEN);
 
-		if (lane->lane.next != lane->lane.end) {
-			tdat_tournament_update(&merge->heads, index,
-					       (struct tdat_head){ last[1].time, index });
-		} else {
-			/* A haul cannot end empty, so blocks of hidden events must not pile up in
-			 * it. */
-			if (!haul->count && lane->entered_in == merge->hauls)
-				tdat_lane_discard_block(&lane->lane, &merge->supply);
-			if ((err = refill(merge, index)))
-				return err;
-		}
-		if (may_be_leaf && (err = pair_leaf(merge, haul, lane, last)))
+		if (index == TDAT_NO_LANE)
+			break;
+		if ((err = finish_event(merge, haul, index)))
 			return err;
 	}
 	return NULL;

@@ -21,6 +21,7 @@ struct tdat_merge {
 	TDAT_ARRAY(struct tdat_merge_input) inputs;
 	TDAT_ARRAY(struct tdat_merge_lane) lanes; /* in the order that breaks ties */
 	struct tdat_tournament heads;
+	uint64_t horizon; /* later events have to wait */
 	uint64_t hauls;
 	uint64_t stored_total;
 };
@@ -32,8 +33,14 @@ struct tdat_haul {
 	struct tdat_block *retired;
 };
 
-/* Find the first chosen event of every track of the inputs, which are settled. */
+/*
+ * Find the first chosen event of every track of the inputs, which are settled. After a pause,
+ * take in the tracks and chunks that have come since.
+ */
 struct tdat_error *tdat_merge_start(struct tdat_merge *merge);
+
+/* Stop using the inputs' models, so that they may change. */
+void tdat_merge_pause(struct tdat_merge *merge);
 
 /*
  * Gather the next events; none means the end. On an error the haul still has the events before

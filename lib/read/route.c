@@ -158,6 +158,9 @@ struct tdat_error *tdat_route_plan(struct tdat_route *route, const struct tdat_b
 	struct tdat_error *err = NULL;
 
 	*route = (struct tdat_route){ .end = source->track->chunks.count };
+	route->open_ended = source->reader->model->follower;
+	if (route->open_ended)
+		return NULL;
 	if (!is_summarized(source->track)) {
 		if (tdat_choice_has_window(choice))
 			err = window_by_bisection(route, &search, choice);

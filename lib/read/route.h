@@ -8,7 +8,8 @@
 struct tdat_route {
 	size_t next;
 	size_t end;
-	bool *skipped; /* by chunk; NULL if none between .next and .end is */
+	bool open_ended; /* the track is still arriving, and all of it is read */
+	bool *skipped;	 /* by chunk; NULL if none between .next and .end is */
 };
 
 /* The track is listed, and its choice settled. free(.skipped) ends the route. */

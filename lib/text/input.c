@@ -15,6 +15,7 @@ struct tdat_error *tdat_input_init(struct tdat_input *input, struct tdat_reader 
 	input->settings = settings;
 	input->reader = reader;
 	input->catalog = reader->catalog;
+	input->instance_count = info->instance_count;
 	input->names_clock = *tdat_reader_instance(reader, 0)->clock;
 	input->target = (struct tdat_target){
 		.symbols = tdat_catalog_symbols(input->catalog),
@@ -29,9 +30,21 @@ struct tdat_error *tdat_input_init(struct tdat_input *input, struct tdat_reader 
 	return tdat_catalog_read_tasks(input->catalog, &input->tasks);
 }
 
-static unsigned int instance_count(const struct tdat_input *input)
+struct tdat_error *tdat_input_reload_tasks(struct tdat_input *input,
+					   const struct tdat_tasks *learned)
 {
-	return tdat_reader_info(input->reader)->instance_count;
+	TDAT_AUTO(tdat_tasks_freep) struct tdat_tasks *tasks = NULL;
+	struct tdat_error *err = tdat_catalog_read_tasks(input->catalog, &tasks);
+
+	for (const struct tdat_task_name *name = tdat_tasks_newest(learned); name && !err;
+	     name = name->older)
+		err = tdat_tasks_learn(tasks, name->pid,
+				       (struct tdat_span){ name->text, strlen(name->text) }, 0);
+	if (err)
+		return err;
+	tdat_tasks_free(input->tasks);
+	input->tasks = TDAT_TAKE(tasks);
+	return NULL;
 }
 
 void tdat_input_release(struct tdat_input *input)
@@ -40,7 +53,7 @@ void tdat_input_release(struct tdat_input *input)
 		tdat_renderer_free(*renderer);
 	free(input->renderers.items);
 	free(input->by_id);
-	for (unsigned int i = 0; input->last_times && i < instance_count(input); i++)
+	for (unsigned int i = 0; input->last_times && i < input->instance_count; i++)
 		free(input->last_times[i]);
 	free(input->last_times);
 	tdat_buffer_release(&input->names);
@@ -53,7 +66,7 @@ size_t tdat_input_longest_name(const struct tdat_input *input)
 {
 	size_t longest = 0;
 
-	for (unsigned int i = 0; i < instance_count(input); i++) {
+	for (unsigned int i = 0; i < input->instance_count; i++) {
 		size_t length = strlen(tdat_reader_instance(input->reader, i)->name);
 
 		longest = MAX(longest, length);
@@ -64,7 +77,8 @@ size_t tdat_input_longest_name(const struct tdat_input *input)
 struct tdat_error *tdat_input_set_names(struct tdat_input *input, const char *top_name,
 					size_t width)
 {
-	for (unsigned int i = 0; i < instance_count(input); i++) {
+	input->names.size = 0;
+	for (unsigned int i = 0; i < input->instance_count; i++) {
 		const char *name = tdat_reader_instance(input->reader, i)->name;
 
 		if (!*name)

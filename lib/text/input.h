@@ -19,7 +19,8 @@ struct tdat_input {
 	bool names_clock; /* old files do not */
 	/* The name column of each instance, one after the other, with slack. */
 	struct tdat_buffer names;
-	size_t name_size;      /* of each; 0 if the report has no such column */
+	size_t name_size; /* of each; 0 if the report has no such column */
+	unsigned int instance_count;
 	uint64_t **last_times; /* by instance, then CPU; made as tdat_input_note_time() needs */
 
 	struct tdat_tasks *tasks;
@@ -37,6 +38,10 @@ struct tdat_input {
 struct tdat_error *tdat_input_init(struct tdat_input *input, struct tdat_reader *reader,
 				   const struct tdat_settings *settings);
 void tdat_input_release(struct tdat_input *input);
+
+/* Take in the task names that a live stream has brought. Those learned from events stay. */
+struct tdat_error *tdat_input_reload_tasks(struct tdat_input *input,
+					   const struct tdat_tasks *learned);
 
 /* The length of the longest name of an instance. */
 size_t tdat_input_longest_name(const struct tdat_input *input);

@@ -25,10 +25,15 @@ struct report {
 	uint64_t last_time; /* of the last line in the batches observed so far */
 };
 
-static void report_release(struct report *report)
+static void drop_printers(struct report *report)
 {
 	for (size_t i = 0; report->printers && i < report->printer_count; i++)
-		free(report->printers[i]);
+		free(TDAT_TAKE(report->printers[i]));
+}
+
+static void report_release(struct report *report)
+{
+	drop_printers(report);
 	for (unsigned int i = 0; report->sheets && i < report->sheet_count; i++)
 		tdat_buffer_release(&report->sheets[i].text);
 	for (unsigned int i = 0; report->inputs && i < report->input_count; i++)
@@ -75,6 +80,37 @@ static struct tdat_error *set_names(struct report *report)
 	return err;
 }
 
+static struct tdat_error *init_input(struct report *report, unsigned int index)
+{
+	struct tdat_input *input = &report->inputs[index];
+	struct tdat_error *err = tdat_input_init(input, tdat_cursor_reader(report->cursor, index),
+						 &report->settings);
+
+	input->nanosecond_clock = tdat_cursor_in_nanoseconds(report->cursor, index);
+	if (err || report->settings.opts.style != TDAT_TEXT_DEFAULT)
+		return err;
+	return tdat_graph_pair_leaves(input, report->cursor, index);
+}
+
+/* A live input has brought more names. */
+static struct tdat_error *take_news(void *context, unsigned int index, bool new_catalog)
+{
+	TDAT_AUTO(tdat_tasks_freep) struct tdat_tasks *learned = NULL;
+	struct report *report = context;
+	struct tdat_input *input = &report->inputs[index];
+	struct tdat_error *err;
+
+	drop_printers(report);
+	learned = TDAT_TAKE(input->tasks);
+	if (new_catalog) {
+		tdat_input_release(input);
+		memset(input, 0, sizeof(*input));
+		if ((err = init_input(report, index)) || (err = set_names(report)))
+			return err;
+	}
+	return tdat_input_reload_tasks(input, learned);
+}
+
 static struct tdat_error *report_init(struct report *report)
 {
 	struct tdat_cursor *cursor = report->cursor;
@@ -93,14 +129,8 @@ static struct tdat_error *report_init(struct report *report)
 
 	tdat_cursor_keep_final_losses(cursor);
 	tdat_cursor_expect_symbols(cursor);
-	for (unsigned int i = 0; !err && i < report->input_count; i++) {
-		struct tdat_input *input = &report->inputs[i];
-
-		err = tdat_input_init(input, tdat_cursor_reader(cursor, i), &report->settings);
-		input->nanosecond_clock = tdat_cursor_in_nanoseconds(cursor, i);
-		if (!err && report->settings.opts.style == TDAT_TEXT_DEFAULT)
-			err = tdat_graph_pair_leaves(input, cursor, i);
-	}
+	for (unsigned int i = 0; !err && i < report->input_count; i++)
+		err = init_input(report, i);
 	return err ? err : set_names(report);
 }
 
@@ -118,7 +148,15 @@ static struct tdat_error *write_heading(const struct report *report, unsigned in
 	tdat_buffer_printf(&heading, "cpus=%u\n", info->cpu_count);
 	if (!(err = tdat_buffer_error(&heading)))
 		err = report->write(report->context, heading.data, heading.size);
-	for (unsigned int i = 0; !err && i < info->instance_count; i++) {
+	return err;
+}
+
+static struct tdat_error *write_latency_text(const struct report *report, unsigned int input)
+{
+	struct tdat_reader *reader = report->inputs[input].reader;
+	struct tdat_error *err = NULL;
+
+	for (unsigned int i = 0; !err && i < tdat_reader_info(reader)->instance_count; i++) {
 		if (!tdat_reader_instance(reader, i)->has_latency_text)
 			continue;
 		err = tdat_reader_latency_text(reader, i, report->write, report->context);
@@ -289,11 +327,21 @@ struct tdat_error *tdat_report(struct tdat_cursor *cursor, const struct tdat_rep
 	TDAT_AUTO(report_release)
 	struct report report = { .cursor = cursor, .write = write, .context = context };
 	struct tdat_error *err = tdat_settings_init(&report.settings, opts);
+	bool live = tdat_cursor_is_live(cursor);
 
 	if (err)
 		return err;
 	err = report_init(&report);
 	for (unsigned int i = 0; !err && i < report.input_count; i++)
-		err = write_heading(&report, i);
-	return err ? err : tdat_cursor_run(cursor, &ops, &report);
+		if (!(err = write_heading(&report, i)) && !live)
+			err = write_latency_text(&report, i);
+	if (err)
+		return err;
+	tdat_cursor_on_news(cursor, take_news, &report);
+	err = tdat_cursor_run(cursor, &ops, &report);
+	tdat_cursor_on_news(cursor, NULL, NULL);
+	/* Only the end of a recording tells which latency was the worst. */
+	for (unsigned int i = 0; !err && live && i < report.input_count; i++)
+		err = write_latency_text(&report, i);
+	return err;
 }

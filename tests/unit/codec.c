@@ -55,6 +55,7 @@ START_TEST(pipe_can_be_read_at_any_offset)
 	close(ends[1]);
 	assert_ok(tdat_source_open_fd(ends[0], &source));
 	close(ends[0]);
+	assert_ok(tdat_source_await(source, UINT64_MAX));
 	assert_ok(tdat_source_read(source, 7, got, 3));
 	ck_assert_str_eq(got, "789");
 	assert_fails(tdat_source_read(source, 8, got, 3), TDAT_ERR_TRUNCATED, "0xa");
