@@ -130,7 +130,9 @@ static struct tdat_error *report_init(struct report *report)
 	tdat_cursor_keep_final_losses(cursor);
 	tdat_cursor_expect_symbols(cursor);
 	for (unsigned int i = 0; !err && i < report->input_count; i++)
-		err = init_input(report, i);
+		if (!(err = init_input(report, i)))
+			err = tdat_settings_check_names(&report->settings,
+							report->inputs[i].catalog);
 	return err ? err : set_names(report);
 }
 

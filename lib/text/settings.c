@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "base/opts.h"
+#include "event/type-names.h"
 
 #define DEFAULT_SWITCHES TDAT_SHOW_INDENT
 
@@ -154,4 +156,40 @@ enum tdat_text_style tdat_settings_style(const struct tdat_settings *settings,
 	if (settings->opts.style == TDAT_TEXT_FIELDS || matches(&settings->fields_events, type))
 		return TDAT_TEXT_FIELDS;
 	return matches(&settings->format_events, type) ? TDAT_TEXT_FORMAT : settings->opts.style;
+}
+
+static void check_name(const regex_t *regex, const char *text, struct tdat_catalog *catalog,
+		       const struct tdat_type *types, size_t count)
+{
+	const struct tdat_patterns one = { (regex_t *)regex, 1 };
+	struct tdat_nearest nearest = { .wanted = text };
+
+	for (size_t i = 0; i < count; i++) {
+		if (matches(&one, &types[i]))
+			return;
+		tdat_nearest_offer(&nearest, types[i].name);
+	}
+	tdat_warn_of_name(catalog, "event", text, nearest.best);
+}
+
+struct tdat_error *tdat_settings_check_names(const struct tdat_settings *settings,
+					     struct tdat_catalog *catalog)
+{
+	const struct tdat_patterns *fields = &settings->fields_events,
+				   *formats = &settings->format_events;
+	struct tdat_type *types;
+	struct tdat_error *err;
+	size_t count;
+
+	if (!fields->count && !formats->count)
+		return NULL;
+	if ((err = tdat_catalog_types(catalog, &types, &count)))
+		return err;
+	for (size_t i = 0; i < fields->count; i++)
+		check_name(&fields->items[i], settings->opts.fields_events[i], catalog, types,
+			   count);
+	for (size_t i = 0; i < formats->count; i++)
+		check_name(&formats->items[i], settings->opts.format_events[i], catalog, types,
+			   count);
+	return NULL;
 }

@@ -6,7 +6,7 @@
 #include <regex.h>
 #include <tracedat/text.h>
 
-#include "event/type.h"
+#include "event/catalog.h"
 
 /* What `report -O` turns on and off. */
 enum tdat_switch {
@@ -32,6 +32,10 @@ struct tdat_settings {
 struct tdat_error *tdat_settings_init(struct tdat_settings *settings,
 				      const struct tdat_report_opts *opts);
 void tdat_settings_release(struct tdat_settings *settings);
+
+/* Warn of each pattern that matches none of @catalog's types. */
+struct tdat_error *tdat_settings_check_names(const struct tdat_settings *settings,
+					     struct tdat_catalog *catalog);
 
 /* The plainest of the styles that the options ask for @type. */
 enum tdat_text_style tdat_settings_style(const struct tdat_settings *settings,

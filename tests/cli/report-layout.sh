@@ -36,6 +36,11 @@ like_trace_cmd() { # trace flag...
 	expect_wanted "$@"
 }
 
+test_style_for_an_unknown_event_names_the_nearest() {
+	expect_status 0 tdat report -r sched_swich "$DATA/sched.v6.dat"
+	expect_line stderr "sched_swich.*sched_switch"
+}
+
 test_style_of_some_events() {
 	like_trace_cmd "$INSTANCES" -L
 	like_trace_cmd "$INSTANCES" -r sched

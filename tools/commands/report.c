@@ -150,9 +150,14 @@ static enum status run_report(int argc, char **argv)
 	enum status status;
 	char **operands;
 
-	if (!(status = flags_parse(&report_command, argc, argv, &args, &operands)) &&
-	    !(status = input_list_open(&args.inputs, &report_command, operands)))
-		status = conclude(print_report(&args));
+	if (!(status = flags_parse(&report_command, argc, argv, &args, &operands))) {
+		/* A listing needs the whole of a recording on a pipe; events need not wait for it.
+		 */
+		args.inputs.common.follow =
+			!memcmp(&args.show, &(struct report_listings){ 0 }, sizeof(args.show));
+		if (!(status = input_list_open(&args.inputs, &report_command, operands)))
+			status = conclude(print_report(&args));
+	}
 	selection_release(&args.selection);
 	free(args.fields_events.items);
 	free(args.format_events.items);

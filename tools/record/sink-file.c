@@ -130,8 +130,8 @@ static char *name_part(const struct file_sink_opts *opts)
 {
 	const char *directory = opts->temp_directory;
 	char *path;
-	int length = directory ? asprintf(&path, "%s/%s.part", directory, basename(opts->path)) :
-				 asprintf(&path, "%s.part", opts->path);
+	int length = directory ? asprintf(&path, "%s/%s.part", directory, basename(opts->path))
+			       : asprintf(&path, "%s.part", opts->path);
 
 	return length < 0 ? NULL : path;
 }
