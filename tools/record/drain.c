@@ -20,7 +20,8 @@
 
 #define BATCH_BYTES ((size_t)128 * 1024)
 #define STACK_BYTES ((size_t)256 * 1024)
-#define NAP_MS 5
+#define NAP_US 5000U
+#define US_PER_SECOND 1000000U
 
 /* A page starts with a 64-bit time, and then a word whose low bits count its bytes of records. */
 #define PAGE_COMMIT_OFFSET 8
@@ -39,8 +40,8 @@ struct reader {
 
 struct drain {
 	const struct instance *instance;
+	struct drain_opts opts;
 	uint32_t page_size;
-	size_t batch_capacity;
 	size_t commit_offset; /* of the commit word's low 32 bits */
 	struct queue queue;
 	_Atomic uint64_t flush_until;
@@ -77,14 +78,14 @@ static void hand_over(struct reader *reader)
 /* *@page is NULL if the buffer is empty, and otherwise lasts until the next call. */
 static struct tdat_error *read_page(struct reader *reader, const uint8_t **page)
 {
-	const struct drain *drain = reader->drain;
+	struct drain *drain = reader->drain;
 	uint8_t *room;
 	ssize_t got;
 
 	*page = NULL;
-	if (reader->batch && reader->batch->size == drain->batch_capacity)
+	if (reader->batch && reader->batch->size == drain->queue.batch_capacity)
 		hand_over(reader);
-	if (!reader->batch && !(reader->batch = batch_new(reader->cpu, drain->batch_capacity)))
+	if (!reader->batch && !(reader->batch = queue_new_batch(&drain->queue, reader->cpu)))
 		return out_of_memory();
 	room = reader->batch->pages + reader->batch->size;
 	got = TEMP_FAILURE_RETRY(read(reader->buffer_fd, room, drain->page_size));
@@ -133,8 +134,9 @@ static struct tdat_error *read_until(struct reader *reader, uint64_t until)
 	return err;
 }
 
-/* Wait for a request, and if @watch_buffer for pages as well. */
-static bool wait_for_request(struct reader *reader, bool watch_buffer, int timeout_ms)
+/* Wait for a request, and if @watch_buffer for pages as well. A NULL @timeout is none. */
+static bool wait_for_request(struct reader *reader, bool watch_buffer,
+			     const struct timespec *timeout)
 {
 	struct pollfd fds[] = {
 		{ .fd = reader->request_fd, .events = POLLIN },
@@ -142,8 +144,24 @@ static bool wait_for_request(struct reader *reader, bool watch_buffer, int timeo
 	};
 	eventfd_t requests;
 
-	return poll(fds, 2, timeout_ms) > 0 && fds[0].revents &&
+	return ppoll(fds, 2, timeout, NULL) > 0 && fds[0].revents &&
 	       !eventfd_read(reader->request_fd, &requests);
+}
+
+/* Wait until it is time to read, after a round of @count pages. Returns whether on request. */
+static bool rest(struct reader *reader, size_t count, bool caught_up)
+{
+	unsigned int us = reader->drain->opts.pause_us;
+	struct timespec pause = { 0 };
+
+	if (!caught_up)
+		return wait_for_request(reader, false, &pause);
+	/* Kernels before 6.1 ignore buffer_percent in poll(), and wake us for any event. */
+	if (!us && count <= 2)
+		us = NAP_US;
+	pause = (struct timespec){ us / US_PER_SECOND, us % US_PER_SECOND * 1000L };
+	return (us && wait_for_request(reader, false, &pause)) ||
+	       wait_for_request(reader, !reader->absent, NULL);
 }
 
 static struct tdat_error *serve(struct reader *reader)
@@ -151,15 +169,11 @@ static struct tdat_error *serve(struct reader *reader)
 	struct drain *drain = reader->drain;
 	struct tdat_error *err = NULL;
 	bool caught_up = true;
-	size_t count = 0;
+	size_t count = SIZE_MAX;
 
 	while (!err) {
-		/* Kernels before 6.1 ignore buffer_percent in poll(), and wake us for any event. */
-		bool woken_early = caught_up && count <= 2;
-		bool requested = woken_early && wait_for_request(reader, false, NAP_MS);
+		bool requested = rest(reader, count, caught_up);
 
-		if (!requested)
-			requested = wait_for_request(reader, !reader->absent, caught_up ? -1 : 0);
 		if (drain->stopping)
 			break;
 		if (!requested)
@@ -183,6 +197,15 @@ static void *run_reader(void *context)
 	return NULL;
 }
 
+static struct tdat_error *set_priority(pthread_t thread, unsigned int priority)
+{
+	const struct sched_param param = { .sched_priority = (int)priority };
+	int errnum = priority ? pthread_setschedparam(thread, SCHED_FIFO, &param) : 0;
+
+	return errnum ? tdat_error_system(errnum, "cannot read at real-time priority %u", priority)
+		      : NULL;
+}
+
 static struct tdat_error *start_reader(struct drain *drain, unsigned int cpu)
 {
 	const struct file_name path =
@@ -203,7 +226,9 @@ static struct tdat_error *start_reader(struct drain *drain, unsigned int cpu)
 		pthread_attr_destroy(&attributes);
 	}
 	reader->running = !errnum;
-	return errnum ? tdat_error_system(errnum, "cannot start a thread for CPU %u", cpu) : NULL;
+	if (errnum)
+		return tdat_error_system(errnum, "cannot start a thread for CPU %u", cpu);
+	return set_priority(reader->thread, drain->opts.priority);
 }
 
 /* The commit word is a long of the kernel's, which need not be as wide as ours. */
@@ -222,7 +247,8 @@ static struct tdat_error *find_commit(const struct instance *instance, size_t *o
 	return NULL;
 }
 
-struct tdat_error *drain_start(const struct instance *instance, int ready_fd, struct drain **out)
+struct tdat_error *drain_start(const struct instance *instance, const struct drain_opts *opts,
+			       struct drain **out)
 {
 	struct tdat_error *err;
 	struct drain *drain;
@@ -231,11 +257,12 @@ struct tdat_error *drain_start(const struct instance *instance, int ready_fd, st
 	if (!drain)
 		return out_of_memory();
 	drain->instance = instance;
-	queue_init(&drain->queue, ready_fd);
+	drain->opts = *opts;
 	if (!(err = instance_page_size(instance, &drain->page_size)))
 		err = find_commit(instance, &drain->commit_offset);
 	/* Both are powers of two, so either is a whole number of pages. */
-	drain->batch_capacity = drain->page_size > BATCH_BYTES ? drain->page_size : BATCH_BYTES;
+	queue_init(&drain->queue, drain->page_size > BATCH_BYTES ? drain->page_size : BATCH_BYTES,
+		   opts->queue_bytes, opts->ready_fd);
 	for (unsigned int i = 0; !err && i < instance->cpu_count; i++)
 		err = start_reader(drain, instance->cpus[i]);
 	if (err)

@@ -12,8 +12,19 @@
 
 struct drain;
 
-/* The threads add to the eventfd @ready_fd whenever there is something for drain_collect(). */
-struct tdat_error *drain_start(const struct instance *instance, int ready_fd, struct drain **drain);
+struct drain_opts {
+	/* An eventfd, to which the threads add whenever there is something for drain_collect(). */
+	int ready_fd;
+	/* Past this, pages stay in the kernel, which counts what it has to drop. */
+	size_t queue_bytes;
+	/* For SCHED_FIFO; 0 for the caller's scheduling. */
+	unsigned int priority;
+	/* A thread that has caught up sleeps this long before it watches its buffer again. */
+	unsigned int pause_us;
+};
+
+struct tdat_error *drain_start(const struct instance *instance, const struct drain_opts *opts,
+			       struct drain **drain);
 
 /* End the threads. Pages that were not collected are dropped. */
 void drain_stop(struct drain *drain);

@@ -6,25 +6,15 @@
 
 #include "util.h"
 
-/* Past this, pages stay in the kernel, which counts what it has to drop. */
-#define QUEUE_BYTES ((size_t)32 * 1024 * 1024)
-
-struct batch *batch_new(unsigned int cpu, size_t capacity)
-{
-	struct batch *batch = malloc(sizeof(*batch) + capacity);
-
-	if (batch)
-		*batch = (struct batch){ .cpu = cpu };
-	return batch;
-}
-
-void queue_init(struct queue *queue, int ready_fd)
+void queue_init(struct queue *queue, size_t batch_capacity, size_t max_bytes, int ready_fd)
 {
 	*queue = (struct queue){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.has_news = PTHREAD_COND_INITIALIZER,
 		.has_room = PTHREAD_COND_INITIALIZER,
 		.tail = &queue->pending.batches,
+		.batch_capacity = batch_capacity,
+		.room = max_bytes > batch_capacity ? max_bytes / batch_capacity : 1,
 		.ready_fd = ready_fd,
 	};
 }
@@ -37,16 +27,39 @@ void queue_close(struct queue *queue)
 	pthread_mutex_unlock(&queue->lock);
 }
 
-void queue_release(struct queue *queue)
+static void free_batches(struct batch *first)
 {
-	for (struct batch *batch = queue->pending.batches, *next; batch; batch = next) {
+	for (struct batch *batch = first, *next; batch; batch = next) {
 		next = batch->next;
 		free(batch);
 	}
+}
+
+void queue_release(struct queue *queue)
+{
+	free_batches(queue->pending.batches);
+	free_batches(queue->spares);
 	tdat_error_free(queue->pending.err);
 	pthread_cond_destroy(&queue->has_room);
 	pthread_cond_destroy(&queue->has_news);
 	pthread_mutex_destroy(&queue->lock);
+}
+
+/* Batches are used again, since fresh memory costs a page fault for every page that is read. */
+struct batch *queue_new_batch(struct queue *queue, unsigned int cpu)
+{
+	struct batch *batch;
+
+	pthread_mutex_lock(&queue->lock);
+	batch = queue->spares;
+	if (batch)
+		queue->spares = batch->next;
+	pthread_mutex_unlock(&queue->lock);
+	if (!batch)
+		batch = malloc(sizeof(*batch) + queue->batch_capacity);
+	if (batch)
+		*batch = (struct batch){ .cpu = cpu };
+	return batch;
 }
 
 static void announce_and_unlock(struct queue *queue)
@@ -59,9 +72,10 @@ static void announce_and_unlock(struct queue *queue)
 void queue_put(struct queue *queue, struct batch *batch)
 {
 	pthread_mutex_lock(&queue->lock);
-	while (queue->bytes >= QUEUE_BYTES && !queue->closed)
+	while (!queue->room && !queue->closed)
 		pthread_cond_wait(&queue->has_room, &queue->lock);
-	queue->bytes += batch->size;
+	if (queue->room)
+		queue->room--;
 	*queue->tail = batch;
 	queue->tail = &batch->next;
 	announce_and_unlock(queue);
@@ -98,8 +112,9 @@ struct delivery queue_take(struct queue *queue, bool wait)
 void queue_retire(struct queue *queue, struct batch *batch)
 {
 	pthread_mutex_lock(&queue->lock);
-	queue->bytes -= batch->size;
+	queue->room++;
+	batch->next = queue->spares;
+	queue->spares = batch;
 	pthread_cond_signal(&queue->has_room);
 	pthread_mutex_unlock(&queue->lock);
-	free(batch);
 }

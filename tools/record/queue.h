@@ -27,19 +27,21 @@ struct queue {
 	pthread_cond_t has_room;
 	struct delivery pending;
 	struct batch **tail;
-	size_t bytes; /* put, and not yet retired */
+	struct batch *spares;
+	size_t batch_capacity;
+	size_t room; /* how many more batches may be put before one is retired */
 	bool closed;
 	int ready_fd;
 };
 
-/* An empty batch, or NULL. free() ends one that was never put. */
-struct batch *batch_new(unsigned int cpu, size_t capacity);
-
-/* All news is also announced on the eventfd @ready_fd. */
-void queue_init(struct queue *queue, int ready_fd);
+/* The queue holds @max_bytes, or one batch. News is also announced on the eventfd @ready_fd. */
+void queue_init(struct queue *queue, size_t batch_capacity, size_t max_bytes, int ready_fd);
 /* Stop making producers wait for room, so that they can end. */
 void queue_close(struct queue *queue);
 void queue_release(struct queue *queue);
+
+/* An empty batch, or NULL. free() ends one that was never put. */
+struct batch *queue_new_batch(struct queue *queue, unsigned int cpu);
 
 /* For producers. The queue takes over @batch, once it has room, and @err. */
 void queue_put(struct queue *queue, struct batch *batch);

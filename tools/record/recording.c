@@ -6,7 +6,7 @@
  *	set_up    apply the plan, write the metadata, start the drains
  *	run       move pages to the writer, with a checkpoint at every tick
  *	wind_up   stop tracing, and take what is left
- *	restore   replay the journal, whatever has happened
+ *	restore   replay the journal, whatever has happened; if we are killed, the guard does
  *
  * Only then is the output finished, which may take a while.
  */
@@ -18,6 +18,7 @@
 
 #include "record/apply.h"
 #include "record/drain.h"
+#include "record/guard.h"
 #include "record/latency.h"
 #include "record/metadata.h"
 #include "record/summary.h"
@@ -25,6 +26,8 @@
 #include "util.h"
 
 #define CHECKPOINT_MS 500
+/* How much may wait for the writer, over all instances. */
+#define QUEUE_BYTES ((size_t)32 * 1024 * 1024)
 
 /* An instance, and the way that its data comes out: as pages, or as latency text. */
 struct source {
@@ -37,6 +40,7 @@ struct recording {
 	const struct plan *plan;
 	struct waiter waiter;
 	struct journal journal;
+	struct guard guard;
 	struct workload workload;
 	struct source *sources;
 	struct source *sources_end;
@@ -71,6 +75,7 @@ static struct tdat_error *open_sources(struct recording *rec)
 		struct instance *instance = &rec->sources_end++->instance;
 
 		if ((err = instance_open(instance, &plan->instances[i], &rec->journal)) ||
+		    (err = guard_hold_lock(&rec->guard, instance->lock_fd)) ||
 		    (err = apply_check(instance)))
 			return err;
 	}
@@ -98,12 +103,28 @@ static struct tdat_error *prepare(struct recording *rec)
 	struct tdat_error *err;
 
 	if ((err = waiter_open(&rec->waiter)) || (err = journal_open(&rec->journal)) ||
+	    (!rec->plan->keep && (err = guard_start(&rec->guard, &rec->journal))) ||
 	    (err = open_sources(rec)) || (!rec->sink && (err = sink_open(rec->plan, &rec->sink))) ||
 	    (err = prepare_workload(rec)))
 		return err;
 	rec->summary.output = rec->sink->name ? rec->sink->name : rec->plan->output;
+	rec->summary.quiet = rec->plan->quiet;
 	raise_file_limit();
 	return NULL;
+}
+
+static struct tdat_error *start_drain(const struct recording *rec, struct source *source)
+{
+	const struct drain_opts opts = {
+		.ready_fd = rec->waiter.ready_fd,
+		.queue_bytes = QUEUE_BYTES / (size_t)(rec->sources_end - rec->sources),
+		.priority = rec->plan->reader_priority,
+		.pause_us = rec->plan->interval_us,
+	};
+
+	if (plan_measures_latency(source->instance.plan))
+		return NULL;
+	return drain_start(&source->instance, &opts, &source->drain);
 }
 
 static struct tdat_error *set_up(struct recording *rec)
@@ -123,8 +144,7 @@ static struct tdat_error *set_up(struct recording *rec)
 
 		if ((err = apply_plan(instance)) ||
 		    (err = metadata_add_formats(&rec->metadata, instance)) ||
-		    (!plan_measures_latency(instance->plan) &&
-		     (err = drain_start(instance, rec->waiter.ready_fd, &source->drain))))
+		    (err = start_drain(rec, source)))
 			return err;
 	}
 	if ((err = metadata_add_names(&rec->metadata)))
@@ -152,24 +172,35 @@ static struct tdat_error *collect(struct recording *rec)
 	return NULL;
 }
 
+/* Give the writer all that the source holds up to *@now, on its own clock. */
+static struct tdat_error *flush_source(struct recording *rec, struct source *source, bool final,
+				       uint64_t *now)
+{
+	struct tdat_writer *writer = rec->metadata.writer;
+	struct tdat_error *err;
+
+	if ((err = instance_now(&source->instance, now)) ||
+	    (err = metadata_add_formats(&rec->metadata, &source->instance)))
+		return err;
+	if (!source->drain)
+		return latency_save(&source->instance, writer, final, &source->latency_us);
+	return drain_flush(source->drain, final ? UINT64_MAX : *now, writer);
+}
+
 /* Bring the output up to date, so that it can be read up to here if we are killed. */
 static struct tdat_error *checkpoint(struct recording *rec, bool final)
 {
 	struct tdat_writer *writer = rec->metadata.writer;
-	uint64_t now, watermark;
+	uint64_t now = UINT64_MAX, watermark;
 	struct tdat_error *err;
 
-	if ((err = instance_now(&rec->sources[0].instance, &now)))
-		return err;
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
-		if ((err = metadata_add_formats(&rec->metadata, &source->instance)))
+		uint64_t source_now;
+
+		if ((err = flush_source(rec, source, final, &source_now)))
 			return err;
-		if (source->drain)
-			err = drain_flush(source->drain, final ? UINT64_MAX : now, writer);
-		else
-			err = latency_save(&source->instance, writer, final, &source->latency_us);
-		if (err)
-			return err;
+		if (source_now < now)
+			now = source_now;
 	}
 	if ((err = metadata_add_names(&rec->metadata)))
 		return err;
@@ -219,7 +250,7 @@ static struct tdat_error *run(struct recording *rec)
 	    (err = switch_tracing(rec, true)) || (err = workload_run(&rec->workload)))
 		return err;
 	rec->started = true;
-	if (!rec->plan->command)
+	if (!rec->plan->command && !rec->plan->quiet)
 		cli_message("recording; press Ctrl-C to stop");
 	while (!(err = waiter_wait(&rec->waiter, &wakeup)) && !ends_recording(rec, &wakeup)) {
 		if ((wakeup.ready && (err = collect(rec))) ||
@@ -263,10 +294,17 @@ static struct tdat_error *wind_up(struct recording *rec)
 
 static struct tdat_error *restore(struct recording *rec)
 {
+	struct tdat_error *err = NULL;
+
 	/* The kernel will not change the tracer while a buffer is open for reading. */
 	for (struct source *source = rec->sources; source != rec->sources_end; source++)
 		drain_stop(source->drain);
-	return rec->journal.fd < 0 ? NULL : journal_replay(&rec->journal);
+	if (rec->plan->keep && rec->started)
+		err = switch_tracing(rec, false);
+	else if (rec->journal.fd >= 0)
+		err = journal_replay(&rec->journal);
+	guard_dismiss(&rec->guard);
+	return err;
 }
 
 static void release(struct recording *rec)
@@ -294,6 +332,9 @@ enum status record_into(const struct plan *plan, struct sink *sink)
 	if (!err && !(err = rec.sink->ops->finish(rec.sink, &rec.summary.totals)))
 		summary_print(&rec.summary, &rec.workload);
 	status = cli_finish(err);
+	if (status != STATUS_OK && rec.started && rec.workload.pid && !workload_reap(&rec.workload))
+		cli_message("%s goes on untraced, as process %d", plan->command[0],
+			    rec.workload.pid);
 	if (unrestored) {
 		cli_message("tracefs is not as it was: %s", tdat_error_message(unrestored));
 		tdat_error_free(unrestored);

@@ -10,6 +10,8 @@
 #include "record/sink.h"
 #include "util.h"
 
+#define PART_SUFFIX ".part"
+
 struct file_sink {
 	struct sink sink;
 	struct tdat_writer *writer;
@@ -32,6 +34,7 @@ static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machin
 		.size = sizeof(opts),
 		.container = TDAT_CONTAINER_STREAM,
 		.compression = file->opts.compression,
+		.plain_when_busy = true,
 		.on_warning = cli_show_warning,
 	};
 	struct tdat_error *err =
@@ -91,47 +94,90 @@ static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_tota
 	return NULL;
 }
 
+/* If ours was removed meanwhile, the name may have gone to another recording. */
+static bool part_has_its_name(const struct file_sink *file)
+{
+	struct stat ours, named;
+
+	return !fstat(file->part_fd, &ours) && !stat(file->part_path, &named) &&
+	       ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+}
+
+static void dispose_of_part(const struct file_sink *file, bool keep)
+{
+	if (!part_has_its_name(file))
+		return;
+	if (keep)
+		cli_message("what was recorded is in %s; finish it with: "
+			    "tdat recover -i %s -o ELSEWHERE",
+			    file->part_path, file->part_path);
+	else if (unlink(file->part_path))
+		cli_warning("cannot remove %s: %s", file->part_path, strerror(errno));
+}
+
 static void file_close(struct sink *sink, bool keep)
 {
 	struct file_sink *file = to_file(sink);
 
 	tdat_writer_close(file->writer);
+	dispose_of_part(file, keep && !file->finished);
 	close(file->part_fd);
-	if (keep && !file->finished)
-		cli_message(
-			"what was recorded is in %s; finish it with: tdat recover -i %s -o FILE",
-			file->part_path, file->part_path);
-	else if (unlink(file->part_path) && errno != ENOENT)
-		cli_warning("cannot remove %s: %s", file->part_path, strerror(errno));
 	free(file->part_path);
 	free(file);
 }
 
-static struct tdat_error *create_part(struct file_sink *file)
+static struct tdat_error *refuse_unfinished(const char *path)
 {
-	struct stat status;
-
-	/* Better to learn this now than when the recording is over. */
-	if (!stat(file->opts.path, &status) && !S_ISREG(status.st_mode))
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "cannot record to %s: not a regular file",
-				      file->opts.path);
-	file->part_fd = open(file->part_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (file->part_fd >= 0)
-		return NULL;
-	if (errno != EEXIST)
-		return tdat_error_system(errno, "cannot create %s", file->part_path);
 	return tdat_error_new(TDAT_ERR_ARGUMENT,
 			      "%s holds an unfinished recording: save it with tdat recover and "
 			      "remove it, or choose another name with -o",
-			      file->part_path);
+			      path);
+}
+
+/* Better to learn now than when the recording is over that it cannot take its name. */
+static struct tdat_error *check_destination(const struct file_sink_opts *opts)
+{
+	const char *path = opts->path, *suffix = strrchr(path, '.');
+	AUTO_FREE char *directory = strndup(path, (size_t)(basename(path) - path));
+	struct stat status;
+
+	if (!directory)
+		return out_of_memory();
+	if (!stat(path, &status)) {
+		if (!S_ISREG(status.st_mode))
+			return tdat_error_new(TDAT_ERR_ARGUMENT,
+					      "cannot record to %s: not a regular file", path);
+		if (suffix && !strcmp(suffix, PART_SUFFIX))
+			return refuse_unfinished(path);
+	}
+	/* Otherwise, creating the .part file is the test. */
+	if (opts->temp_directory &&
+	    faccessat(AT_FDCWD, *directory ? directory : ".", W_OK | X_OK, AT_EACCESS))
+		return tdat_error_system(errno, "cannot create %s", path);
+	return NULL;
+}
+
+static struct tdat_error *create_part(struct file_sink *file)
+{
+	struct tdat_error *err = check_destination(&file->opts);
+
+	if (err)
+		return err;
+	file->part_fd = open(file->part_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (file->part_fd >= 0)
+		return NULL;
+	if (errno == EEXIST)
+		return refuse_unfinished(file->part_path);
+	return tdat_error_system(errno, "cannot create %s", file->part_path);
 }
 
 static char *name_part(const struct file_sink_opts *opts)
 {
 	const char *directory = opts->temp_directory;
 	char *path;
-	int length = directory ? asprintf(&path, "%s/%s.part", directory, basename(opts->path))
-			       : asprintf(&path, "%s.part", opts->path);
+	int length = directory
+			     ? asprintf(&path, "%s/%s" PART_SUFFIX, directory, basename(opts->path))
+			     : asprintf(&path, "%s" PART_SUFFIX, opts->path);
 
 	return length < 0 ? NULL : path;
 }

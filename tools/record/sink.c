@@ -8,6 +8,9 @@ struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
 {
 	const struct file_sink_opts file = {
 		.path = plan->output,
+		.temp_directory = plan->temp_directory,
+		.container = plan->container,
+		.compression = plan->compression,
 	};
 
 	return sink_open_file(&file, sink);

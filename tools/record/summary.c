@@ -36,10 +36,16 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 	uint64_t lost = summary->kernel_lost > totals->lost ? summary->kernel_lost : totals->lost;
 	char events[64] = "", latency[64] = "", size[32];
 
+	if (summary->quiet) {
+		if (lost)
+			cli_warning("%" PRIu64 " event%s lost", lost,
+				    lost == 1 ? " was" : "s were");
+		return;
+	}
 	warn_of_failure(workload);
 	if (lost)
 		cli_warning("events came faster than they were saved: "
-			    "trace fewer, or raise buffer_size_kb in tracefs");
+			    "trace fewer, or try larger buffers (-b) or a priority (-r)");
 	if (summary->has_events)
 		snprintf(events, sizeof(events), "%" PRIu64 " event%s, %" PRIu64 " lost, ",
 			 totals->events, totals->events == 1 ? "" : "s", lost);
