@@ -42,7 +42,8 @@ struct recording {
 	struct journal journal;
 	struct guard guard;
 	struct workload workload;
-	struct source *sources;
+	struct source *top;	/* the first of an array; it describes the machine */
+	struct source *sources; /* those that are recorded, with or without the top */
 	struct source *sources_end;
 	struct sink *sink;
 	struct metadata metadata;
@@ -67,17 +68,22 @@ static struct tdat_error *open_sources(struct recording *rec)
 	const struct plan *plan = rec->plan;
 	struct tdat_error *err;
 
-	rec->sources = calloc(plan->instance_count, sizeof(*rec->sources));
-	if (!rec->sources)
+	rec->top = rec->sources = rec->sources_end =
+		calloc(plan->instance_count, sizeof(*rec->top));
+	if (!rec->top)
 		return out_of_memory();
-	rec->sources_end = rec->sources;
 	for (size_t i = 0; i < plan->instance_count; i++) {
 		struct instance *instance = &rec->sources_end++->instance;
 
-		if ((err = instance_open(instance, &plan->instances[i], &rec->journal)) ||
-		    (err = guard_hold_lock(&rec->guard, instance->lock_fd)) ||
-		    (err = apply_check(instance)))
+		if ((err = instance_open(instance, &plan->instances[i], &rec->journal)))
 			return err;
+		if (i == 0 && plan->instance_count > 1 && !plan_traces(instance->plan)) {
+			close_variable(&instance->lock_fd);
+			rec->sources++;
+		} else if ((err = guard_hold_lock(&rec->guard, instance->lock_fd)) ||
+			   (err = apply_check(instance))) {
+			return err;
+		}
 	}
 	return NULL;
 }
@@ -137,12 +143,14 @@ static struct tdat_error *set_up(struct recording *rec)
 			return err;
 	}
 	/* The symbols take a while to read, and longer once a tracer slows the kernel down. */
-	if ((err = metadata_begin(&rec->metadata, &rec->sources[0].instance, rec->sink)))
+	if ((err = metadata_begin(&rec->metadata, &rec->top->instance, rec->sink)))
 		return err;
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
-		const struct instance *instance = &source->instance;
+		struct instance *instance = &source->instance;
 
-		if ((err = apply_plan(instance)) ||
+		if ((err = metadata_add_instance(&rec->metadata, instance)) ||
+		    (rec->plan->date && (err = metadata_add_date(&rec->metadata, instance))) ||
+		    (err = apply_plan(instance)) ||
 		    (err = metadata_add_formats(&rec->metadata, instance)) ||
 		    (err = start_drain(rec, source)))
 			return err;
@@ -312,9 +320,9 @@ static void release(struct recording *rec)
 	if (rec->sink)
 		rec->sink->ops->close(rec->sink, rec->started);
 	metadata_release(&rec->metadata);
-	for (struct source *source = rec->sources; source != rec->sources_end; source++)
+	for (struct source *source = rec->top; source != rec->sources_end; source++)
 		instance_close(&source->instance);
-	free(rec->sources);
+	free(rec->top);
 	journal_close(&rec->journal);
 	workload_release(&rec->workload);
 	waiter_close(&rec->waiter);
