@@ -34,6 +34,7 @@ struct command {
 
 extern const struct command convert_command;
 extern const struct command dump_command;
+extern const struct command extract_command;
 extern const struct command info_command;
 extern const struct command record_command;
 extern const struct command recover_command;

@@ -8,7 +8,7 @@
 #include "output.h"
 
 static const struct command *const commands[] = {
-	&record_command,  &report_command,  &info_command,
+	&record_command,  &extract_command, &report_command, &info_command,
 	&convert_command, &recover_command, &dump_command,
 };
 

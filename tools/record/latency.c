@@ -4,21 +4,55 @@
 
 #include "util.h"
 
+/* New maxima grow rarer as they rise, so a few readings are enough. */
+#define MAX_READINGS 8
+
+struct tdat_error *latency_is_measured(const struct instance *instance, bool *measured)
+{
+	AUTO_FREE char *tracer = NULL;
+	struct tdat_error *err = instance_read_value(instance, "current_tracer", &tracer);
+
+	*measured = !err && plan_measures_latency(&(struct instance_plan){ .tracer = tracer });
+	return err;
+}
+
+struct tdat_error *latency_maximum(const struct instance *instance, uint64_t *maximum_us)
+{
+	AUTO_FREE char *maximum = NULL;
+	struct tdat_error *err = instance_read(instance, "tracing_max_latency", &maximum);
+
+	*maximum_us = err ? 0 : strtoull(maximum, NULL, 10);
+	return err;
+}
+
+/* A new maximum replaces the trace under its reader, who then has parts of both. */
+static struct tdat_error *read_text(const struct instance *instance, uint64_t *maximum_us,
+				    char **text)
+{
+	for (int readings = 1;; readings++) {
+		struct tdat_error *err;
+		uint64_t after_us;
+
+		if ((err = instance_read(instance, "trace", text)) ||
+		    (err = latency_maximum(instance, &after_us)))
+			return err;
+		if (after_us == *maximum_us || readings == MAX_READINGS)
+			return NULL;
+		*maximum_us = after_us;
+		free(*text);
+		*text = NULL;
+	}
+}
+
 struct tdat_error *latency_save(const struct instance *instance, struct tdat_writer *writer,
 				bool always, uint64_t *saved_us)
 {
-	AUTO_FREE char *maximum = NULL;
 	AUTO_FREE char *text = NULL;
 	struct tdat_error *err;
 	uint64_t maximum_us;
 
-	if ((err = instance_read(instance, "tracing_max_latency", &maximum)))
-		return err;
-	maximum_us = strtoull(maximum, NULL, 10);
-	if (maximum_us == *saved_us && !always)
-		return NULL;
-	/* A new maximum can spoil this reading, but it also brings about the next one. */
-	if ((err = instance_read(instance, "trace", &text)))
+	if ((err = latency_maximum(instance, &maximum_us)) ||
+	    (maximum_us == *saved_us && !always) || (err = read_text(instance, &maximum_us, &text)))
 		return err;
 	*saved_us = maximum_us;
 	return tdat_writer_set_latency_text(writer, instance->number, text_span(text));

@@ -5,6 +5,12 @@
 
 #include "record/instance.h"
 
+/* Whether the tracer that the instance has now, whoever set it, is a latency tracer. */
+struct tdat_error *latency_is_measured(const struct instance *instance, bool *measured);
+
+/* The worst latency so far, or 0. */
+struct tdat_error *latency_maximum(const struct instance *instance, uint64_t *maximum_us);
+
 /* Give @writer the text if the maximum is no longer *@saved_us, or if @always. */
 struct tdat_error *latency_save(const struct instance *instance, struct tdat_writer *writer,
 				bool always, uint64_t *saved_us);

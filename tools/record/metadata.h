@@ -15,7 +15,7 @@ struct metadata {
 	struct listing tasks;
 	struct listing printk_formats;
 	struct listing module_symbols;
-	char *modules; /* /proc/modules when the symbols were read */
+	char *modules;	   /* /proc/modules when the symbols were read */
 	char *dated_clock; /* the clock that metadata_add_date() has measured */
 };
 

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The course of an extraction. Reading empties the kernel's buffers, so it comes late:
+ *
+ *	prepare    open the instances, their buffers and the output
+ *	describe   pause tracing, write the metadata, and check for room
+ *	save       move the events to FILE.part
+ *	finish     turn that into the file
+ *	retire     end the tracing, which may discard what the kernel still holds
+ *
+ * Whatever happens, tracing_on is put back.
+ */
+#include "record/extraction.h"
+
+#include <inttypes.h>
+#include <libgen.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <tracefs.h>
+
+#include "record/backlog.h"
+#include "record/latency.h"
+#include "record/leftovers.h"
+#include "record/metadata.h"
+#include "record/summary.h"
+#include "record/waiter.h"
+#include "util.h"
+
+struct source {
+	struct instance_plan plan;
+	struct instance instance;
+	struct backlog *backlog; /* NULL for a latency tracer, whose text is saved instead */
+	bool had_data;
+};
+
+struct extraction {
+	const struct extraction_plan *request;
+	const struct plan *plan;
+	struct waiter waiter;
+	struct journal journal;
+	char **existing;	/* the names of all instances */
+	struct source *sources; /* the top instance first, if it is saved */
+	struct source *sources_end;
+	struct bystander top; /* has the metadata, whether it is saved or not */
+	struct sink *sink;
+	struct metadata metadata;
+	struct summary summary;
+	bool started; /* the output may hold the only copy of some events */
+};
+
+#define for_each_source(source, ex) \
+	for (struct source * (source) = (ex)->sources; (source) != (ex)->sources_end; (source)++)
+
+static bool is_saved(const struct extraction *ex, const char *name)
+{
+	if (!name)
+		return ex->request->with_top;
+	for (size_t i = 1; i < ex->plan->instance_count; i++)
+		if (!strcmp(ex->plan->instances[i].name, name))
+			return true;
+	return ex->request->all_named;
+}
+
+static struct tdat_error *open_source(struct extraction *ex, const char *name)
+{
+	struct source *source = ex->sources_end++;
+	struct instance *instance = &source->instance;
+	struct tdat_error *err;
+	bool latency;
+
+	source->plan.name = name;
+	if ((err = instance_open(instance, &source->plan, &ex->journal)) ||
+	    (err = latency_is_measured(instance, &latency)))
+		return err;
+	if (!latency)
+		return backlog_open(instance, ex->request->snapshot, &source->backlog);
+	if (!ex->request->snapshot)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "%s has a latency tracer and so no snapshot: extract it without -s",
+			      instance->directory);
+}
+
+static struct tdat_error *open_sources(struct extraction *ex)
+{
+	struct tdat_error *err = NULL;
+	size_t count = 0;
+
+	ex->existing = tracefs_instances(NULL);
+	while (ex->existing && ex->existing[count])
+		count++;
+	for (size_t i = 1; i < ex->plan->instance_count; i++) {
+		const char *name = ex->plan->instances[i].name;
+
+		if (!tracefs_instance_exists(name))
+			return tdat_error_new(TDAT_ERR_NOT_FOUND, "there is no instance '%s'",
+					      name);
+	}
+	ex->sources_end = ex->sources = calloc(count + 1, sizeof(*ex->sources));
+	if (!ex->sources)
+		return out_of_memory();
+	if (is_saved(ex, NULL))
+		err = open_source(ex, NULL);
+	for (size_t i = 0; !err && i < count; i++)
+		if (is_saved(ex, ex->existing[i]))
+			err = open_source(ex, ex->existing[i]);
+	if (!err && ex->sources == ex->sources_end)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND,
+				      "there are no named instances: -t extracts the top one");
+	return err;
+}
+
+static struct tdat_error *check_container(const struct extraction *ex)
+{
+	if (ex->plan->container != TDAT_CONTAINER_V6 || !ex->sources_end[-1].plan.name)
+		return NULL;
+	for_each_source(source, ex) if (!source->backlog) return tdat_error_new(
+		TDAT_ERR_UNSUPPORTED, "file version 6 cannot hold both latency text and "
+				      "named instances: use version 7");
+	return NULL;
+}
+
+static struct tdat_error *prepare(struct extraction *ex)
+{
+	const struct file_sink_opts opts = {
+		.path = ex->plan->output,
+		.container = ex->plan->container,
+		.compression = ex->plan->compression,
+	};
+	struct tdat_error *err;
+	struct rlimit files;
+
+	/* Every CPU of every instance is open at once. */
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	if ((err = waiter_open(&ex->waiter)) || (err = journal_open(&ex->journal)) ||
+	    (err = open_sources(ex)) || (err = check_container(ex)) ||
+	    (err = bystander_open(&ex->top, &ex->sources->instance, NULL)))
+		return err;
+	return sink_open_file(&opts, &ex->sink);
+}
+
+/* The events mostly shrink, but there is no second try if they do not. */
+static struct tdat_error *check_room(const struct extraction *ex)
+{
+	AUTO_FREE char *path = strdup(ex->plan->output);
+	uint64_t needed = 0, room;
+	struct statvfs disk;
+
+	if (!path)
+		return out_of_memory();
+	for_each_source(source, ex)
+	{
+		struct tdat_error *err;
+		uint64_t bytes = 0;
+
+		if (source->backlog &&
+		    (err = backlog_size(&source->instance, ex->request->snapshot, &bytes)))
+			return err;
+		needed += bytes;
+	}
+	/* Some file systems, such as ramfs, have no size to tell. */
+	if (statvfs(dirname(path), &disk) || !disk.f_blocks)
+		return NULL;
+	room = (uint64_t)(geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize;
+	if (room >= needed)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_SYSTEM,
+			      "no room for %s: the buffers hold %" PRIu64 " KiB and %" PRIu64
+			      " KiB are free; nothing was taken from them",
+			      ex->plan->output, needed / 1024, room / 1024);
+}
+
+static struct tdat_error *describe_source(struct extraction *ex, struct source *source)
+{
+	struct instance *instance = &source->instance;
+	struct tdat_error *err;
+	uint64_t lost;
+
+	if ((err = metadata_add_instance(&ex->metadata, instance)) ||
+	    (ex->plan->date && (err = metadata_add_date(&ex->metadata, instance))))
+		return err;
+	/* The kernel has no statistics of a snapshot. */
+	if (ex->request->snapshot || !source->backlog)
+		return NULL;
+	if ((err = instance_lost_events(instance, &lost)))
+		return err;
+	ex->summary.kernel_lost += lost;
+	return metadata_add_statistics(&ex->metadata, instance);
+}
+
+static struct tdat_error *describe(struct extraction *ex)
+{
+	struct tdat_error *err;
+
+	/* Or the events that our own work makes would push out those that are wanted. */
+	for_each_source(source, ex)
+	{
+		if (!ex->plan->keep && (err = instance_set(&source->instance, "tracing_on", "0")))
+			return err;
+		ex->summary.has_events |= source->backlog != NULL;
+	}
+	if ((err = metadata_begin(&ex->metadata, &ex->top.instance, ex->sink)) ||
+	    (ex->summary.has_events && (err = metadata_add_all_formats(&ex->metadata))) ||
+	    (err = metadata_add_names(&ex->metadata)))
+		return err;
+	for_each_source(source, ex) if ((err = describe_source(ex, source))) return err;
+	if ((err = tdat_writer_flush(ex->metadata.writer, 0)) || (err = check_room(ex)))
+		return err;
+	if (waiter_interrupted())
+		return tdat_error_new(TDAT_ERR_CANCELED, "interrupted before anything was taken");
+	return NULL;
+}
+
+static struct tdat_error *save_latency(struct extraction *ex, struct source *source)
+{
+	uint64_t latency_us = 0;
+	struct tdat_error *err =
+		latency_save(&source->instance, ex->metadata.writer, true, &latency_us);
+
+	source->had_data = latency_us != 0;
+	ex->summary.has_latency = true;
+	if (latency_us > ex->summary.latency_us)
+		ex->summary.latency_us = latency_us;
+	return err;
+}
+
+static struct tdat_error *save(struct extraction *ex)
+{
+	struct tdat_error *err;
+
+	ex->started = true;
+	for_each_source(source, ex)
+	{
+		if (source->backlog)
+			err = backlog_save(source->backlog, ex->metadata.writer, &source->had_data);
+		else
+			err = save_latency(ex, source);
+		if (err)
+			return err;
+	}
+	return metadata_add_names(&ex->metadata);
+}
+
+/* The likely cause of an empty buffer is a forgotten -B, -a or -t. */
+static void warn_of_data_elsewhere(const struct extraction *ex)
+{
+	bool some_empty = false;
+
+	for_each_source(source, ex) some_empty |= !source->had_data;
+	if (!some_empty)
+		return;
+	if (!is_saved(ex, NULL))
+		leftovers_warn(&ex->top.instance, NULL);
+	for (char **name = ex->existing; name && *name; name++)
+		if (!is_saved(ex, *name))
+			leftovers_warn(&ex->top.instance, *name);
+}
+
+/* The kernel neither changes the tracer nor removes an instance while its buffers are open. */
+static void close_backlogs(struct extraction *ex)
+{
+	for_each_source(source, ex)
+	{
+		backlog_close(source->backlog);
+		source->backlog = NULL;
+	}
+}
+
+static struct tdat_error *retire(struct extraction *ex)
+{
+	struct tdat_error *err = NULL;
+
+	close_backlogs(ex);
+	for_each_source(source, ex)
+	{
+		/* After a snapshot the instance still holds events that nobody has saved. */
+		if (source->plan.name && !ex->request->snapshot)
+			err = first_error(err, leftovers_remove(&source->instance));
+		else
+			err = first_error(err, leftovers_switch_off(&source->instance));
+	}
+	return err;
+}
+
+static void release(struct extraction *ex)
+{
+	if (ex->sink)
+		ex->sink->ops->close(ex->sink, ex->started);
+	metadata_release(&ex->metadata);
+	bystander_close(&ex->top);
+	close_backlogs(ex);
+	for_each_source(source, ex) instance_close(&source->instance);
+	free(ex->sources);
+	tracefs_list_free(ex->existing);
+	journal_close(&ex->journal);
+	waiter_close(&ex->waiter);
+}
+
+enum status extract(const struct extraction_plan *request)
+{
+	struct extraction ex = {
+		.request = request,
+		.plan = &request->plan,
+		.journal.fd = -1,
+		.summary.output = request->plan.output,
+	};
+	struct tdat_error *err;
+	enum status status;
+
+	if (!(err = prepare(&ex)) && !(err = describe(&ex)) && !(err = save(&ex)) &&
+	    !(err = ex.sink->ops->finish(ex.sink, &ex.summary.totals))) {
+		warn_of_data_elsewhere(&ex);
+		summary_print(&ex.summary, &(struct workload){ 0 });
+		if (!ex.plan->keep)
+			err = retire(&ex);
+	}
+	if (ex.journal.fd >= 0)
+		err = first_error(err, journal_replay(&ex.journal));
+	status = cli_finish(err);
+	release(&ex);
+	return status;
+}

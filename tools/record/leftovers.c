@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+/* Tidying up after an extraction as trace-cmd does, and pointing out what was not saved. */
+#include "record/leftovers.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <tracefs.h>
+
+#include "cli.h"
+#include "record/backlog.h"
+#include "record/latency.h"
+#include "util.h"
+
+struct tdat_error *bystander_open(struct bystander *bystander, const struct instance *other,
+				  const char *name)
+{
+	char *directory;
+
+	if (asprintf(&directory, "%s%s%s", tracefs_tracing_dir(), name ? "/instances/" : "",
+		     name ? name : "") < 0)
+		return out_of_memory();
+	bystander->plan = (struct instance_plan){ .name = name };
+	bystander->instance = (struct instance){
+		.plan = &bystander->plan,
+		.directory = directory,
+		.lock_fd = -1,
+		.cpus = other->cpus,
+		.cpu_count = other->cpu_count,
+	};
+	return NULL;
+}
+
+void bystander_close(struct bystander *bystander)
+{
+	free(bystander->instance.directory);
+}
+
+static bool holds_data(const struct instance *instance)
+{
+	uint64_t amount = 0;
+	bool latency;
+	struct tdat_error *err = latency_is_measured(instance, &latency);
+
+	if (!err)
+		err = latency ? latency_maximum(instance, &amount)
+			      : backlog_size(instance, false, &amount);
+	/* It may have been removed meanwhile. */
+	tdat_error_free(err);
+	return amount != 0;
+}
+
+void leftovers_warn(const struct instance *other, const char *name)
+{
+	struct bystander bystander = { 0 };
+	struct tdat_error *err = bystander_open(&bystander, other, name);
+	bool forgotten = !err && holds_data(&bystander.instance);
+
+	if (forgotten && name)
+		cli_warning("saved an empty buffer, but the instance %s holds data: "
+			    "extract it with -B %s or -a",
+			    name, name);
+	else if (forgotten)
+		cli_warning("saved an empty buffer, but the top instance holds data: "
+			    "extract it with -t");
+	tdat_error_free(err);
+	bystander_close(&bystander);
+}
+
+static struct tdat_error *clear_filter(const struct instance *instance, const char *event)
+{
+	const struct file_name file = event_file(event, "filter");
+	AUTO_FREE char *filter = NULL;
+	struct tdat_error *err = instance_read_value(instance, file.text, &filter);
+
+	/* Reading is cheap, whereas each write waits for every CPU. */
+	return err || !strcmp(filter, "none") ? err : instance_write(instance, file.text, "0");
+}
+
+static struct tdat_error *end_events(const struct instance *instance)
+{
+	AUTO_FREE char *enabled = NULL;
+	struct tdat_error *err;
+	const char *event;
+
+	if ((err = instance_read(instance, "set_event", &enabled)) ||
+	    (err = instance_write(instance, "set_event", "")))
+		return err;
+	for (char *rest = enabled; (event = next_line(&rest));)
+		err = first_error(err, clear_filter(instance, event));
+	return err;
+}
+
+struct tdat_error *leftovers_switch_off(const struct instance *instance)
+{
+	struct tdat_error *err = instance_write(instance, "current_tracer", "nop");
+
+	err = first_error(err, end_events(instance));
+	if (instance_has(instance, "set_ftrace_pid"))
+		err = first_error(err, instance_write(instance, "set_ftrace_pid", ""));
+	return err;
+}
+
+struct tdat_error *leftovers_remove(const struct instance *instance)
+{
+	if (!rmdir(instance->directory))
+		return NULL;
+	cli_warning("cannot remove %s: %s", instance->directory, strerror(errno));
+	return leftovers_switch_off(instance);
+}
