@@ -32,13 +32,21 @@ struct command {
 	enum status (*run)(int argc, char **argv);
 };
 
+extern const struct command clear_command;
 extern const struct command convert_command;
 extern const struct command dump_command;
 extern const struct command extract_command;
 extern const struct command info_command;
+extern const struct command list_command;
 extern const struct command record_command;
 extern const struct command recover_command;
 extern const struct command report_command;
+extern const struct command reset_command;
+extern const struct command restart_command;
+extern const struct command show_command;
+extern const struct command snapshot_command;
+extern const struct command stat_command;
+extern const struct command stop_command;
 
 /* Messages are one line each on standard error, after "tdat: ". Give no final newline. */
 void cli_message(const char *format, ...) TDAT_PRINTF(1, 2);

@@ -6,10 +6,12 @@
 
 #include "flags.h"
 #include "output.h"
+#include "unknown-command.h"
 
 static const struct command *const commands[] = {
-	&record_command,  &extract_command, &report_command, &info_command,
-	&convert_command, &recover_command, &dump_command,
+	&record_command, &extract_command, &stop_command,    &restart_command, &snapshot_command,
+	&clear_command,	 &reset_command,   &show_command,    &stat_command,    &list_command,
+	&report_command, &info_command,	   &convert_command, &recover_command, &dump_command,
 };
 
 static const struct command *find_command(const char *name)
@@ -23,8 +25,7 @@ static const struct command *find_command(const char *name)
 
 static enum status refuse_command(const char *name)
 {
-	return cli_usage_error(NULL, "there is no %s '%s'", *name == '-' ? "flag" : "command",
-			       name);
+	return refuse_unknown_command(name, commands, ARRAY_SIZE(commands));
 }
 
 static void print_overview(FILE *stream)

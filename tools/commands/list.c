@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: MIT
+/* tdat list: list what the running kernel can trace. */
+#include <getopt.h>
+#include <stdio.h>
+
+#include "record/offer.h"
+#include "util.h"
+
+struct args {
+	char **argv;
+	bool events, systems, tracers, options, functions, instances, clocks, codecs;
+	struct event_query query;
+	const regex_t *function_pattern;
+	/* What the three patterns point to, once they are given. */
+	regex_t system, name, function;
+};
+
+static void release(const regex_t **pattern, regex_t *storage)
+{
+	if (*pattern)
+		regfree(storage);
+	*pattern = NULL;
+}
+
+static struct tdat_error *compile(const char *text, const regex_t **pattern, regex_t *storage)
+{
+	char reason[128];
+	int code;
+
+	release(pattern, storage);
+	if (!(code = regcomp(storage, text, REG_ICASE | REG_NOSUB))) {
+		*pattern = storage;
+		return NULL;
+	}
+	regerror(code, storage, reason, sizeof(reason));
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not a regular expression: %s", text,
+			      reason);
+}
+
+/* getopt() finds an optional value only in the flag's own word. Take the next one too. */
+static const char *optional_value(const struct args *args, const char *value)
+{
+	if (value || !args->argv[optind] || *args->argv[optind] == '-')
+		return value;
+	return args->argv[optind++];
+}
+
+/* The colon of SYSTEM:EVENT, which those of a class such as [[:digit:]] are not. */
+static const char *find_separator(const char *text)
+{
+	for (const char *colon = text; (colon = strchr(colon, ':')); colon++) {
+		if ((colon == text || colon[-1] != '[') && colon[1] != ']')
+			return colon;
+	}
+	return NULL;
+}
+
+static struct tdat_error *set_events(void *target, const char *value)
+{
+	struct args *args = target;
+	const char *text = optional_value(args, value);
+	const char *colon = text ? find_separator(text) : NULL;
+	AUTO_FREE char *system = NULL;
+	struct tdat_error *err;
+
+	args->events = true;
+	release(&args->query.system, &args->system);
+	if (!colon)
+		return text ? compile(text, &args->query.name, &args->name) : NULL;
+	if (!(system = strndup(text, (size_t)(colon - text))))
+		return out_of_memory();
+	err = compile(system, &args->query.system, &args->system);
+	return err ? err : compile(colon + 1, &args->query.name, &args->name);
+}
+
+static struct tdat_error *set_functions(void *target, const char *value)
+{
+	struct args *args = target;
+	const char *text = optional_value(args, value);
+
+	args->functions = true;
+	return text ? compile(text, &args->function_pattern, &args->function) : NULL;
+}
+
+static struct tdat_error *refuse_plugins(void *target, const char *value)
+{
+	return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+			      "tdat loads no plugins; tdat-report(1) describes what is built in");
+}
+
+static const struct flag flags[] = {
+	{ 'e', NULL, "[REGEX]", "the events, or those that match", FLAG_CALL(set_events) },
+	{ 'F', NULL, NULL, "with -e REGEX: their fields", FLAG_BOOL(struct args, query.fields) },
+	{ 0, "full", NULL, "with -F: their print formats too",
+	  FLAG_BOOL(struct args, query.print_format) },
+	{ 'l', NULL, NULL, "with -e REGEX: their filters", FLAG_BOOL(struct args, query.filter) },
+	{ 'R', NULL, NULL, "with -e REGEX: their triggers", FLAG_BOOL(struct args, query.trigger) },
+	{ 's', NULL, NULL, "the event systems", FLAG_BOOL(struct args, systems) },
+	{ 't', NULL, NULL, "the tracers", FLAG_BOOL(struct args, tracers) },
+	{ 'p', NULL, NULL, "the same as -t", FLAG_BOOL(struct args, tracers) },
+	{ 'o', NULL, NULL, "ftrace's options", FLAG_BOOL(struct args, options) },
+	{ 'f', NULL, "[REGEX]", "the traceable functions, or those that match",
+	  FLAG_CALL(set_functions) },
+	{ 'B', NULL, NULL, "the instances", FLAG_BOOL(struct args, instances) },
+	{ 'C', NULL, NULL, "the clocks, with the current one in brackets",
+	  FLAG_BOOL(struct args, clocks) },
+	{ 'c', NULL, NULL, "the compressions that tdat knows", FLAG_BOOL(struct args, codecs) },
+	{ 'P', NULL, NULL, NULL, FLAG_CALL(refuse_plugins) },
+	{ 'O', NULL, NULL, NULL, FLAG_CALL(refuse_plugins) },
+	{ 0 },
+};
+
+static struct tdat_error *list_overview(const struct instance *top)
+{
+	struct tdat_error *err;
+
+	puts("event systems:");
+	err = offer_print_directories(top, "events");
+	puts("\nevents:");
+	err = first_error(err, control_print(top, "available_events"));
+	puts("\ntracers:");
+	err = first_error(err, control_print(top, "available_tracers"));
+	puts("\noptions:");
+	return first_error(err, control_print_options(top, ""));
+}
+
+static struct tdat_error *list_chosen(const struct instance *top, const struct args *args)
+{
+	struct tdat_error *err = args->events ? offer_print_events(top, &args->query) : NULL;
+
+	if (!err && args->tracers)
+		err = control_print(top, "available_tracers");
+	if (!err && args->options)
+		err = control_print_options(top, "");
+	if (!err && args->functions)
+		err = offer_print_functions(top, args->function_pattern);
+	if (!err && args->instances)
+		err = offer_print_directories(top, "instances");
+	if (!err && args->clocks)
+		err = control_print(top, "trace_clock");
+	if (!err && args->systems)
+		err = offer_print_directories(top, "events");
+	return err;
+}
+
+static struct tdat_error *list(const struct args *args)
+{
+	bool chosen = args->events || args->systems || args->tracers || args->options ||
+		      args->functions || args->instances || args->clocks;
+	AUTO_CONTROL struct instance top = { 0 };
+	struct tdat_error *err;
+
+	if ((chosen || !args->codecs) &&
+	    ((err = control_open(&top, NULL, R_OK)) ||
+	     (err = chosen ? list_chosen(&top, args) : list_overview(&top))))
+		return err;
+	if (args->codecs || !chosen)
+		printf("Supported compression algorithms:\n\t%s\n\t%s\n",
+		       tdat_compression_name(TDAT_COMPRESSION_ZSTD),
+		       tdat_compression_name(TDAT_COMPRESSION_ZLIB));
+	return NULL;
+}
+
+static enum status run(int argc, char **argv)
+{
+	struct args args = { .argv = argv };
+	const struct event_query *query = &args.query;
+	enum status status = control_parse(&list_command, argc, argv, &args);
+
+	if (status == STATUS_OK && !query->name &&
+	    (query->fields || query->filter || query->trigger))
+		status = cli_usage_error(&list_command, "-F, -l and -R need -e REGEX");
+	if (status == STATUS_OK)
+		status = cli_finish(list(&args));
+	release(&args.query.system, &args.system);
+	release(&args.query.name, &args.name);
+	release(&args.function_pattern, &args.function);
+	return status;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "list the events, tracers and functions that the kernel can trace",
+	.synopsis = "[-e [REGEX] [-F]] [-f [REGEX]] [FLAG...]",
+	.examples = "tdat list -e sched_wak\n"
+		    "tdat list -e sched:sched_switch -F\n"
+		    "tdat list -f '^vfs_'",
+	.flags = flags,
+	.run = run,
+};

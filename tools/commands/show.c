@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+/* tdat show: print the kernel's trace buffer, or one of its settings. */
+#include <stdio.h>
+
+#include "record/control.h"
+#include "util.h"
+
+/* The flag, the file that it prints, and its help. */
+#define SETTINGS(X)                                                             \
+	X(tracing_on, "tracing_on", "whether tracing is on")                    \
+	X(current_tracer, "current_tracer", "the tracer")                       \
+	X(buffer_size, "buffer_size_kb", "each CPU's buffer size in KiB")       \
+	X(buffer_total_size, "buffer_total_size_kb", "the sum of those sizes")  \
+	X(ftrace_filter, "set_ftrace_filter", "the functions to trace")         \
+	X(ftrace_notrace, "set_ftrace_notrace", "the functions not to trace")   \
+	X(ftrace_pid, "set_ftrace_pid", "the tasks whose functions are traced") \
+	X(graph_function, "set_graph_function", "the functions to graph")       \
+	X(graph_notrace, "set_graph_notrace", "the functions not to graph")     \
+	X(cpumask, "tracing_cpumask", "the mask of traced CPUs")
+
+struct args {
+	bool pipe, snapshot, path;
+	long long cpu;
+	const char *instance;
+	struct list settings; /* file names */
+};
+
+#define DEFINE_SETTER(name, file, help)                                         \
+	static struct tdat_error *add_##name(void *settings, const char *value) \
+	{                                                                       \
+		return flag_add_string(settings, file);                         \
+	}
+SETTINGS(DEFINE_SETTER)
+
+#define SETTING_ROW(name, file, help)    \
+	{ 0, #name, NULL, "print " help, \
+	  FLAG_MEMBER(add_##name, struct list, struct args, settings) },
+
+static const struct flag flags[] = {
+	{ 'p', NULL, NULL, "consume the events, and wait for more", FLAG_BOOL(struct args, pipe) },
+	{ 's', NULL, NULL, "print the snapshot", FLAG_BOOL(struct args, snapshot) },
+	{ 'c', NULL, "CPU", "only the events of one CPU",
+	  FLAG_MEMBER(flag_set_cpu, long long, struct args, cpu) },
+	{ 'B', NULL, "NAME", "read the instance NAME", FLAG_STRING(struct args, instance) },
+	{ 'f', NULL, NULL, "print the path of the buffer's file first",
+	  FLAG_BOOL(struct args, path) },
+	SETTINGS(SETTING_ROW){ 0 },
+};
+
+static struct tdat_error *show_file(const struct args *args, const struct instance *instance,
+				    long long cpu, const char *name)
+{
+	struct file_name file;
+	struct tdat_error *err = control_buffer_file(instance, cpu, name, &file);
+
+	if (err)
+		return err;
+	if (args->path && !args->settings.count)
+		printf("%s\n", instance_path(instance, file.text).text);
+	return control_print(instance, file.text);
+}
+
+static struct tdat_error *show(const struct args *args)
+{
+	const char *const *settings = args->settings.items;
+	AUTO_CONTROL struct instance instance = { 0 };
+	struct tdat_error *err = control_open(&instance, args->instance, R_OK);
+
+	for (size_t i = 0; !err && i < args->settings.count; i++)
+		err = show_file(args, &instance, -1, settings[i]);
+	if (err || args->settings.count)
+		return err;
+	if (args->pipe)
+		return show_file(args, &instance, args->cpu, "trace_pipe");
+	return show_file(args, &instance, args->cpu, args->snapshot ? "snapshot" : "trace");
+}
+
+static enum status run(int argc, char **argv)
+{
+	struct args args = { .cpu = -1 };
+	enum status status = control_parse(&show_command, argc, argv, &args);
+
+	if (status == STATUS_OK && args.pipe && args.snapshot)
+		status = cli_usage_error(&show_command, "give only one of -p and -s");
+	if (status == STATUS_OK)
+		status = cli_finish(show(&args));
+	free(args.settings.items);
+	return status;
+}
+
+const struct command show_command = {
+	.name = "show",
+	.summary = "print the kernel's trace buffer, or one of its settings",
+	.synopsis = "[-p | -s] [-c CPU] [-B NAME] [-f] [--SETTING]...",
+	.examples = "tdat show | less\n"
+		    "tdat show -p -c 1\n"
+		    "tdat show -B audio --tracing_on",
+	.flags = flags,
+	.run = run,
+};
