@@ -12,7 +12,7 @@ THREADED_UNIT_TESTS := $(THREADED_SOURCES:%.c=$(O)/%)
 WITH_BUILD := BUILD='$(abspath $(O))'
 RUN_TESTS := $(WITH_BUILD) tests/run
 
-.PHONY: bench check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
+.PHONY: bench bench-record check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
 
 # The guest takes longest, so it starts first.
 check: all $(UNIT_TESTS) $(BENCH_TOOLS)
@@ -42,3 +42,6 @@ check-corpus: $(O)/tdat
 
 bench: $(O)/tdat $(BENCH_TOOLS)
 	$(Q)$(WITH_BUILD) RUNS='$(RUNS)' SMALL='$(SMALL)' tests/bench/run '$(BENCH)' $(ROWS)
+
+bench-record: $(O)/tdat $(BENCH_TOOLS)
+	$(Q)$(WITH_BUILD) tests/bench/record $(if $(filter 1,$(NATIVE)),--native)

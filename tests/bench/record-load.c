@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+/*
+ * record-load THREADS CALLS
+ *
+ * Share CALLS calls of getsid(), which is cheap and which nobody else makes, among THREADS threads.
+ * Print the calls made, the microseconds that they took, and this process's microseconds of CPU.
+ */
+#include <err.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MAX_THREADS 256
+
+struct load {
+	pthread_barrier_t start;
+	unsigned long calls_each;
+};
+
+static long long microseconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+static void *fire(void *context)
+{
+	struct load *load = context;
+
+	pthread_barrier_wait(&load->start);
+	for (unsigned long i = 0; i < load->calls_each; i++)
+		getsid(0);
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	unsigned long count = argc == 3 ? strtoul(argv[1], NULL, 10) : 0;
+	pthread_t threads[MAX_THREADS];
+	struct load load;
+	long long start;
+
+	if (!count || count > MAX_THREADS)
+		errx(2, "usage: record-load THREADS CALLS");
+	load.calls_each = strtoul(argv[2], NULL, 10) / count;
+	pthread_barrier_init(&load.start, NULL, (unsigned int)count + 1);
+	for (unsigned long i = 0; i < count; i++) {
+		if (pthread_create(&threads[i], NULL, fire, &load))
+			errx(EXIT_FAILURE, "cannot start a thread");
+	}
+	start = microseconds(CLOCK_MONOTONIC);
+	pthread_barrier_wait(&load.start);
+	for (unsigned long i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	printf("load %lu %lld %lld\n", load.calls_each * count,
+	       microseconds(CLOCK_MONOTONIC) - start, microseconds(CLOCK_PROCESS_CPUTIME_ID));
+	return EXIT_SUCCESS;
+}
