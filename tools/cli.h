@@ -41,6 +41,8 @@ extern const struct command list_command;
 extern const struct command record_command;
 extern const struct command recover_command;
 extern const struct command report_command;
+extern const struct command set_command;
+extern const struct command start_command;
 extern const struct command reset_command;
 extern const struct command restart_command;
 extern const struct command show_command;

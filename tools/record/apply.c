@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <tracefs.h>
 
-#include "cli.h"
+#include "record/buffers.h"
 #include "record/events.h"
+#include "record/functions.h"
+#include "record/probes.h"
 #include "util.h"
 
 /* The inode of the first PID namespace, which the kernel fixes. */
@@ -43,14 +45,43 @@ static struct tdat_error *check_tracer(const struct instance *instance)
 			      tracer, available);
 }
 
-struct tdat_error *apply_check(const struct instance *instance)
+/* In a container our pids mean other tasks to ftrace. */
+static bool pids_are_global(void)
 {
-	struct tdat_error *err = check_tracer(instance);
+	struct stat status;
 
-	return err ? err : events_check(instance);
+	return stat("/proc/self/ns/pid", &status) || status.st_ino == INITIAL_PID_NAMESPACE;
 }
 
-struct tdat_error *apply_clean_slate(const struct instance *instance)
+struct tdat_error *apply_check(const struct instance *instance)
+{
+	struct tdat_error *err;
+
+	if (instance->plan->whole->only_command && !pids_are_global())
+		return tdat_error_new(
+			TDAT_ERR_UNSUPPORTED,
+			"-F does not work in a PID namespace: ftrace knows tasks by their pids outside");
+	if ((err = check_tracer(instance)) || (err = buffers_check(instance)))
+		return err;
+	return events_check(instance);
+}
+
+/* What all instances share is set along with the first, and so is put back after them all. */
+static struct tdat_error *set_shared(const struct instance *instance)
+{
+	const struct plan *plan = instance->plan->whole;
+	const struct instance top = instance_top(instance);
+	struct tdat_error *err;
+
+	if (instance->plan != &plan->instances[plan->instances[0].idle ? 1 : 0])
+		return NULL;
+	if (plan->cmdlines_size &&
+	    (err = instance_set_number(&top, "saved_cmdlines_size", plan->cmdlines_size)))
+		return err;
+	return probes_define(&top);
+}
+
+static struct tdat_error *set_aside(const struct instance *instance)
 {
 	static const struct setting settings[] = {
 		{ "tracing_on", "0" },
@@ -61,73 +92,142 @@ struct tdat_error *apply_clean_slate(const struct instance *instance)
 		{ "set_event_notrace_pid", "" },
 		{ "set_ftrace_pid", "" },
 		{ "set_ftrace_notrace_pid", "" },
-		/* Readers are woken with three quarters of the buffer to spare. */
-		{ "buffer_percent", "25" },
 	};
 	struct tdat_error *err;
 
 	if ((err = set_all(instance, settings, ARRAY_SIZE(settings))) ||
 	    (err = events_suspend(instance)))
 		return err;
+	return functions_suspend(instance);
+}
+
+struct tdat_error *apply_clean_slate(const struct instance *instance)
+{
+	struct tdat_error *err;
+
+	if ((err = set_shared(instance)) || (err = set_aside(instance)) ||
+	    (err = buffers_apply(instance)))
+		return err;
 	return instance_write(instance, "trace", "");
 }
 
-/* In a container our pid means some other task to ftrace. */
-static bool pids_are_global(void)
+struct tdat_error *apply_on_top(const struct instance *instance)
 {
-	struct stat status;
+	struct tdat_error *err = set_shared(instance);
 
-	return stat("/proc/self/ns/pid", &status) || status.st_ino == INITIAL_PID_NAMESPACE;
+	return err ? err : buffers_apply(instance);
+}
+
+struct tdat_error *apply_early_wakeups(const struct instance *instance)
+{
+	return instance_set_optional(instance, "buffer_percent", "25");
+}
+
+static struct tdat_error *follow_children(const struct instance *instance, bool follow)
+{
+	const struct setting settings[] = {
+		{ "options/event-fork", follow ? "1" : "0" },
+		{ "options/function-fork", follow ? "1" : "0" },
+	};
+
+	return set_all(instance, settings, ARRAY_SIZE(settings));
 }
 
 struct tdat_error *apply_hide_self(const struct instance *instance)
 {
+	const struct instance_plan *plan = instance->plan;
+	struct tdat_error *err;
 	char pid[16];
 	const struct setting settings[] = {
-		{ "options/event-fork", "1" },
-		{ "options/function-fork", "1" },
 		{ "set_event_notrace_pid", pid },
 		{ "set_ftrace_notrace_pid", pid },
 	};
 
 	/* The worst latency must be shown whole, also if we had a part in it. */
-	if (plan_measures_latency(instance->plan) || !pids_are_global())
+	if (plan_measures_latency(plan) || plan_chooses_tasks(plan) || !pids_are_global())
 		return NULL;
 	snprintf(pid, sizeof(pid), "%d", getpid());
-	return set_all(instance, settings, ARRAY_SIZE(settings));
+	err = follow_children(instance, true);
+	return err ? err : set_all(instance, settings, ARRAY_SIZE(settings));
 }
 
-/* These lists stay: their text does not say all that it would take to put them back. */
-static void warn_of_function_filters(const struct instance *instance)
+/* The pids with spaces between, for the caller to free, or NULL. */
+static char *join_pids(const struct instance_plan *plan, pid_t command)
 {
-	static const char *const files[] = {
-		"set_ftrace_filter",
-		"set_ftrace_notrace",
-		"set_graph_function",
-		"set_graph_notrace",
-	};
+	char *pids = NULL;
+	size_t size;
+	FILE *list = open_memstream(&pids, &size);
 
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		AUTO_FREE char *list = NULL;
-
-		tdat_error_free(instance_read(instance, files[i], &list));
-		/* An empty list shows a comment. */
-		if (list && *list && *list != '#')
-			cli_warning("%s is not empty, and limits which functions are traced",
-				    instance_path(instance, files[i]).text);
+	if (!list)
+		return NULL;
+	for (const char **group = plan->pids.items; group && *group; group++) {
+		for (const char *c = *group; *c; c++)
+			fputc(*c == ',' ? ' ' : *c, list);
+		fputc(' ', list);
 	}
+	if (plan->whole->only_command)
+		fprintf(list, "%d ", command);
+	fclose(list);
+	return pids;
 }
 
-struct tdat_error *apply_plan(const struct instance *instance)
+static struct tdat_error *set_tasks(const struct instance *instance, pid_t command)
 {
-	const char *tracer = instance->plan->tracer;
+	const struct instance_plan *plan = instance->plan;
+	AUTO_FREE char *pids = NULL;
 	struct tdat_error *err;
 
-	if ((err = events_enable(instance)) || !tracer)
+	if (!plan_chooses_tasks(plan))
+		return plan->follow_children ? follow_children(instance, true) : NULL;
+	if (!(pids = join_pids(plan, command)))
+		return out_of_memory();
+	if ((err = follow_children(instance, plan->follow_children)) ||
+	    (err = instance_set(instance, "set_event_pid", pids)))
 		return err;
-	if (!strncmp(tracer, "function", strlen("function")))
-		warn_of_function_filters(instance);
-	return instance_write(instance, "current_tracer", tracer);
+	return instance_set_optional(instance, "set_ftrace_pid", pids);
+}
+
+/* Some options of tracers exist only in the top instance, and hold for all. */
+static struct tdat_error *set_option(const struct instance *instance, const char *option)
+{
+	const struct instance owners[] = { *instance, instance_top(instance) };
+	const char *negated = strncmp(option, "no", 2) ? NULL : option + 2;
+
+	if (!strcmp(option, "func_stack_trace"))
+		return functions_add_stacks(instance);
+	for (size_t i = 0; i < ARRAY_SIZE(owners); i++) {
+		if (instance_has(&owners[i], option_file(option).text))
+			return instance_set(&owners[i], option_file(option).text, "1");
+		if (negated && *negated && instance_has(&owners[i], option_file(negated).text))
+			return instance_set(&owners[i], option_file(negated).text, "0");
+	}
+	return tdat_error_new(TDAT_ERR_NOT_FOUND,
+			      "this kernel has no option '%s'; %s/options lists them", option,
+			      instance->top_directory);
+}
+
+static struct tdat_error *set_options(const struct instance *instance)
+{
+	const struct instance_plan *plan = instance->plan;
+	struct tdat_error *err = plan->event_stacks ? set_option(instance, "stacktrace") : NULL;
+
+	for (const char **option = plan->options.items; !err && option && *option; option++)
+		err = set_option(instance, *option);
+	return err;
+}
+
+/* The tracer comes last, so that it is the first to go, before its functions are unlimited. */
+struct tdat_error *apply_plan(const struct instance *instance, pid_t command)
+{
+	const struct instance_plan *plan = instance->plan;
+	struct tdat_error *err;
+
+	if ((err = set_tasks(instance, command)) || (err = functions_apply(instance)) ||
+	    (err = set_options(instance)) || (err = events_enable(instance)) || !plan->tracer ||
+	    (err = instance_set(instance, "current_tracer", plan->tracer)))
+		return err;
+	return plan_measures_latency(plan) ? instance_set(instance, "tracing_max_latency", "0")
+					   : NULL;
 }
 
 struct tdat_error *apply_tracing_on(const struct instance *instance, bool on)

@@ -2,6 +2,7 @@
 /* Events. Their names are "system:name" throughout, as in available_events and set_event. */
 #include "record/events.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <tracefs.h>
@@ -36,12 +37,13 @@ struct tdat_error *events_list_builtin(const struct instance *instance, char **n
 
 static struct tdat_error *list_all(const struct instance *instance, char **names)
 {
+	const struct instance top = instance_top(instance);
 	AUTO_FREE char *builtin = NULL;
 	AUTO_FREE char *others = NULL;
 	struct tdat_error *err;
 	char *all;
 
-	if ((err = instance_read(instance, "available_events", &others)) ||
+	if ((err = instance_read(&top, "available_events", &others)) ||
 	    (err = events_list_builtin(instance, &builtin)))
 		return err;
 	if (asprintf(&all, "%s%s", others, builtin) < 0)
@@ -106,10 +108,12 @@ static struct tally for_each_match(const struct instance *instance, const char *
 static struct tdat_error *settle(struct tally tally, const struct instance *instance,
 				 const struct event_request *request, const char *left_as)
 {
+	if (!tally.succeeded && !tally.failed && instance->plan->whole->ignore_missing)
+		return NULL;
 	if (!tally.succeeded && !tally.failed)
 		return tdat_error_new(TDAT_ERR_NOT_FOUND,
 				      "no event matches '%s'; %s/available_events lists them",
-				      request->pattern, instance->directory);
+				      request->pattern, instance->top_directory);
 	if (!tally.succeeded)
 		return tally.first_failure;
 	if (tally.failed)
@@ -143,7 +147,9 @@ static struct tdat_error *for_each_request(const struct instance *instance, even
 
 struct tdat_error *events_check(const struct instance *instance)
 {
-	return for_each_request(instance, NULL, NULL);
+	/* With probes the list of events is not yet complete, and events_enable() has to tell. */
+	return plan_has_probes(instance->plan->whole) ? NULL
+						      : for_each_request(instance, NULL, NULL);
 }
 
 struct tdat_error *events_suspend(const struct instance *instance)
@@ -221,8 +227,7 @@ static struct tdat_error *replace_filter(const struct instance *instance, const 
 static struct tdat_error *clear_filter(const struct instance *instance, const char *event,
 				       const struct event_request *request)
 {
-	(void)request;
-	return replace_filter(instance, event, "0");
+	return request->excluded ? NULL : replace_filter(instance, event, "0");
 }
 
 static struct tdat_error *set_filter(const struct instance *instance, const char *event,
@@ -231,13 +236,48 @@ static struct tdat_error *set_filter(const struct instance *instance, const char
 	return request->filter ? replace_filter(instance, event, request->filter) : NULL;
 }
 
-static struct tdat_error *enable(const struct instance *instance, const char *event,
-				 const struct event_request *request)
+static struct tdat_error *add_trigger(const struct instance *instance, const char *event,
+				      const char *trigger)
 {
-	(void)request;
+	const struct file_name file = event_file(event, "trigger");
+	struct tdat_error *err = instance_append(instance, file.text, trigger);
+
+	/* Noted only afterwards: the undoing of a refused trigger could remove someone else's. */
+	if (!err)
+		return *trigger == '!' ? NULL
+				       : instance_undo_append(instance, file.text, "!", trigger);
+	if (tdat_error_errno(err) != EEXIST)
+		return err;
+	tdat_error_free(err);
+	cli_warning("%s has a trigger like '%s' already, which stays as it is", event, trigger);
+	return NULL;
+}
+
+static struct tdat_error *add_triggers(const struct instance *instance, const char *event,
+				       const struct event_request *request)
+{
+	struct tdat_error *err = NULL;
+
+	for (const char **trigger = request->triggers.items; !err && trigger && *trigger; trigger++)
+		err = add_trigger(instance, event, *trigger);
+	return err;
+}
+
+static struct tdat_error *switch_event(const struct instance *instance, const char *event,
+				       const struct event_request *request)
+{
+	const struct file_name file = event_file(event, "enable");
+	AUTO_FREE char *state = NULL;
+	struct tdat_error *err;
+
 	if (is_builtin(event))
 		return NULL;
-	return instance_write(instance, event_file(event, "enable").text, "1");
+	if ((err = instance_read(instance, file.text, &state)) ||
+	    (*state == '1') != request->excluded)
+		return err;
+	if ((err = instance_undo(instance, file.text, request->excluded ? "1" : "0")))
+		return err;
+	return instance_write(instance, file.text, request->excluded ? "0" : "1");
 }
 
 struct tdat_error *events_enable(const struct instance *instance)
@@ -245,7 +285,8 @@ struct tdat_error *events_enable(const struct instance *instance)
 	struct tdat_error *err;
 
 	if ((err = for_each_request(instance, clear_filter, "left with an earlier filter")) ||
-	    (err = for_each_request(instance, set_filter, "recorded without the filter")))
+	    (err = for_each_request(instance, set_filter, "recorded without the filter")) ||
+	    (err = for_each_request(instance, add_triggers, "left without the trigger")))
 		return err;
-	return for_each_request(instance, enable, "not recorded");
+	return for_each_request(instance, switch_event, "left as they were");
 }

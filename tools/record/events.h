@@ -11,7 +11,7 @@ struct tdat_error *events_check(const struct instance *instance);
 /* Switch off whichever events are on, until the end. */
 struct tdat_error *events_suspend(const struct instance *instance);
 
-/* Filter and enable the plan's events. events_suspend() comes first, and is what undoes this. */
+/* Give the plan's events their filters and triggers, and switch them on, or after -v off. */
 struct tdat_error *events_enable(const struct instance *instance);
 
 /*

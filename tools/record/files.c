@@ -55,9 +55,9 @@ struct tdat_error *file_read(const char *path, char **text)
 	return file_read_fd(fd, path, text, &size);
 }
 
-struct tdat_error *file_write(const char *path, const char *text)
+static struct tdat_error *put(const char *path, int mode, const char *text)
 {
-	AUTO_CLOSE int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(path, O_WRONLY | mode | O_CLOEXEC);
 
 	if (fd < 0)
 		return tdat_error_system(errno, "cannot write %s", path);
@@ -71,4 +71,14 @@ struct tdat_error *file_write(const char *path, const char *text)
 		left -= (size_t)taken;
 	}
 	return NULL;
+}
+
+struct tdat_error *file_write(const char *path, const char *text)
+{
+	return put(path, O_TRUNC, text);
+}
+
+struct tdat_error *file_append(const char *path, const char *text)
+{
+	return put(path, O_APPEND, text);
 }

@@ -14,4 +14,7 @@ struct tdat_error *file_read_fd(int fd, const char *name, char **text, size_t *s
 /* Do as `printf %s TEXT > PATH`. The truncation alone empties a list or a buffer. */
 struct tdat_error *file_write(const char *path, const char *text);
 
+/* Do as `printf %s TEXT >> PATH`. */
+struct tdat_error *file_append(const char *path, const char *text);
+
 #endif

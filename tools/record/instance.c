@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <tracefs.h>
 
 #include "record/files.h"
@@ -38,6 +39,11 @@ struct file_name cpu_file(unsigned int cpu, const char *file)
 	return format_name("per_cpu/cpu%u/%s", cpu, file);
 }
 
+struct file_name option_file(const char *option)
+{
+	return format_name("options/%s", option);
+}
+
 struct file_name event_file(const char *event, const char *file)
 {
 	int system_length = (int)strcspn(event, ":");
@@ -48,7 +54,7 @@ struct file_name event_file(const char *event, const char *file)
 
 static struct tdat_error *find_directory(struct instance *instance)
 {
-	const char *top = tracefs_tracing_dir();
+	const char *top = tracefs_tracing_dir(), *name = instance->plan->name;
 
 	if (!top && geteuid())
 		return tdat_error_new(TDAT_ERR_SYSTEM,
@@ -59,10 +65,11 @@ static struct tdat_error *find_directory(struct instance *instance)
 			TDAT_ERR_SYSTEM,
 			"cannot mount tracefs: that needs a kernel with CONFIG_FTRACE "
 			"and, in a container, CAP_SYS_ADMIN");
-	instance->directory = strdup(top);
-	if (!instance->directory)
+	instance->top_directory = strdup(top);
+	instance->directory = strdup(name ? format_name("%s/instances/%s", top, name).text : top);
+	if (!instance->top_directory || !instance->directory)
 		return out_of_memory();
-	if (!faccessat(AT_FDCWD, instance_path(instance, "tracing_on").text, W_OK, AT_EACCESS))
+	if (!faccessat(AT_FDCWD, format_name("%s/tracing_on", top).text, W_OK, AT_EACCESS))
 		return NULL;
 	if (errno != EACCES && errno != EPERM)
 		return tdat_error_system(errno, "cannot trace with %s", top);
@@ -70,6 +77,23 @@ static struct tdat_error *find_directory(struct instance *instance)
 			      "no permission to trace: run as root, for example with sudo, "
 			      "or get read and write access to %s",
 			      top);
+}
+
+static struct tdat_error *make_if_missing(const struct instance *instance)
+{
+	struct tdat_error *err;
+
+	if (instance_has(instance, "."))
+		return NULL;
+	if (!instance->plan->create)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "there is no instance '%s'",
+				      instance->plan->name);
+	if ((err = journal_note_rmdir(instance->journal, instance->directory)))
+		return err;
+	if (mkdir(instance->directory, 0750))
+		return tdat_error_system(errno, "cannot make the instance '%s'",
+					 instance->plan->name);
+	return NULL;
 }
 
 /* Two recorders would each take half of the events, and undo each other's settings. */
@@ -116,7 +140,8 @@ struct tdat_error *instance_open(struct instance *instance, const struct instanc
 	struct tdat_error *err;
 
 	*instance = (struct instance){ .plan = plan, .journal = journal, .lock_fd = -1 };
-	if ((err = find_directory(instance)) || (err = lock(instance)))
+	if ((err = find_directory(instance)) || (err = make_if_missing(instance)) ||
+	    (!plan->idle && (err = lock(instance))))
 		return err;
 	return list_cpus(instance);
 }
@@ -125,7 +150,16 @@ void instance_close(struct instance *instance)
 {
 	close_variable(&instance->lock_fd);
 	free(instance->directory);
+	free(instance->top_directory);
 	free(instance->cpus);
+}
+
+struct instance instance_top(const struct instance *instance)
+{
+	struct instance top = *instance;
+
+	top.directory = instance->top_directory;
+	return top;
 }
 
 bool instance_has(const struct instance *instance, const char *file)
@@ -161,6 +195,83 @@ struct tdat_error *instance_undo(const struct instance *instance, const char *fi
 	return journal_note(instance->journal, instance_path(instance, file).text, text);
 }
 
+/* The reason in the last entry of an error_log, or NULL. */
+static const char *last_reason(char *log)
+{
+	static const char label[] = ": error: ";
+	char *reason = NULL;
+
+	while ((log = strstr(log, label)))
+		reason = log += strlen(label);
+	return next_line(&reason);
+}
+
+struct tdat_error *instance_append(const struct instance *instance, const char *file,
+				   const char *line)
+{
+	AUTO_FREE char *before = NULL;
+	AUTO_FREE char *after = NULL;
+	const char *reason = NULL;
+	struct tdat_error *err;
+	int errnum;
+
+	tdat_error_free(instance_read(instance, "error_log", &before));
+	if (!(err = file_append(instance_path(instance, file).text, line)))
+		return NULL;
+	errnum = tdat_error_errno(err);
+	tdat_error_free(err);
+	tdat_error_free(instance_read(instance, "error_log", &after));
+	if (before && after && strcmp(before, after) != 0)
+		reason = last_reason(after);
+	if (reason)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the kernel refuses '%s' in %s: %s", line,
+				      file, reason);
+	return tdat_error_system(errnum, "the kernel refuses '%s' in %s", line, file);
+}
+
+struct tdat_error *instance_undo_append(const struct instance *instance, const char *file,
+					const char *prefix, const char *line)
+{
+	struct tdat_error *err;
+	char *text;
+
+	if (asprintf(&text, "%s%s", prefix, line) < 0)
+		return out_of_memory();
+	err = journal_note_append(instance->journal, instance_path(instance, file).text, text);
+	free(text);
+	return err;
+}
+
+/* Turn what a file shows into what has to be written to it. */
+static const char *as_written(char *shown)
+{
+	static const char unexpanded[] = "(expanded: ";
+	char *part;
+
+	/* The function tracer's lists of tasks have words for being empty. */
+	if (!strcmp(shown, "no pid"))
+		return "";
+	/* A buffer that was never used shows "7 (expanded: 1408)". */
+	if ((part = strstr(shown, unexpanded))) {
+		part += strlen(unexpanded);
+		return strsep(&part, ")");
+	}
+	/* trace_clock shows "local [global] counter". */
+	if ((part = strchr(shown, '['))) {
+		part++;
+		return strsep(&part, "]");
+	}
+	return shown;
+}
+
+struct tdat_error *instance_note(const struct instance *instance, const char *file)
+{
+	AUTO_FREE char *shown = NULL;
+	struct tdat_error *err = instance_read_value(instance, file, &shown);
+
+	return err ? err : instance_undo(instance, file, as_written(shown));
+}
+
 struct tdat_error *instance_set(const struct instance *instance, const char *file,
 				const char *value)
 {
@@ -170,11 +281,19 @@ struct tdat_error *instance_set(const struct instance *instance, const char *fil
 
 	if ((err = instance_read_value(instance, file, &shown)))
 		return err;
-	/* The function tracer's lists of tasks have words for being empty. */
-	old = strcmp(shown, "no pid") != 0 ? shown : "";
+	old = as_written(shown);
 	if ((err = instance_undo(instance, file, old)))
 		return err;
 	return strcmp(old, value) != 0 ? instance_write(instance, file, value) : NULL;
+}
+
+struct tdat_error *instance_set_number(const struct instance *instance, const char *file,
+				       unsigned int value)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%u", value);
+	return instance_set(instance, file, text);
 }
 
 struct tdat_error *instance_set_optional(const struct instance *instance, const char *file,

@@ -12,7 +12,8 @@ struct instance {
 	const struct instance_plan *plan;
 	struct journal *journal;
 	char *directory;
-	int lock_fd;
+	char *top_directory;
+	int lock_fd; /* -1 for an idle instance */
 	/* The instance's number in the output. */
 	unsigned int number;
 	/* The CPUs that it has files for, by rising number. Some may be offline. */
@@ -25,14 +26,21 @@ struct file_name {
 	char text[PATH_MAX];
 };
 
-/* Find tracefs, mounting it if need be, and claim the instance. Nothing in it is changed. */
+/*
+ * Find tracefs, mounting it if need be, and claim the instance. Nothing in it is changed. If the
+ * plan has it made, the journal removes it.
+ */
 struct tdat_error *instance_open(struct instance *instance, const struct instance_plan *plan,
 				 struct journal *journal);
 /* Also for an instance that failed to open. */
 void instance_close(struct instance *instance);
 
+/* A view of the top instance, for the files that exist only there. It is not to be closed. */
+struct instance instance_top(const struct instance *instance);
+
 struct file_name instance_path(const struct instance *instance, const char *file);
 struct file_name cpu_file(unsigned int cpu, const char *file);
+struct file_name option_file(const char *option);
 /* @event is "system:name". */
 struct file_name event_file(const char *event, const char *file);
 
@@ -49,9 +57,19 @@ struct tdat_error *instance_write(const struct instance *instance, const char *f
 /* Have the journal write @text to a file at the end. */
 struct tdat_error *instance_undo(const struct instance *instance, const char *file,
 				 const char *text);
+/* Add a line to a list, with no way back. A refusal comes with the kernel's reason. */
+struct tdat_error *instance_append(const struct instance *instance, const char *file,
+				   const char *line);
+/* Have the journal take @line out of a list at the end, by adding it again after @prefix. */
+struct tdat_error *instance_undo_append(const struct instance *instance, const char *file,
+					const char *prefix, const char *line);
+/* Have the journal put back what a file shows now. */
+struct tdat_error *instance_note(const struct instance *instance, const char *file);
 /* Change a file that takes back what it shows, until the end. */
 struct tdat_error *instance_set(const struct instance *instance, const char *file,
 				const char *value);
+struct tdat_error *instance_set_number(const struct instance *instance, const char *file,
+				       unsigned int value);
 /* The same for a file that not every kernel has. */
 struct tdat_error *instance_set_optional(const struct instance *instance, const char *file,
 					 const char *value);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The undo journal. An entry is a path and a text, each with its NUL; a torn one is ignored. */
+/*
+ * The undo journal. An entry is a letter for the action, a path with its NUL, and a text with its
+ * NUL. A torn one is ignored.
+ */
 #include "record/journal.h"
 
 #include <errno.h>
@@ -8,6 +11,12 @@
 
 #include "record/files.h"
 #include "util.h"
+
+enum action {
+	WRITE = 'w',
+	APPEND = 'a',
+	RMDIR = 'r'
+};
 
 struct tdat_error *journal_open(struct journal *journal)
 {
@@ -20,18 +29,35 @@ void journal_close(struct journal *journal)
 	close_variable(&journal->fd);
 }
 
-struct tdat_error *journal_note(struct journal *journal, const char *path, const char *text)
+static struct tdat_error *note(struct journal *journal, char action, const char *path,
+			       const char *text)
 {
 	const struct iovec entry[] = {
+		{ &action, 1 },
 		{ (void *)path, strlen(path) + 1 },
 		{ (void *)text, strlen(text) + 1 },
 	};
-	ssize_t written = writev(journal->fd, entry, 2);
+	ssize_t written = writev(journal->fd, entry, 3);
 
-	if (written != (ssize_t)(entry[0].iov_len + entry[1].iov_len))
+	if (written != (ssize_t)(1 + entry[1].iov_len + entry[2].iov_len))
 		return tdat_error_system(written < 0 ? errno : ENOSPC,
 					 "cannot write the undo journal");
 	return NULL;
+}
+
+struct tdat_error *journal_note(struct journal *journal, const char *path, const char *text)
+{
+	return note(journal, WRITE, path, text);
+}
+
+struct tdat_error *journal_note_append(struct journal *journal, const char *path, const char *text)
+{
+	return note(journal, APPEND, path, text);
+}
+
+struct tdat_error *journal_note_rmdir(struct journal *journal, const char *path)
+{
+	return note(journal, RMDIR, path, "");
 }
 
 /* The size of the whole entries at the start of @entries. */
@@ -53,9 +79,16 @@ static const char *string_before(const char *entries, const char *end)
 	return previous_nul ? previous_nul + 1 : entries;
 }
 
-static struct tdat_error *undo(const char *path, const char *text)
+static struct tdat_error *perform(char action, const char *path, const char *text)
 {
-	struct tdat_error *err = file_write(path, text);
+	if (action == RMDIR)
+		return rmdir(path) ? tdat_error_system(errno, "cannot remove %s", path) : NULL;
+	return action == APPEND ? file_append(path, text) : file_write(path, text);
+}
+
+static struct tdat_error *undo(char action, const char *path, const char *text)
+{
+	struct tdat_error *err = perform(action, path, text);
 
 	/* An event that has gone, with its module or its probe, has nothing to put back. */
 	if (err && tdat_error_errno(err) == ENOENT) {
@@ -77,10 +110,10 @@ struct tdat_error *journal_replay(struct journal *journal)
 		return err;
 	for (const char *end = entries + whole_size(entries, size); end > entries;) {
 		const char *text = string_before(entries, end);
-		const char *path = string_before(entries, text);
+		const char *entry = string_before(entries, text);
 
-		err = first_error(err, undo(path, text));
-		end = path;
+		err = first_error(err, undo(*entry, entry + 1, text));
+		end = entry;
 	}
 	if (ftruncate(journal->fd, 0) || lseek(journal->fd, 0, SEEK_SET) < 0)
 		err = first_error(err, tdat_error_system(errno, "cannot empty the undo journal"));

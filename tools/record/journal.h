@@ -20,6 +20,12 @@ void journal_close(struct journal *journal);
 /* Note that writing @text to @path undoes what is about to be done. */
 struct tdat_error *journal_note(struct journal *journal, const char *path, const char *text);
 
+/* The same for a list that others have lines in too, and that truncation would empty. */
+struct tdat_error *journal_note_append(struct journal *journal, const char *path, const char *text);
+
+/* Note that the instance at @path, which is about to be made, is to be removed. */
+struct tdat_error *journal_note_rmdir(struct journal *journal, const char *path);
+
 /* Make all the writes, the latest first, and forget them. One failure does not stop the rest. */
 struct tdat_error *journal_replay(struct journal *journal);
 

@@ -52,6 +52,45 @@ static const char *check_command(const struct plan *plan)
 	return plan->detach ? "--fork needs a command to run" : NULL;
 }
 
+/* The clock and -c do not count, since other instances inherit them. */
+static bool has_flags(const struct instance_plan *instance)
+{
+	return plan_traces(instance) || plan_chooses_functions(instance) || instance->pids.count ||
+	       instance->options.count || instance->max_graph_depth || instance->event_stacks ||
+	       instance->cpu_mask || instance->buffer_kb || instance->subbuf_kb;
+}
+
+static const char *check_instances(const struct command *command, const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->instance_count; i++) {
+		const struct instance_plan *instance = &plan->instances[i];
+
+		if (instance->function_stacks && !instance->functions.count && !instance->module)
+			return "--func-stack needs -l: on every function it can lock the machine up";
+		if (instance->remove && command != &set_command)
+			return "only tdat set removes an instance with -v -B";
+		if (instance->remove && has_flags(instance))
+			return "an instance that -v -B removes takes no flags";
+	}
+	return NULL;
+}
+
+/* Events are merged by their times, so the first clock is that of every instance that has none. */
+static void settle_instances(struct plan *plan)
+{
+	struct instance_plan *top = plan->instances, *end = top + plan->instance_count;
+	const char *clock = NULL;
+
+	for (struct instance_plan *instance = top; !clock && instance != end; instance++)
+		clock = instance->clock;
+	for (struct instance_plan *instance = top; instance != end; instance++) {
+		if (!instance->clock)
+			instance->clock = clock;
+		instance->follow_children |= top->follow_children;
+	}
+	top->idle = plan->instance_count > 1 && !has_flags(top);
+}
+
 static enum status parse(const struct command *command, int argc, char **argv, struct plan *plan)
 {
 	const char *problem;
@@ -61,8 +100,10 @@ static enum status parse(const struct command *command, int argc, char **argv, s
 	if ((status = flags_parse(command, argc, argv, plan, &operands)))
 		return status;
 	plan->command = *operands ? operands : NULL;
-	if ((problem = check_output(plan)) || (problem = check_command(plan)))
+	if ((problem = check_output(plan)) || (problem = check_command(plan)) ||
+	    (problem = check_instances(command, plan)))
 		return cli_usage_error(command, "%s", problem);
+	settle_instances(plan);
 	return STATUS_OK;
 }
 

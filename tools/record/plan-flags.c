@@ -239,6 +239,7 @@ struct tdat_error *plan_begin_instance(void *target, const char *name)
 	if ((err = plan_add_instance(plan, name)))
 		return err;
 	current(plan)->remove = remove;
+	current(plan)->create = !remove;
 	plan->negating = false;
 	return NULL;
 }

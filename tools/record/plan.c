@@ -12,7 +12,7 @@ struct tdat_error *plan_add_instance(struct plan *plan, const char *name)
 	instances = reallocarray(plan->instances, plan->instance_count + 1, sizeof(*instances));
 	if (!instances)
 		return out_of_memory();
-	instances[plan->instance_count++] = (struct instance_plan){ .name = name };
+	instances[plan->instance_count++] = (struct instance_plan){ .whole = plan, .name = name };
 	plan->instances = instances;
 	return NULL;
 }
@@ -52,12 +52,35 @@ bool plan_traces(const struct instance_plan *instance)
 	return instance->tracer || instance->events.count;
 }
 
+bool plan_chooses_functions(const struct instance_plan *instance)
+{
+	return instance->functions.count || instance->skipped_functions.count ||
+	       instance->graph_functions.count || instance->module;
+}
+
+bool plan_chooses_tasks(const struct instance_plan *instance)
+{
+	return instance->pids.count || instance->whole->only_command;
+}
+
 bool plan_is_empty(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->instance_count; i++)
 		if (plan_traces(&plan->instances[i]))
 			return false;
 	return true;
+}
+
+bool plan_has_probes(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->instance_count; i++) {
+		const struct event_request *request = plan->instances[i].events.items;
+
+		for (; request && request->pattern; request++)
+			if (request->probe)
+				return true;
+	}
+	return false;
 }
 
 bool plan_measures_latency(const struct instance_plan *instance)

@@ -20,7 +20,10 @@ struct event_request {
 };
 
 struct instance_plan {
+	const struct plan *whole;
 	const char *name; /* -B; NULL for the top instance */
+	bool create;	  /* make the instance if it does not exist */
+	bool idle;	  /* the top instance is left alone, since all the flags are for others */
 	bool remove;	  /* -v came just before the -B */
 
 	struct list events; /* struct event_request */
@@ -87,8 +90,16 @@ struct tdat_error *plan_add_instance(struct plan *plan, const char *name);
 /* Whether the instance has an event or a tracer. */
 bool plan_traces(const struct instance_plan *instance);
 
-/* Whether no instance has. */
+/* Whether it has -l, -n, -g or --module. */
+bool plan_chooses_functions(const struct instance_plan *instance);
+
+/* Whether it is limited to some tasks, by -F or -P. */
+bool plan_chooses_tasks(const struct instance_plan *instance);
+
+/* Whether no instance has an event or a tracer. */
 bool plan_is_empty(const struct plan *plan);
+
+bool plan_has_probes(const struct plan *plan);
 
 /* Whether the instance's tracer keeps the worst latency as text, instead of a flow of events. */
 bool plan_measures_latency(const struct instance_plan *instance);

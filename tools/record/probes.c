@@ -37,3 +37,40 @@ struct tdat_error *probe_parse(const char *definition, struct probe *probe)
 	*slash = ':';
 	return NULL;
 }
+
+static struct tdat_error *define(const struct instance *top, const char *definition)
+{
+	struct tdat_error *err;
+	struct probe probe;
+
+	if ((err = probe_parse(definition, &probe)))
+		return err;
+	if (!instance_has(top, probe.file))
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+				      "this kernel has no %s, which '%s' needs", probe.file,
+				      definition);
+	/* The kernel would add our place to the other probe, and later remove both. */
+	if (instance_has(top, event_file(probe.event, "").text))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "%s exists already: trace it with -e, or choose another name",
+				      probe.event);
+	*strchr(probe.event, ':') = '/';
+	if ((err = instance_undo_append(top, probe.file, "-:", probe.event)))
+		return err;
+	return instance_append(top, probe.file, definition);
+}
+
+struct tdat_error *probes_define(const struct instance *top)
+{
+	const struct plan *plan = top->plan->whole;
+	struct tdat_error *err;
+
+	for (size_t i = 0; i < plan->instance_count; i++) {
+		const struct event_request *request = plan->instances[i].events.items;
+
+		for (; request && request->pattern; request++)
+			if (request->probe && (err = define(top, request->probe)))
+				return err;
+	}
+	return NULL;
+}

@@ -3,7 +3,7 @@
 #ifndef TDAT_RECORD_PROBES_H
 #define TDAT_RECORD_PROBES_H
 
-#include <tracedat.h>
+#include "record/instance.h"
 
 /* The kernel's limit for the name of a group or an event, with its NUL. */
 #define PROBE_NAME_SIZE 64
@@ -15,5 +15,8 @@ struct probe {
 
 /* Find out what @definition defines. The kernel is the judge of its place and arguments. */
 struct tdat_error *probe_parse(const char *definition, struct probe *probe);
+
+/* Define the probes of all instances. They are global, and must outlast every instance's use. */
+struct tdat_error *probes_define(const struct instance *top);
 
 #endif

@@ -77,13 +77,11 @@ static struct tdat_error *open_sources(struct recording *rec)
 
 		if ((err = instance_open(instance, &plan->instances[i], &rec->journal)))
 			return err;
-		if (i == 0 && plan->instance_count > 1 && !plan_traces(instance->plan)) {
-			close_variable(&instance->lock_fd);
+		if (instance->plan->idle)
 			rec->sources++;
-		} else if ((err = guard_hold_lock(&rec->guard, instance->lock_fd)) ||
-			   (err = apply_check(instance))) {
+		else if ((err = guard_hold_lock(&rec->guard, instance->lock_fd)) ||
+			 (err = apply_check(instance)))
 			return err;
-		}
 	}
 	return NULL;
 }
@@ -98,7 +96,7 @@ static struct tdat_error *prepare_workload(struct recording *rec)
 	if (rec->sink->takes_stdout && ((output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) < 0 ||
 					dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
 		return tdat_error_system(errno, "cannot redirect the command's output");
-	err = workload_prepare(&rec->workload, rec->plan->command, &rec->waiter.original_mask);
+	err = workload_prepare(&rec->workload, rec->plan, &rec->waiter.original_mask);
 	if (output >= 0)
 		dup2(output, STDOUT_FILENO);
 	return err;
@@ -139,6 +137,7 @@ static struct tdat_error *set_up(struct recording *rec)
 
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
 		if ((err = apply_clean_slate(&source->instance)) ||
+		    (err = apply_early_wakeups(&source->instance)) ||
 		    (!rec->plan->trace_self && (err = apply_hide_self(&source->instance))))
 			return err;
 	}
@@ -150,7 +149,7 @@ static struct tdat_error *set_up(struct recording *rec)
 
 		if ((err = metadata_add_instance(&rec->metadata, instance)) ||
 		    (rec->plan->date && (err = metadata_add_date(&rec->metadata, instance))) ||
-		    (err = apply_plan(instance)) ||
+		    (err = apply_plan(instance, rec->workload.pid)) ||
 		    (err = metadata_add_formats(&rec->metadata, instance)) ||
 		    (err = start_drain(rec, source)))
 			return err;

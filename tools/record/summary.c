@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/wait.h>
 
 #include "cli.h"
 
@@ -20,16 +18,6 @@ static void format_size(char *text, size_t room, uint64_t bytes)
 	snprintf(text, room, "%.1f %s", amount, units[unit]);
 }
 
-static void warn_of_failure(const struct workload *workload)
-{
-	if (WIFSIGNALED(workload->status))
-		cli_warning("%s was ended by a signal: %s", workload->argv[0],
-			    strsignal(WTERMSIG(workload->status)));
-	else if (WEXITSTATUS(workload->status))
-		cli_warning("%s exited with status %d", workload->argv[0],
-			    WEXITSTATUS(workload->status));
-}
-
 void summary_print(const struct summary *summary, const struct workload *workload)
 {
 	const struct tdat_writer_totals *totals = &summary->totals;
@@ -42,7 +30,7 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 				    lost == 1 ? " was" : "s were");
 		return;
 	}
-	warn_of_failure(workload);
+	workload_warn_of_failure(workload);
 	if (lost)
 		cli_warning("events came faster than they were saved: "
 			    "trace fewer, or try larger buffers (-b) or a priority (-r)");

@@ -3,39 +3,55 @@
 #include "record/workload.h"
 
 #include <errno.h>
+#include <grp.h>
+#include <pwd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "util.h"
 
-/* If the recorder gives up or dies first, the channel closes and the command never runs. */
-static _Noreturn void hold_then_exec(int channel, char **argv, const sigset_t *mask)
+static bool become(const struct passwd *user)
 {
-	int errnum;
+	return !initgroups(user->pw_name, user->pw_gid) && !setgid(user->pw_gid) &&
+	       !setuid(user->pw_uid) && !setenv("HOME", user->pw_dir, 1) &&
+	       !setenv("USER", user->pw_name, 1) && !setenv("LOGNAME", user->pw_name, 1);
+}
+
+/* If the recorder gives up or dies first, the channel closes and the command never runs. */
+static _Noreturn void hold_then_exec(int channel, char **argv, const struct passwd *user,
+				     const sigset_t *mask)
+{
+	/* This comes before the wait, to keep it out of the trace. */
+	int errnum = user && !become(user) ? errno : 0;
 	char go;
 
 	if (TEMP_FAILURE_RETRY(recv(channel, &go, 1, 0)) == 1) {
 		signal(SIGXFSZ, SIG_DFL); /* main() ignores it, and exec would keep that */
 		sigprocmask(SIG_SETMASK, mask, NULL);
-		execvp(argv[0], argv);
-		errnum = errno;
+		if (!errnum && execvp(argv[0], argv))
+			errnum = errno;
 		send(channel, &errnum, sizeof(errnum), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_FAILURE);
 }
 
-struct tdat_error *workload_prepare(struct workload *workload, char **argv, const sigset_t *mask)
+struct tdat_error *workload_prepare(struct workload *workload, const struct plan *plan,
+				    const sigset_t *mask)
 {
+	const struct passwd *user = plan->user ? getpwnam(plan->user) : NULL;
+	char **argv = plan->command;
 	int ends[2], errnum;
 	pid_t pid;
 
+	if (plan->user && !user)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "there is no user '%s'", plan->user);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return tdat_error_system(errno, "cannot run %s", argv[0]);
 	pid = fork();
 	errnum = errno;
 	if (!pid) {
 		close(ends[0]);
-		hold_then_exec(ends[1], argv, mask);
+		hold_then_exec(ends[1], argv, user, mask);
 	}
 	close(ends[1]);
 	if (pid < 0) {
@@ -69,6 +85,24 @@ bool workload_reap(struct workload *workload)
 		return false;
 	workload->pid = 0;
 	return true;
+}
+
+void workload_warn_of_failure(const struct workload *workload)
+{
+	if (WIFSIGNALED(workload->status))
+		cli_warning("%s was ended by a signal: %s", workload->argv[0],
+			    strsignal(WTERMSIG(workload->status)));
+	else if (WEXITSTATUS(workload->status))
+		cli_warning("%s exited with status %d", workload->argv[0],
+			    WEXITSTATUS(workload->status));
+}
+
+void workload_wait(struct workload *workload)
+{
+	if (!workload->pid || TEMP_FAILURE_RETRY(waitpid(workload->pid, &workload->status, 0)) < 0)
+		return;
+	workload->pid = 0;
+	workload_warn_of_failure(workload);
 }
 
 void workload_signal(const struct workload *workload, int number)

@@ -9,7 +9,8 @@
 #define TDAT_RECORD_WORKLOAD_H
 
 #include <signal.h>
-#include <tracedat.h>
+
+#include "record/plan.h"
 
 /* Zeroed, it stands for no command, and all but workload_prepare() do nothing. */
 struct workload {
@@ -20,14 +21,21 @@ struct workload {
 	int status;  /* as from waitpid() */
 };
 
-/* Make the process, which will run @argv with the signal mask @mask. */
-struct tdat_error *workload_prepare(struct workload *workload, char **argv, const sigset_t *mask);
+/* Make the process, which will run the plan's command with the signal mask @mask. */
+struct tdat_error *workload_prepare(struct workload *workload, const struct plan *plan,
+				    const sigset_t *mask);
 
 /* Let it go, and fail if the command cannot be run. */
 struct tdat_error *workload_run(struct workload *workload);
 
 /* After a SIGCHLD: whether it was the command that ended. */
 bool workload_reap(struct workload *workload);
+
+/* Say so if the command has ended, and badly. */
+void workload_warn_of_failure(const struct workload *workload);
+
+/* Wait for a command that runs, and warn if it fails. */
+void workload_wait(struct workload *workload);
 
 void workload_signal(const struct workload *workload, int number);
 

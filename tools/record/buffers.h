@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The shape of an instance's ring buffers: their clock, their sizes and their CPUs. */
+#ifndef TDAT_RECORD_BUFFERS_H
+#define TDAT_RECORD_BUFFERS_H
+
+#include "record/instance.h"
+
+/* Fail if the kernel lacks the plan's clock. Nothing is changed. */
+struct tdat_error *buffers_check(const struct instance *instance);
+
+/* Change what the plan names. Another clock or size of sub-buffer empties the buffers. */
+struct tdat_error *buffers_apply(const struct instance *instance);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/* The course of tdat start and tdat set. The journal is replayed only after a failure. */
+#include "record/setup.h"
+
+#include <errno.h>
+
+#include "record/apply.h"
+#include "record/workload.h"
+#include "util.h"
+
+struct setup {
+	const struct plan *plan;
+	bool starts;
+	struct journal journal;
+	struct workload workload;
+	struct instance *instances;
+	size_t open_count;
+};
+
+static struct tdat_error *open_instances(struct setup *setup)
+{
+	const struct plan *plan = setup->plan;
+	struct tdat_error *err = NULL;
+
+	setup->instances = calloc(plan->instance_count, sizeof(*setup->instances));
+	if (!setup->instances)
+		return out_of_memory();
+	for (size_t i = plan->instances[0].idle ? 1 : 0; !err && i < plan->instance_count; i++) {
+		struct instance *instance = &setup->instances[setup->open_count++];
+
+		if (!(err = instance_open(instance, &plan->instances[i], &setup->journal)))
+			err = apply_check(instance);
+	}
+	return err;
+}
+
+static struct tdat_error *remove_instance(const struct instance *instance)
+{
+	if (rmdir(instance->directory))
+		return tdat_error_system(errno, "cannot remove the instance '%s'",
+					 instance->plan->name);
+	return NULL;
+}
+
+/* Removal cannot be undone, and so comes last. */
+static struct tdat_error *apply_all(const struct setup *setup)
+{
+	const struct instance *first = setup->instances, *end = first + setup->open_count, *each;
+	struct tdat_error *err = NULL;
+
+	for (each = first; !err && each != end; each++)
+		err = setup->starts ? apply_clean_slate(each) : apply_on_top(each);
+	for (each = first; !err && each != end; each++)
+		err = apply_plan(each, setup->workload.pid);
+	for (each = first; !err && each != end; each++) {
+		if (setup->starts)
+			err = apply_tracing_on(each, true);
+		else if (each->plan->remove)
+			err = remove_instance(each);
+	}
+	return err;
+}
+
+static enum status change_or_undo(struct setup *setup, const sigset_t *command_mask)
+{
+	const struct plan *plan = setup->plan;
+	struct tdat_error *err;
+
+	if ((plan->command && (err = workload_prepare(&setup->workload, plan, command_mask))) ||
+	    (err = journal_open(&setup->journal)))
+		return cli_finish(err);
+	if (!(err = open_instances(setup)) && !(err = apply_all(setup)) &&
+	    !(err = workload_run(&setup->workload)))
+		return STATUS_OK;
+	cli_finish(err);
+	if ((err = journal_replay(&setup->journal)))
+		cli_message("tracefs is not as it was: %s", tdat_error_message(err));
+	tdat_error_free(err);
+	return STATUS_FAILED;
+}
+
+static enum status set_up(const struct plan *plan, bool starts)
+{
+	struct setup setup = { .plan = plan, .starts = starts, .journal.fd = -1 };
+	sigset_t all, original;
+	enum status status;
+
+	/* A signal has to wait until the settings are whole. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &original);
+	status = change_or_undo(&setup, &original);
+	for (size_t i = 0; i < setup.open_count; i++)
+		instance_close(&setup.instances[i]);
+	free(setup.instances);
+	journal_close(&setup.journal);
+	workload_release(&setup.workload);
+	sigprocmask(SIG_SETMASK, &original, NULL);
+	if (!plan->detach)
+		workload_wait(&setup.workload);
+	return status;
+}
+
+enum status setup_start(const struct plan *plan)
+{
+	return set_up(plan, true);
+}
+
+enum status setup_set(const struct plan *plan)
+{
+	return set_up(plan, false);
+}
