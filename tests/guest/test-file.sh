@@ -33,12 +33,11 @@ test_markers_and_sched() {
 }
 
 test_function_tracer() {
-	set_until_exit set_ftrace_filter vfs_read ''
-	expect_status 0 tdat record -p function head -c 1 /proc/uptime
-	expect_line stderr 'set_ftrace_filter is not empty'
+	expect_status 0 tdat record -p function -l '^vfs_(read|write)$' -n 'vfs_w*' head -c 1 /proc/uptime
 	expect_equal "$(<$TRACING/current_tracer)" nop
 	trace_cmd report >text
 	expect_line text ' head-[0-9]+ .* function: +vfs_read$'
+	expect_equal "$(grep -v 'vfs_read$' text | grep -c function:)" 0
 }
 
 run_tests "$@"
