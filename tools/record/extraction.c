@@ -114,9 +114,11 @@ static struct tdat_error *check_container(const struct extraction *ex)
 {
 	if (ex->plan->container != TDAT_CONTAINER_V6 || !ex->sources_end[-1].plan.name)
 		return NULL;
-	for_each_source(source, ex) if (!source->backlog) return tdat_error_new(
-		TDAT_ERR_UNSUPPORTED, "file version 6 cannot hold both latency text and "
-				      "named instances: use version 7");
+	for_each_source(source, ex)
+		if (!source->backlog)
+			return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+					      "file version 6 cannot hold both latency text and "
+					      "named instances: use version 7");
 	return NULL;
 }
 
@@ -149,8 +151,7 @@ static struct tdat_error *check_room(const struct extraction *ex)
 
 	if (!path)
 		return out_of_memory();
-	for_each_source(source, ex)
-	{
+	for_each_source(source, ex) {
 		struct tdat_error *err;
 		uint64_t bytes = 0;
 
@@ -194,8 +195,7 @@ static struct tdat_error *describe(struct extraction *ex)
 	struct tdat_error *err;
 
 	/* Or the events that our own work makes would push out those that are wanted. */
-	for_each_source(source, ex)
-	{
+	for_each_source(source, ex) {
 		if (!ex->plan->keep && (err = instance_set(&source->instance, "tracing_on", "0")))
 			return err;
 		ex->summary.has_events |= source->backlog != NULL;
@@ -204,7 +204,9 @@ static struct tdat_error *describe(struct extraction *ex)
 	    (ex->summary.has_events && (err = metadata_add_all_formats(&ex->metadata))) ||
 	    (err = metadata_add_names(&ex->metadata)))
 		return err;
-	for_each_source(source, ex) if ((err = describe_source(ex, source))) return err;
+	for_each_source(source, ex)
+		if ((err = describe_source(ex, source)))
+			return err;
 	if ((err = tdat_writer_flush(ex->metadata.writer, 0)) || (err = check_room(ex)))
 		return err;
 	if (waiter_interrupted())
@@ -230,8 +232,7 @@ static struct tdat_error *save(struct extraction *ex)
 	struct tdat_error *err;
 
 	ex->started = true;
-	for_each_source(source, ex)
-	{
+	for_each_source(source, ex) {
 		if (source->backlog)
 			err = backlog_save(source->backlog, ex->metadata.writer, &source->had_data);
 		else
@@ -247,7 +248,8 @@ static void warn_of_data_elsewhere(const struct extraction *ex)
 {
 	bool some_empty = false;
 
-	for_each_source(source, ex) some_empty |= !source->had_data;
+	for_each_source(source, ex)
+		some_empty |= !source->had_data;
 	if (!some_empty)
 		return;
 	if (!is_saved(ex, NULL))
@@ -260,8 +262,7 @@ static void warn_of_data_elsewhere(const struct extraction *ex)
 /* The kernel neither changes the tracer nor removes an instance while its buffers are open. */
 static void close_backlogs(struct extraction *ex)
 {
-	for_each_source(source, ex)
-	{
+	for_each_source(source, ex) {
 		backlog_close(source->backlog);
 		source->backlog = NULL;
 	}
@@ -272,13 +273,14 @@ static struct tdat_error *retire(struct extraction *ex)
 	struct tdat_error *err = NULL;
 
 	close_backlogs(ex);
-	for_each_source(source, ex)
-	{
-		/* After a snapshot the instance still holds events that nobody has saved. */
-		if (source->plan.name && !ex->request->snapshot)
-			err = first_error(err, leftovers_remove(&source->instance));
+	for_each_source(source, ex) {
+		const struct instance *instance = &source->instance;
+
+		/* Beside a snapshot there are events that nobody has saved. */
+		if (ex->request->snapshot)
+			err = first_error(err, leftovers_switch_off(instance));
 		else
-			err = first_error(err, leftovers_switch_off(&source->instance));
+			err = first_error(err, leftovers_remove(instance));
 	}
 	return err;
 }
@@ -290,7 +292,8 @@ static void release(struct extraction *ex)
 	metadata_release(&ex->metadata);
 	bystander_close(&ex->top);
 	close_backlogs(ex);
-	for_each_source(source, ex) instance_close(&source->instance);
+	for_each_source(source, ex)
+		instance_close(&source->instance);
 	free(ex->sources);
 	tracefs_list_free(ex->existing);
 	journal_close(&ex->journal);
@@ -303,7 +306,7 @@ enum status extract(const struct extraction_plan *request)
 		.request = request,
 		.plan = &request->plan,
 		.journal.fd = -1,
-		.summary.output = request->plan.output,
+		.summary = { .output = request->plan.output, .extracted = true },
 	};
 	struct tdat_error *err;
 	enum status status;

@@ -102,8 +102,14 @@ struct tdat_error *leftovers_switch_off(const struct instance *instance)
 
 struct tdat_error *leftovers_remove(const struct instance *instance)
 {
-	if (!rmdir(instance->directory))
-		return NULL;
-	cli_warning("cannot remove %s: %s", instance->directory, strerror(errno));
-	return leftovers_switch_off(instance);
+	struct tdat_error *err;
+
+	if (instance->plan->name) {
+		if (!rmdir(instance->directory))
+			return NULL;
+		cli_warning("cannot remove %s: %s", instance->directory, strerror(errno));
+	}
+	/* The buffers are empty, but their counts of lost events would stay. */
+	err = leftovers_switch_off(instance);
+	return err ? err : instance_write(instance, "trace", "");
 }

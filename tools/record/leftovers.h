@@ -22,7 +22,7 @@ void leftovers_warn(const struct instance *other, const char *name);
 /* End the tracer and the events, with their filters. Sizes, clock, options and triggers stay. */
 struct tdat_error *leftovers_switch_off(const struct instance *instance);
 
-/* Remove a named instance. If someone has it open, switch it off instead and warn. */
+/* Remove an instance. The top one, or one that is busy, is switched off and cleared instead. */
 struct tdat_error *leftovers_remove(const struct instance *instance);
 
 #endif

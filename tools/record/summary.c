@@ -31,7 +31,9 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 		return;
 	}
 	workload_warn_of_failure(workload);
-	if (lost)
+	if (lost && summary->extracted)
+		cli_warning("the buffers overflowed: start with larger ones (-b), or use record");
+	else if (lost)
 		cli_warning("events came faster than they were saved: "
 			    "trace fewer, or try larger buffers (-b) or a priority (-r)");
 	if (summary->has_events)

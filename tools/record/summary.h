@@ -11,6 +11,7 @@ struct summary {
 	/* The kernel's own count, which has losses that no page had room to tell of. */
 	uint64_t kernel_lost;
 	bool quiet; /* tell of losses alone */
+	bool extracted; /* nobody was reading while the kernel traced */
 	bool has_events;
 	bool has_latency;
 	uint64_t latency_us;
