@@ -41,7 +41,7 @@ struct extraction {
 	char **existing;	/* the names of all instances */
 	struct source *sources; /* the top instance first, if it is saved */
 	struct source *sources_end;
-	struct bystander top; /* has the metadata, whether it is saved or not */
+	struct instance top; /* has the metadata, whether it is saved or not */
 	struct sink *sink;
 	struct metadata metadata;
 	struct summary summary;
@@ -124,6 +124,7 @@ static struct tdat_error *check_container(const struct extraction *ex)
 
 static struct tdat_error *prepare(struct extraction *ex)
 {
+	static const struct instance_plan unclaimed_top = { .idle = true };
 	const struct file_sink_opts opts = {
 		.path = ex->plan->output,
 		.container = ex->plan->container,
@@ -136,8 +137,8 @@ static struct tdat_error *prepare(struct extraction *ex)
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if ((err = waiter_open(&ex->waiter)) || (err = journal_open(&ex->journal)) ||
-	    (err = open_sources(ex)) || (err = check_container(ex)) ||
-	    (err = bystander_open(&ex->top, &ex->sources->instance, NULL)))
+	    (err = instance_open(&ex->top, &unclaimed_top, &ex->journal)) ||
+	    (err = open_sources(ex)) || (err = check_container(ex)))
 		return err;
 	return sink_open_file(&opts, &ex->sink);
 }
@@ -200,7 +201,7 @@ static struct tdat_error *describe(struct extraction *ex)
 			return err;
 		ex->summary.has_events |= source->backlog != NULL;
 	}
-	if ((err = metadata_begin(&ex->metadata, &ex->top.instance, ex->sink)) ||
+	if ((err = metadata_begin(&ex->metadata, &ex->top, ex->sink)) ||
 	    (ex->summary.has_events && (err = metadata_add_all_formats(&ex->metadata))) ||
 	    (err = metadata_add_names(&ex->metadata)))
 		return err;
@@ -244,7 +245,7 @@ static struct tdat_error *save(struct extraction *ex)
 }
 
 /* The likely cause of an empty buffer is a forgotten -B, -a or -t. */
-static void warn_of_data_elsewhere(const struct extraction *ex)
+static void warn_of_data_elsewhere(struct extraction *ex)
 {
 	bool some_empty = false;
 
@@ -253,10 +254,10 @@ static void warn_of_data_elsewhere(const struct extraction *ex)
 	if (!some_empty)
 		return;
 	if (!is_saved(ex, NULL))
-		leftovers_warn(&ex->top.instance, NULL);
+		leftovers_warn(NULL, &ex->journal);
 	for (char **name = ex->existing; name && *name; name++)
 		if (!is_saved(ex, *name))
-			leftovers_warn(&ex->top.instance, *name);
+			leftovers_warn(*name, &ex->journal);
 }
 
 /* The kernel neither changes the tracer nor removes an instance while its buffers are open. */
@@ -290,7 +291,7 @@ static void release(struct extraction *ex)
 	if (ex->sink)
 		ex->sink->ops->close(ex->sink, ex->started);
 	metadata_release(&ex->metadata);
-	bystander_close(&ex->top);
+	instance_close(&ex->top);
 	close_backlogs(ex);
 	for_each_source(source, ex)
 		instance_close(&source->instance);
@@ -306,6 +307,7 @@ enum status extract(const struct extraction_plan *request)
 		.request = request,
 		.plan = &request->plan,
 		.journal.fd = -1,
+		.top.lock_fd = -1,
 		.summary = { .output = request->plan.output, .extracted = true },
 	};
 	struct tdat_error *err;

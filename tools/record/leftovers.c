@@ -3,37 +3,11 @@
 #include "record/leftovers.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <tracefs.h>
 
 #include "cli.h"
 #include "record/backlog.h"
 #include "record/latency.h"
 #include "util.h"
-
-struct tdat_error *bystander_open(struct bystander *bystander, const struct instance *other,
-				  const char *name)
-{
-	char *directory;
-
-	if (asprintf(&directory, "%s%s%s", tracefs_tracing_dir(), name ? "/instances/" : "",
-		     name ? name : "") < 0)
-		return out_of_memory();
-	bystander->plan = (struct instance_plan){ .name = name };
-	bystander->instance = (struct instance){
-		.plan = &bystander->plan,
-		.directory = directory,
-		.lock_fd = -1,
-		.cpus = other->cpus,
-		.cpu_count = other->cpu_count,
-	};
-	return NULL;
-}
-
-void bystander_close(struct bystander *bystander)
-{
-	free(bystander->instance.directory);
-}
 
 static bool holds_data(const struct instance *instance)
 {
@@ -49,11 +23,12 @@ static bool holds_data(const struct instance *instance)
 	return amount != 0;
 }
 
-void leftovers_warn(const struct instance *other, const char *name)
+void leftovers_warn(const char *name, struct journal *journal)
 {
-	struct bystander bystander = { 0 };
-	struct tdat_error *err = bystander_open(&bystander, other, name);
-	bool forgotten = !err && holds_data(&bystander.instance);
+	const struct instance_plan plan = { .name = name, .idle = true };
+	struct instance instance;
+	struct tdat_error *err = instance_open(&instance, &plan, journal);
+	bool forgotten = !err && holds_data(&instance);
 
 	if (forgotten && name)
 		cli_warning("saved an empty buffer, but the instance %s holds data: "
@@ -63,7 +38,7 @@ void leftovers_warn(const struct instance *other, const char *name)
 		cli_warning("saved an empty buffer, but the top instance holds data: "
 			    "extract it with -t");
 	tdat_error_free(err);
-	bystander_close(&bystander);
+	instance_close(&instance);
 }
 
 static struct tdat_error *clear_filter(const struct instance *instance, const char *event)

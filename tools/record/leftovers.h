@@ -5,19 +5,8 @@
 
 #include "record/instance.h"
 
-/* An instance that is only looked at. It is not claimed, so someone else may be recording it. */
-struct bystander {
-	struct instance_plan plan;
-	struct instance instance;
-};
-
-/* @name is NULL for the top instance. The CPUs are borrowed from @other, any open instance. */
-struct tdat_error *bystander_open(struct bystander *bystander, const struct instance *other,
-				  const char *name);
-void bystander_close(struct bystander *bystander);
-
-/* Warn if the instance @name holds data, and say how to save it. */
-void leftovers_warn(const struct instance *other, const char *name);
+/* Warn if the instance @name, or for NULL the top one, holds data. Say how to save it. */
+void leftovers_warn(const char *name, struct journal *journal);
 
 /* End the tracer and the events, with their filters. Sizes, clock, options and triggers stay. */
 struct tdat_error *leftovers_switch_off(const struct instance *instance);
