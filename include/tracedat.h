@@ -17,6 +17,7 @@
 #define TRACEDAT_H
 
 #include "tracedat/base.h"
+#include "tracedat/checker.h"
 #include "tracedat/cursor.h"
 #include "tracedat/event.h"
 #include "tracedat/formats.h"

@@ -38,6 +38,7 @@ extern const struct command dump_command;
 extern const struct command extract_command;
 extern const struct command info_command;
 extern const struct command list_command;
+extern const struct command listen_command;
 extern const struct command record_command;
 extern const struct command recover_command;
 extern const struct command report_command;
