@@ -3,6 +3,7 @@
 #include "record/sink.h"
 
 #include "record/plan.h"
+#include "record/sink-stream.h"
 
 struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
 {
@@ -13,5 +14,7 @@ struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
 		.compression = plan->compression,
 	};
 
+	if (sink_is_stream(plan->output))
+		return sink_open_stream(plan, sink);
 	return sink_open_file(&file, sink);
 }
