@@ -65,8 +65,8 @@ test_signal_reaches_the_command() {
 	wait_until test -e told
 }
 
-part_shows() { # pattern
-	tdat report -i trace.dat.part >text 2>/dev/null || true
+part_shows() { # pattern [file]
+	tdat report -i "${2-trace.dat.part}" >text 2>/dev/null || true
 	grep -qE "$1" text
 }
 
@@ -80,6 +80,7 @@ test_part_is_readable_and_protected() {
 
 	cp unfinished trace.dat.part
 	expect_message 1 'trace.dat.part holds an unfinished recording' tdat record -e sched true
+	expect_message 1 'holds an unfinished' tdat record -e sched -o trace.dat.part true
 	expect_same unfinished trace.dat.part
 }
 
@@ -91,9 +92,99 @@ test_full_disk_keeps_the_part() {
 	expect_status 1 tdat record -e print -o small/t.dat \
 		bash -c 'mark line 5; cat /dev/zero >small/filler 2>/dev/null'
 	expect_line stderr 'No space left on device'
-	expect_line stderr 'what was recorded is in small/t.dat.part'
+	expect_line stderr 'tdat recover -i small/t.dat.part -o ELSEWHERE'
 	[[ -s small/t.dat.part && ! -e small/t.dat ]]
 	expect_restored
+}
+
+test_disk_fills_while_recording() {
+	settings >/tmp/before
+	mkdir small
+	at_exit 'umount small'
+	mount -t tmpfs -o size=1m small small
+	start_recorder -e sched_switch -o small/t.dat
+	mark line 5
+	wait_until part_shows 'line 5$' small/t.dat.part
+	cat /dev/zero >small/filler 2>/dev/null || true
+	mark more 1000 2>/dev/null || true
+	expect_status 1 wait "$recorder"
+	expect_line recorder.log 'No space left on device'
+	expect_line recorder.log 'tdat recover -i small/t.dat.part -o ELSEWHERE'
+	expect_restored
+	tdat recover -i small/t.dat.part -o saved.dat
+	trace_cmd report -i saved.dat >text
+	expect_marks text line 5
+}
+
+guard_of() { # pid
+	pgrep -P "$1" -x tracefs-guard
+}
+
+# Whoever adopts an orphan may be slow to reap it.
+has_ended() { # pid
+	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+# The kernel refuses to change this tracer back while any of the recorder's buffers is open.
+test_killed_group() {
+	local guard
+
+	set_up_neighbour
+	set_until_exit set_ftrace_filter vfs_read ''
+	setsid tdat record -p function -e sched_switch sh -c 'touch ran; exec sleep 100' 2>log &
+	recorder=$!
+	at_exit "kill -KILL -- -$recorder 2>/dev/null"
+	wait_until test -e ran
+	guard=$(guard_of "$recorder")
+	expect_equal "$(readlink "/proc/$guard"/fd/* | cut -d : -f 1 | xargs)" '/memfd socket'
+	mark line 300
+	wait_until part_shows 'line 300$'
+	kill -KILL -- "-$recorder"
+	wait_until has_ended "$guard"
+	expect_restored
+	tdat recover -i trace.dat.part -o saved.dat
+	trace_cmd report -i saved.dat >text
+	expect_marks text line 300
+	expect_line text ' test-ending.sh-[0-9]+ .* line 1$'
+}
+
+test_guard_keeps_the_lock_and_goes() {
+	local guard
+
+	settings >/tmp/before
+	start_recorder -e sched_switch
+	guard=$(guard_of "$recorder")
+	kill -KILL "$recorder"
+	wait "$recorder" || true
+	flock -w 60 "$TRACING" true
+	expect_restored
+
+	start_recorder -e sched_switch -o next.dat
+	guard=$(guard_of "$recorder")
+	stop_recorder INT
+	[[ ! -e /proc/$guard ]]
+}
+
+test_keep_and_quiet() {
+	at_exit "cd $TRACING; echo >set_event; echo 50 >buffer_percent; echo 1 >tracing_on"
+	expect_status 0 tdat record -k -q --no-filter -e sched_process_exec false
+	expect_equal "$(<stderr)" ''
+	expect_equal "$(<$TRACING/set_event) $(<$TRACING/tracing_on)" 'sched:sched_process_exec 0'
+}
+
+test_reader_flags_and_temp() {
+	mkdir temp
+	start_recorder -e print -r 7 -s 100000000 --temp temp --file-version 6
+	expect_equal "$(ps -Lo comm=,cls=,rtprio= "$recorder" | sed /drain/!d | sort -u | xargs)" \
+		'tdat-drain FF 7'
+	kill -USR1 "$recorder"
+	mark line 200
+	wait_until part_shows 'line 200$' temp/trace.dat.part
+	stop_recorder INT
+	rmdir temp
+	trace_cmd dump --summary >summary
+	expect_line summary '6.*\[Version\]'
+	expect_message 1 'cannot create nowhere/t:' tdat record -e print --temp . -o nowhere/t true
 }
 
 test_without_permission() {

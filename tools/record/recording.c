@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 
 #include "record/apply.h"
 #include "record/drain.h"
@@ -353,5 +354,11 @@ enum status record_into(const struct plan *plan, struct sink *sink)
 
 enum status record(const struct plan *plan)
 {
-	return record_into(plan, NULL);
+	struct plan settled = *plan;
+
+	/* To keep only the latest so many bytes is what the flight recorder does. */
+	if (plan->max_kb_per_cpu)
+		settled.flight.bytes =
+			(uint64_t)plan->max_kb_per_cpu * 1024 * (uint64_t)get_nprocs();
+	return record_into(&settled, NULL);
 }
