@@ -90,7 +90,7 @@ test_instances_and_probes() {
 }
 
 test_failed_start_changes_nothing() {
-	local flags=(-C boot -e sched_switch -R traceoff:1 -B new -e irq)
+	local flags=(-C boot -e sched_switch -R stacktrace:1 -B new -e irq)
 
 	remember_settings
 	expect_status 1 tdat start "${flags[@]}" --probe 'p:bad vfs_read %nonsense'
