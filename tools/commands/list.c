@@ -110,13 +110,21 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
+static struct tdat_error *list_systems(const struct instance *top)
+{
+	struct tdat_error *err = offer_print_directories(top, "events");
+
+	putchar('\n');
+	return err;
+}
+
 static struct tdat_error *list_overview(const struct instance *top)
 {
 	struct tdat_error *err;
 
 	puts("event systems:");
-	err = offer_print_directories(top, "events");
-	puts("\nevents:");
+	err = list_systems(top);
+	puts("events:");
 	err = first_error(err, control_print(top, "available_events"));
 	puts("\ntracers:");
 	err = first_error(err, control_print(top, "available_tracers"));
@@ -139,7 +147,7 @@ static struct tdat_error *list_chosen(const struct instance *top, const struct a
 	if (!err && args->clocks)
 		err = control_print(top, "trace_clock");
 	if (!err && args->systems)
-		err = offer_print_directories(top, "events");
+		err = list_systems(top);
 	return err;
 }
 

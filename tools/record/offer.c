@@ -32,8 +32,8 @@ static struct tdat_error *print_format(const struct instance *top, const char *e
 	if (err)
 		return err;
 	if (!whole && (rest = strstr(format, "\nprint fmt:")))
-		*rest = '\0';
-	printf("system: %.*s\n%s\n", (int)strcspn(event, ":"), event, format);
+		rest[1] = '\0';
+	printf("system: %.*s\n%s", (int)strcspn(event, ":"), event, format);
 	return NULL;
 }
 

@@ -270,6 +270,5 @@ struct tdat_error *status_print(const struct list *targets, bool with_options)
 	tdat_error_free(file_read(STACK_TRACER_SWITCH, &stack_tracer));
 	if (stack_tracer && *stack_tracer != '0')
 		puts("\nStack tracing is enabled\n");
-	putchar('\n');
 	return NULL;
 }
