@@ -115,4 +115,54 @@ TDAT_API struct tdat_error *tdat_writer_finish(struct tdat_writer *writer);
 /** Free the writer. A file that was not finished is removed. */
 TDAT_API void tdat_writer_close(struct tdat_writer *writer);
 
+/*
+ * Series and flight recorders make many outputs, in the stream form whatever their options say.
+ * Each output has all the metadata and the latest latency texts.
+ *
+ * To run for days, these writers forget a task's name once the pages of its time are gone. So
+ * state all current names again between flushes; those that are known take no room.
+ */
+
+/** Start a series of outputs with @fd, which stays open. tdat_writer_finish() ends the last. */
+TDAT_API struct tdat_error *tdat_writer_create_series(int fd, const struct tdat_machine *machine,
+						      const struct tdat_output_opts *opts,
+						      struct tdat_writer **writer);
+
+/** Complete the current output, and go on in @fd. Of the totals, only the bytes start anew. */
+TDAT_API struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd);
+
+/** How much a flight recorder holds. */
+struct tdat_flight_opts {
+	size_t size;
+	/** Bytes for compressed pages and task names. The default is 256 MiB. */
+	uint64_t memory;
+	/** Pages are dropped this long after they were added. The default is no limit. */
+	uint64_t duration_ns;
+};
+
+/** Start a flight recorder: a writer that holds the latest pages, and is never finished. */
+TDAT_API struct tdat_error *tdat_writer_create_flight(const struct tdat_flight_opts *limits,
+						      const struct tdat_machine *machine,
+						      const struct tdat_output_opts *opts,
+						      struct tdat_writer **writer);
+
+/** What a flight recorder held. It may go to another thread, and outlive its writer. */
+struct tdat_snapshot;
+
+/** Take a snapshot. It shares the writer's pages, and keeps them in memory until it is freed. */
+TDAT_API struct tdat_error *tdat_writer_snapshot(struct tdat_writer *writer,
+						 struct tdat_snapshot **snapshot);
+
+/** Write a snapshot from the time at which all CPUs with the same clock are complete. */
+TDAT_API struct tdat_error *tdat_snapshot_write_fd(struct tdat_snapshot *snapshot, int fd);
+
+/** The totals of what was written. They live as long as @snapshot. */
+TDAT_API const struct tdat_writer_totals *
+tdat_snapshot_totals(const struct tdat_snapshot *snapshot);
+
+/** About how far back it goes, if the memory did not suffice for the duration; or else 0. */
+TDAT_API uint64_t tdat_snapshot_shortened_ns(const struct tdat_snapshot *snapshot);
+
+TDAT_API void tdat_snapshot_free(struct tdat_snapshot *snapshot);
+
 #endif

@@ -13,6 +13,25 @@ void tdat_framer_release(struct tdat_framer *framer)
 	tdat_buffer_release(&framer->fields);
 }
 
+struct tdat_error *tdat_framer_error(const struct tdat_framer *framer)
+{
+	if (framer->copy && framer->copy->failed)
+		return tdat_error_nomem();
+	return framer->sink ? tdat_sink_error(framer->sink) : NULL;
+}
+
+static void copy_frame(struct tdat_framer *framer, enum tdat_frame_type type, struct tdat_span data)
+{
+	struct tdat_buffer *copy = framer->copy;
+
+	if (type == TDAT_FRAME_PAGES || type == TDAT_FRAME_WATERMARK || type == TDAT_FRAME_END)
+		return;
+	tdat_buffer_put(copy, framer->header.data, framer->header.size);
+	tdat_buffer_put(copy, framer->fields.data, framer->fields.size);
+	tdat_buffer_put(copy, data.data, data.size);
+	copy->failed |= framer->header.failed || framer->fields.failed;
+}
+
 /* Write a frame with the fields that have been put. */
 static void write_frame(struct tdat_framer *framer, enum tdat_frame_type type,
 			const struct tdat_packed *data)
@@ -28,6 +47,12 @@ static void write_frame(struct tdat_framer *framer, enum tdat_frame_type type,
 	};
 
 	tdat_frame_put_header(&framer->header, &frame);
+	if (framer->copy)
+		copy_frame(framer, type, data->stored);
+	if (!framer->sink) {
+		framer->header.size = framer->fields.size = 0;
+		return;
+	}
 	tdat_sink_write_buffer(framer->sink, &framer->header);
 	tdat_sink_write_buffer(framer->sink, &framer->fields);
 	tdat_sink_write(framer->sink, data->stored);
@@ -100,7 +125,7 @@ struct tdat_error *tdat_framer_pages(void *context, const struct tdat_packed *pa
 	tdat_buffer_put_number(&framer->fields, sizeof(uint32_t), packed->cpu);
 	tdat_summary_put(&framer->fields, packed->summary);
 	write_frame(framer, TDAT_FRAME_PAGES, packed);
-	return tdat_sink_error(framer->sink);
+	return tdat_framer_error(framer);
 }
 
 static void write_text_frame(struct tdat_framer *framer, unsigned int instance, bool last,
@@ -118,7 +143,7 @@ struct tdat_error *tdat_framer_text(void *context, const struct tdat_packed *pac
 	struct tdat_framer *framer = context;
 
 	write_text_frame(framer, packed->instance, false, packed);
-	return tdat_sink_error(framer->sink);
+	return tdat_framer_error(framer);
 }
 
 void tdat_framer_end_text(struct tdat_framer *framer, unsigned int instance)

@@ -6,15 +6,19 @@
 #include "codec/sink.h"
 #include "format/packer.h"
 
-/* Set .sink and zero the rest. */
+/* Set .sink, .copy or both, and zero the rest. */
 struct tdat_framer {
 	struct tdat_sink *sink;
+	struct tdat_buffer *copy; /* of the frames that describe a trace or hold its text */
 	struct tdat_buffer header;
 	struct tdat_buffer fields;
 	uint64_t text_offset;
 };
 
 void tdat_framer_release(struct tdat_framer *framer);
+
+/* Whether writing or copying has failed. */
+struct tdat_error *tdat_framer_error(const struct tdat_framer *framer);
 
 /* Start the stream. Of @machine it takes byte order, sizes, CPU count and compression. */
 void tdat_framer_begin(struct tdat_framer *framer, const struct tdat_file_info *machine,

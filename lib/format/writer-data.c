@@ -16,22 +16,23 @@ struct tdat_error *tdat_writer_check_instance(const char *name, const char *cloc
 }
 
 struct tdat_error *tdat_writer_push_instance(struct tdat_writer *writer, const char *name,
-					     uint32_t page_size)
+					     const char *clock, uint32_t page_size)
 {
+	TDAT_AUTO(tdat_freep) char *name_copy = strdup(name);
+	TDAT_AUTO(tdat_freep) char *clock_copy = strdup(*clock ? clock : "local");
 	struct tdat_writer_instance *instance;
-	char *copy;
 
 	tdat_array_for_each(other, &writer->instances)
 		if (strcmp(other->name, name) == 0)
 			return tdat_error_new(TDAT_ERR_ARGUMENT, "instance \"%s\" exists already",
 					      name);
-	copy = strdup(name);
-	instance = copy ? tdat_array_push(&writer->instances) : NULL;
-	if (!instance) {
-		free(copy);
+	instance = name_copy && clock_copy ? tdat_array_push(&writer->instances) : NULL;
+	if (!instance)
 		return tdat_error_nomem();
-	}
-	instance->name = copy;
+	instance->name = TDAT_TAKE(name_copy);
+	instance->clock = TDAT_TAKE(clock_copy);
+	while (strcmp(writer->instances.items[instance->clock_number].clock, instance->clock) != 0)
+		instance->clock_number++;
 	instance->page_size = page_size;
 	return NULL;
 }
@@ -51,7 +52,7 @@ struct tdat_error *tdat_writer_add_instance(struct tdat_writer *writer, const ch
 	if ((err = tdat_writer_enter(writer)) ||
 	    (err = tdat_limit_error("the number of instances", number + 1, TDAT_MAX_INSTANCES)) ||
 	    (err = tdat_writer_check_instance(name, info.clock, info.page_size)) ||
-	    (err = tdat_writer_push_instance(writer, name, info.page_size)))
+	    (err = tdat_writer_push_instance(writer, name, info.clock, info.page_size)))
 		return err;
 	tdat_framer_instance(&writer->framer, number, &info);
 	if ((err = tdat_writer_leave(writer, NULL)))
@@ -60,22 +61,38 @@ struct tdat_error *tdat_writer_add_instance(struct tdat_writer *writer, const ch
 	return NULL;
 }
 
+void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_summary *summary)
+{
+	totals->events += summary->events;
+	totals->lost += summary->loss.count;
+	totals->uncounted_losses += summary->loss.uncounted;
+}
+
+static struct tdat_error *hold_pages(struct tdat_writer *writer, const struct tdat_packed *chunk)
+{
+	const struct tdat_writer_instance *instance = &writer->instances.items[chunk->instance];
+	struct tdat_error *err = tdat_history_add(writer->history, chunk, instance->clock_number,
+						  instance->page_size, writer->round);
+
+	tdat_history_trim(writer->history, writer->roster.memory);
+	return err;
+}
+
 /* A page that makes no sense is kept: it must not cost the rest of a recording. */
 static struct tdat_error *deliver_pages(void *context, const struct tdat_packed *chunk)
 {
 	struct tdat_writer *writer = context;
 
 	if (chunk->summary) {
-		writer->totals.events += chunk->summary->events;
-		writer->totals.lost += chunk->summary->loss.count;
-		writer->totals.uncounted_losses += chunk->summary->loss.uncounted;
+		tdat_totals_add(&writer->totals, chunk->summary);
 	} else if (!writer->spool) {
 		/* With a spool, converting it gives this warning. */
 		tdat_output_warn(&writer->opts,
 				 tdat_error_new(TDAT_ERR_DAMAGED, "CPU %u: %s", chunk->cpu,
 						tdat_error_message(chunk->fault)));
 	}
-	return tdat_framer_pages(&writer->framer, chunk);
+	return writer->history ? hold_pages(writer, chunk)
+			       : tdat_framer_pages(&writer->framer, chunk);
 }
 
 static uint32_t chunk_size(const struct tdat_writer *writer, unsigned int instance)
@@ -195,6 +212,10 @@ struct tdat_error *tdat_writer_set_latency_text(struct tdat_writer *writer, unsi
 
 	if ((err = enter_instance(writer, instance)))
 		return err;
+	if (writer->remembers) {
+		writer->framer.copy = &writer->instances.items[instance].text;
+		writer->framer.copy->size = 0;
+	}
 	if (!(err = tdat_packer_add_bytes(writer->packer, &recipe, text)) &&
 	    !(err = tdat_packer_drain(writer->packer)))
 		tdat_framer_end_text(&writer->framer, instance);

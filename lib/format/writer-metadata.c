@@ -77,18 +77,32 @@ struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char
 	return tdat_writer_leave(writer, tdat_buffer_error(body));
 }
 
+static struct tdat_error *put_names(struct tdat_writer *writer, struct tdat_buffer *body)
+{
+	struct tdat_error *err;
+
+	if ((err = tdat_cmdlines_drop_replaced(body)) ||
+	    (writer->remembers && (err = tdat_roster_update(&writer->roster, body, writer->round))))
+		return err;
+	/* It is the roster that remembers them. */
+	writer->framer.copy = NULL;
+	if (!writer->history)
+		return tdat_writer_put_section(writer, TDAT_ID_CMDLINES, body);
+	body->size = 0;
+	return NULL;
+}
+
 static struct tdat_error *put_lines(struct tdat_writer *writer, uint16_t id, struct tdat_span lines)
 {
 	bool unended = ((const char *)lines.data)[lines.size - 1] != '\n';
 	struct tdat_buffer *body = &writer->body;
-	struct tdat_error *err;
 
 	tdat_buffer_put_number(body, tdat_section_prefix_size(id), lines.size + unended);
 	tdat_buffer_put(body, lines.data, lines.size);
 	if (unended)
 		tdat_buffer_put(body, "\n", 1);
-	if (id == TDAT_ID_CMDLINES && !body->failed && (err = tdat_cmdlines_drop_replaced(body)))
-		return err;
+	if (id == TDAT_ID_CMDLINES && !body->failed)
+		return put_names(writer, body);
 	return tdat_writer_put_section(writer, id, body);
 }
 

@@ -10,6 +10,16 @@
 #include "format/container.h"
 #include "format/section-body.h"
 
+#define DEFAULT_FLIGHT_MEMORY (256 * MIB)
+
+/* Where a new writer's output goes: to .path, into memory with .flight, or else to .fd. */
+struct target {
+	const char *path;
+	const struct tdat_flight_opts *flight;
+	int fd;
+	bool remembers;
+};
+
 TDAT_DEFINE_FREEP(tdat_writer_close, struct tdat_writer)
 
 struct tdat_error *tdat_writer_enter(const struct tdat_writer *writer)
@@ -18,13 +28,17 @@ struct tdat_error *tdat_writer_enter(const struct tdat_writer *writer)
 
 	if (!writer->stopped)
 		return NULL;
-	err = tdat_sink_error(writer->framer.sink);
+	err = tdat_framer_error(&writer->framer);
 	return err ? err : tdat_error_new(TDAT_ERR_ARGUMENT, "the writer has finished or failed");
 }
 
 struct tdat_error *tdat_writer_leave(struct tdat_writer *writer, struct tdat_error *err)
 {
-	err = tdat_error_first(err, tdat_sink_flush(writer->framer.sink));
+	if (writer->framer.sink)
+		err = tdat_error_first(err, tdat_sink_flush(writer->framer.sink));
+	err = tdat_error_first(err, tdat_framer_error(&writer->framer));
+	/* Names and texts turn the copy elsewhere, for the length of their call. */
+	writer->framer.copy = writer->remembers ? &writer->metadata : NULL;
 	if (err)
 		writer->stopped = true;
 	return err;
@@ -125,8 +139,33 @@ static struct tdat_error *open_spool(struct tdat_writer *writer)
 	return NULL;
 }
 
-/* To @path, or if that is NULL to @fd. */
-static struct tdat_error *create(const char *path, int fd, const struct tdat_machine *given,
+static struct tdat_error *open_history(struct tdat_writer *writer,
+				       const struct tdat_flight_opts *limits)
+{
+	writer->history = calloc(1, sizeof(*writer->history));
+	if (!writer->history)
+		return tdat_error_nomem();
+	writer->history->limits = *limits;
+	return NULL;
+}
+
+static struct tdat_error *open_target(struct tdat_writer *writer, const struct target *target)
+{
+	struct tdat_error *err;
+
+	if (target->remembers) {
+		writer->remembers = true;
+		writer->framer.copy = &writer->metadata;
+		writer->opts.container = TDAT_CONTAINER_STREAM;
+	}
+	if (target->flight)
+		return open_history(writer, target->flight);
+	err = target->path ? tdat_sink_open(target->path, &writer->output)
+			   : tdat_sink_open_fd(target->fd, &writer->output);
+	return err ? err : open_spool(writer);
+}
+
+static struct tdat_error *create(const struct target *target, const struct tdat_machine *given,
 				 const struct tdat_output_opts *user_opts, struct tdat_writer **out)
 {
 	TDAT_AUTO(tdat_writer_closep) struct tdat_writer *writer = calloc(1, sizeof(*writer));
@@ -140,11 +179,8 @@ static struct tdat_error *create(const char *path, int fd, const struct tdat_mac
 	opts = &writer->opts;
 	if ((err = tdat_output_opts_settle(user_opts, opts, NULL)) ||
 	    (err = settle_machine(given, &machine)) || (err = settle_layout(writer, &machine)) ||
-	    (err = tdat_writer_push_instance(writer, "", machine.page_size)) ||
-	    (err = tdat_packer_new(opts, &writer->packer)))
-		return err;
-	err = path ? tdat_sink_open(path, &writer->output) : tdat_sink_open_fd(fd, &writer->output);
-	if (err || (err = open_spool(writer)) ||
+	    (err = tdat_writer_push_instance(writer, "", machine.clock, machine.page_size)) ||
+	    (err = tdat_packer_new(opts, &writer->packer)) || (err = open_target(writer, target)) ||
 	    (err = tdat_writer_leave(writer, put_preamble(writer, &machine))))
 		return err;
 	*out = TDAT_TAKE(writer);
@@ -155,21 +191,53 @@ struct tdat_error *tdat_writer_create(const char *path, const struct tdat_machin
 				      const struct tdat_output_opts *opts,
 				      struct tdat_writer **writer)
 {
-	return create(path, -1, machine, opts, writer);
+	return create(&(struct target){ .path = path }, machine, opts, writer);
 }
 
 struct tdat_error *tdat_writer_create_fd(int fd, const struct tdat_machine *machine,
 					 const struct tdat_output_opts *opts,
 					 struct tdat_writer **writer)
 {
-	return create(NULL, fd, machine, opts, writer);
+	return create(&(struct target){ .fd = fd }, machine, opts, writer);
 }
 
-static struct tdat_error *put_all(struct tdat_writer *writer)
+struct tdat_error *tdat_writer_create_series(int fd, const struct tdat_machine *machine,
+					     const struct tdat_output_opts *opts,
+					     struct tdat_writer **writer)
+{
+	return create(&(struct target){ .fd = fd, .remembers = true }, machine, opts, writer);
+}
+
+struct tdat_error *tdat_writer_create_flight(const struct tdat_flight_opts *limits,
+					     const struct tdat_machine *machine,
+					     const struct tdat_output_opts *opts,
+					     struct tdat_writer **writer)
+{
+	struct tdat_flight_opts settled;
+	struct tdat_error *err;
+
+	if ((err = tdat_opts_copy(&settled, limits)))
+		return err;
+	if (!settled.memory)
+		settled.memory = DEFAULT_FLIGHT_MEMORY;
+	return create(&(struct target){ .flight = &settled, .remembers = true }, machine, opts,
+		      writer);
+}
+
+struct tdat_error *tdat_writer_put_all(struct tdat_writer *writer)
 {
 	struct tdat_error *err = tdat_writer_put_formats(writer);
 
 	return err ? err : tdat_writer_put_pages(writer);
+}
+
+static void age_history(struct tdat_writer *writer)
+{
+	struct tdat_history *history = writer->history;
+
+	tdat_history_trim(history, writer->roster.memory);
+	tdat_roster_forget(&writer->roster,
+			   history->oldest ? history->oldest->round : writer->round);
 }
 
 struct tdat_error *tdat_writer_flush(struct tdat_writer *writer, uint64_t watermark)
@@ -178,10 +246,14 @@ struct tdat_error *tdat_writer_flush(struct tdat_writer *writer, uint64_t waterm
 
 	if ((err = tdat_writer_enter(writer)))
 		return err;
-	err = put_all(writer);
+	err = tdat_writer_put_all(writer);
 	if (!err)
 		tdat_framer_watermark(&writer->framer, watermark);
-	writer->totals.bytes_written = tdat_sink_offset(writer->framer.sink);
+	if (writer->history)
+		age_history(writer);
+	else
+		writer->totals.bytes_written = tdat_sink_offset(writer->framer.sink);
+	writer->round++;
 	return tdat_writer_leave(writer, err);
 }
 
@@ -205,16 +277,26 @@ static struct tdat_error *convert_spool(struct tdat_writer *writer)
 	return tdat_export_model(model, writer->output, &writer->opts, false);
 }
 
-struct tdat_error *tdat_writer_finish(struct tdat_writer *writer)
+struct tdat_error *tdat_writer_end(struct tdat_writer *writer)
 {
 	struct tdat_error *err;
 
 	if ((err = tdat_writer_enter(writer)))
 		return err;
-	err = put_all(writer);
+	err = tdat_writer_put_all(writer);
 	if (!err)
 		tdat_framer_end(&writer->framer);
-	if ((err = tdat_writer_leave(writer, err)))
+	return tdat_writer_leave(writer, err);
+}
+
+struct tdat_error *tdat_writer_finish(struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	if (writer->history)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a flight recorder has no output to finish: take a snapshot");
+	if ((err = tdat_writer_end(writer)))
 		return err;
 	writer->stopped = true;
 	tdat_packer_free(TDAT_TAKE(writer->packer));
@@ -234,12 +316,19 @@ void tdat_writer_close(struct tdat_writer *writer)
 			tdat_buffer_release(&instance->tracks[cpu].pages);
 		free(instance->tracks);
 		free(instance->name);
+		free(instance->clock);
+		tdat_buffer_release(&instance->text);
 	}
 	free(writer->instances.items);
 	tdat_buffer_release(&writer->formats.ftrace);
 	tdat_buffer_release(&writer->formats.others);
 	tdat_buffer_release(&writer->body);
 	tdat_buffer_release(&writer->stored);
+	tdat_buffer_release(&writer->metadata);
+	tdat_roster_release(&writer->roster);
+	if (writer->history)
+		tdat_history_release(writer->history);
+	free(writer->history);
 	tdat_framer_release(&writer->framer);
 	tdat_sink_close(writer->spool);
 	tdat_fd_closep(&writer->spool_fd);

@@ -7,6 +7,8 @@
 #define TDAT_FORMAT_WRITER_H
 
 #include "format/export.h"
+#include "format/history.h"
+#include "format/roster.h"
 #include "format/write-stream.h"
 
 struct tdat_writer_track {
@@ -16,6 +18,9 @@ struct tdat_writer_track {
 
 struct tdat_writer_instance {
 	char *name;
+	char *clock;
+	unsigned int clock_number; /* the first instance with this clock */
+	struct tdat_buffer text;   /* the frames of its latency text, if the writer remembers */
 	uint32_t page_size;
 	struct tdat_writer_track *tracks; /* by CPU; NULL until it has pages */
 };
@@ -29,8 +34,8 @@ struct tdat_writer_formats {
 
 struct tdat_writer {
 	struct tdat_output_opts opts;
-	struct tdat_sink *output;
-	struct tdat_sink *spool; /* NULL if the output is in the stream form */
+	struct tdat_sink *output; /* NULL for a flight recorder */
+	struct tdat_sink *spool;  /* NULL if the output is in the stream form */
 	int spool_fd;
 	struct tdat_framer framer;
 	struct tdat_packer *packer;
@@ -45,6 +50,13 @@ struct tdat_writer {
 	struct tdat_writer_formats formats;
 	struct tdat_buffer body;
 	struct tdat_buffer stored;
+
+	/* For a series or a flight recorder. */
+	bool remembers;
+	struct tdat_buffer metadata; /* the start of a stream, without names and texts */
+	struct tdat_roster roster;
+	struct tdat_history *history; /* of a flight recorder */
+	uint64_t round;		      /* counts the flushes */
 };
 
 /* Every public call starts with the first, and passes the result of any writing to the second. */
@@ -61,9 +73,20 @@ struct tdat_error *tdat_writer_put_formats(struct tdat_writer *writer);
 struct tdat_error *tdat_writer_check_instance(const char *name, const char *clock,
 					      uint32_t page_size);
 struct tdat_error *tdat_writer_push_instance(struct tdat_writer *writer, const char *name,
-					     uint32_t page_size);
+					     const char *clock, uint32_t page_size);
 
 /* Write all pages that are waiting. */
 struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer);
+
+/* The same for formats and pages. */
+struct tdat_error *tdat_writer_put_all(struct tdat_writer *writer);
+
+/* Write all that is waiting, and the end of the stream. This enters and leaves. */
+struct tdat_error *tdat_writer_end(struct tdat_writer *writer);
+
+/* Append to @frames the start of a stream with all the metadata that the writer remembers. */
+struct tdat_error *tdat_writer_recall(const struct tdat_writer *writer, struct tdat_buffer *frames);
+
+void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_summary *summary);
 
 #endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* The names of tasks, each with its age, so that a writer that runs for days can forget some. */
+#ifndef TDAT_FORMAT_ROSTER_H
+#define TDAT_FORMAT_ROSTER_H
+
+#include "base/buffer.h"
+
+struct tdat_roster_entry {
+	uint64_t pid;
+	uint64_t round; /* in which it was last stated */
+	char *line;	/* without its newline */
+};
+
+/* Zeroed, it is empty. */
+struct tdat_roster {
+	TDAT_ARRAY(struct tdat_roster_entry) entries; /* by rising pid */
+	size_t memory;
+};
+
+void tdat_roster_release(struct tdat_roster *roster);
+
+/* Take in the "PID NAME" lines of a TDAT_ID_CMDLINES body, and leave only the news in it. */
+struct tdat_error *tdat_roster_update(struct tdat_roster *roster, struct tdat_buffer *body,
+				      uint64_t round);
+
+/* Forget the names that no event from @round on can need. */
+void tdat_roster_forget(struct tdat_roster *roster, uint64_t round);
+
+/* Fill the empty @body with all names, as a TDAT_ID_CMDLINES section. */
+void tdat_roster_put(const struct tdat_roster *roster, struct tdat_buffer *body);
+
+#endif
