@@ -104,6 +104,8 @@ struct tdat_writer_totals {
 	uint64_t lost;
 	uint64_t uncounted_losses;
 	uint64_t bytes_written;
+	/** What the pages take, compressed. */
+	uint64_t page_bytes;
 };
 
 /** Totals up to the last flush or the finish. They live as long as @writer. */
@@ -128,7 +130,8 @@ TDAT_API struct tdat_error *tdat_writer_create_series(int fd, const struct tdat_
 						      const struct tdat_output_opts *opts,
 						      struct tdat_writer **writer);
 
-/** Complete the current output, and go on in @fd. Of the totals, only the bytes start anew. */
+/** Complete the current output, and go on in @fd. Of the totals, only .bytes_written starts anew.
+ */
 TDAT_API struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd);
 
 /** How much a flight recorder holds. */

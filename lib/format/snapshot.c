@@ -93,8 +93,7 @@ static void release_output(struct output *out)
 
 static struct tdat_error *put_chunk(struct output *out, const struct tdat_packed *chunk)
 {
-	if (chunk->summary)
-		tdat_totals_add(&out->totals, chunk->summary);
+	tdat_totals_add(&out->totals, chunk);
 	return tdat_framer_pages(&out->framer, chunk);
 }
 

@@ -61,8 +61,13 @@ struct tdat_error *tdat_writer_add_instance(struct tdat_writer *writer, const ch
 	return NULL;
 }
 
-void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_summary *summary)
+void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_packed *chunk)
 {
+	const struct tdat_summary *summary = chunk->summary;
+
+	totals->page_bytes += chunk->stored.size;
+	if (!summary)
+		return;
 	totals->events += summary->events;
 	totals->lost += summary->loss.count;
 	totals->uncounted_losses += summary->loss.uncounted;
@@ -83,9 +88,8 @@ static struct tdat_error *deliver_pages(void *context, const struct tdat_packed 
 {
 	struct tdat_writer *writer = context;
 
-	if (chunk->summary) {
-		tdat_totals_add(&writer->totals, chunk->summary);
-	} else if (!writer->spool) {
+	tdat_totals_add(&writer->totals, chunk);
+	if (!chunk->summary && !writer->spool) {
 		/* With a spool, converting it gives this warning. */
 		tdat_output_warn(&writer->opts,
 				 tdat_error_new(TDAT_ERR_DAMAGED, "CPU %u: %s", chunk->cpu,

@@ -87,6 +87,6 @@ struct tdat_error *tdat_writer_end(struct tdat_writer *writer);
 /* Append to @frames the start of a stream with all the metadata that the writer remembers. */
 struct tdat_error *tdat_writer_recall(const struct tdat_writer *writer, struct tdat_buffer *frames);
 
-void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_summary *summary);
+void tdat_totals_add(struct tdat_writer_totals *totals, const struct tdat_packed *chunk);
 
 #endif

@@ -50,6 +50,7 @@ static struct tdat_error *start_writer(struct metadata *metadata, struct sink *s
 	machine.clock = clock;
 	machine.header_page = text_span(header_page);
 	machine.header_event = text_span(header_event);
+	metadata->repeats_tasks = sink->forgets_names;
 	return sink->ops->begin(sink, &machine, &metadata->writer);
 }
 
@@ -199,6 +200,13 @@ static struct tdat_error *add_new_lines(struct metadata *metadata, uint16_t id,
 	return err || !*news ? err : tdat_writer_add_lines(metadata->writer, id, text_span(news));
 }
 
+static struct tdat_error *add_tasks(struct metadata *metadata, const char *tasks)
+{
+	if (metadata->repeats_tasks)
+		return tdat_writer_add_lines(metadata->writer, TDAT_ID_CMDLINES, text_span(tasks));
+	return add_new_lines(metadata, TDAT_ID_CMDLINES, &metadata->tasks, tasks);
+}
+
 struct tdat_error *metadata_add_names(struct metadata *metadata)
 {
 	AUTO_FREE char *tasks = NULL;
@@ -206,7 +214,7 @@ struct tdat_error *metadata_add_names(struct metadata *metadata)
 	struct tdat_error *err;
 
 	if ((err = instance_read(metadata->top, "saved_cmdlines", &tasks)) ||
-	    (err = add_new_lines(metadata, TDAT_ID_CMDLINES, &metadata->tasks, tasks)) ||
+	    (err = add_tasks(metadata, tasks)) ||
 	    (err = instance_read(metadata->top, "printk_formats", &formats)))
 		return err;
 	return add_new_lines(metadata, TDAT_ID_PRINTK, &metadata->printk_formats, formats);

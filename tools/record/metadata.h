@@ -13,6 +13,7 @@ struct metadata {
 	const struct instance *top;
 	void *formats; /* a tsearch() tree of event names */
 	struct listing tasks;
+	bool repeats_tasks; /* the writer gets all names each time, not only the new ones */
 	struct listing printk_formats;
 	struct listing module_symbols;
 	char *modules;	   /* /proc/modules when the symbols were read */

@@ -14,6 +14,10 @@ struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
 		.compression = plan->compression,
 	};
 
+	if (plan->flight.bytes || plan->flight.ns)
+		return sink_open_flight(plan, sink);
+	if (plan->rotate.bytes || plan->rotate.ns)
+		return sink_open_rotating(plan, sink);
 	if (sink_is_stream(plan->output))
 		return sink_open_stream(plan, sink);
 	return sink_open_file(&file, sink);

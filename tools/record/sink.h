@@ -29,6 +29,8 @@ struct sink {
 	const char *name;
 	/* The sink uses standard output, so the traced command's goes to standard error. */
 	bool takes_stdout;
+	/* Its writer keeps a task's name only while that is stated again at each checkpoint. */
+	bool forgets_names;
 };
 
 /* Open the sink that @plan asks for. The plan must outlive it. */
@@ -44,5 +46,11 @@ struct file_sink_opts {
 
 /* Record to PATH.part in the stream form, and finish that into PATH. */
 struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink **sink);
+
+/* Hold the latest events in memory, and write them on a trigger and at the end. */
+struct tdat_error *sink_open_flight(const struct plan *plan, struct sink **sink);
+
+/* Record to a series of numbered files. */
+struct tdat_error *sink_open_rotating(const struct plan *plan, struct sink **sink);
 
 #endif

@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The flight recorder and rotation.
+# shellcheck source=support.sh
+. "${0%/*}/support.sh"
+
+shorten_kallsyms
+
+holds() { # file pattern
+	grep -aq -- "$2" <(tdat report -i "$1" 2>/dev/null)
+}
+
+# Write numbered markers, each of which is past 512 bytes even when compressed.
+noise() { # count
+	local i lines
+
+	mapfile -t lines < <(head -c $((660 * $1)) /dev/urandom | base64 -w 880)
+	for i in "${!lines[@]}"; do echo "${lines[i]} noise $((i + 1))"; done >"$TRACING/trace_marker"
+}
+
+test_flight_saves_on_request_and_at_the_end() {
+	echo mine >trace.0007.dat
+	start_recorder --flight 32K -e sched_process_exec
+	mark early 20
+	expect_files recorder.log trace.0007.dat
+	kill -USR1 "$recorder"
+	wait_until grep -q 'saved trace.0008.dat' recorder.log
+	noise 100
+	kill -USR1 "$recorder"
+	wait_until test -e trace.0009.dat
+	mark late 1
+	stop_recorder INT
+	expect_files recorder.log trace.0007.dat trace.000{8,9}.dat trace.dat
+	expect_equal "$(<trace.0007.dat)" mine
+
+	trace_cmd report -i trace.0008.dat >text
+	expect_marks text early 20
+	expect_line text "$(</proc/$BASHPID/comm)-$BASHPID "
+
+	tdat report >text
+	expect_marks text late 1
+	! grep early text || fail "nothing was dropped"
+}
+
+test_flight_says_when_memory_cuts_its_time() {
+	start_recorder --flight 1h --flight-memory 16K -e print
+	noise 40
+	kill -USR1 "$recorder"
+	wait_until test -e trace.0001.dat
+	noise 40
+	stop_recorder INT
+	expect_line recorder.log 'memory held only about .* of the last 3600 s'
+}
+
+test_rotation_loses_and_repeats_nothing() {
+	local file i=0
+
+	start_recorder --rotate 1s -e sched_process_exec
+	until [[ -e trace.0002.dat ]]; do
+		echo "line $((++i))" >$TRACING/trace_marker
+		((i % 20)) || sleep 0.05
+		((i < 30000)) || fail "no second file: $(<recorder.log)"
+	done
+	stop_recorder TERM
+	for file in trace.*; do trace_cmd report -i "$file"; done >text
+	expect_marks text line "$i"
+	! grep '<\.\.\.>.* line ' text || fail "a file lacks the task's name"
+}
+
+test_keep_removes_only_its_own_and_a_kill_leaves_a_part() {
+	echo mine >trace.0001.dat
+	start_recorder --rotate 512B --keep 1 -e print
+	noise 1
+	wait_until test -e trace.0002.dat
+	noise 1
+	wait_until test ! -e trace.0002.dat
+	mark last 3
+	wait_until holds trace.0004.dat.part 'last 3'
+	kill -KILL "$recorder"
+	wait "$recorder" || true
+	holds trace.0004.dat.part 'last 3' || fail "the part does not read alone"
+	expect_files recorder.log trace.0001.dat trace.0003.dat trace.0004.dat.part
+	expect_equal "$(<trace.0001.dat)" mine
+}
+
+test_place_is_checked_first() {
+	expect_status 1 tdat record --flight 1M -e print -o missing/trace.dat true
+	expect_line stderr 'cannot create files in missing/'
+	expect_status 1 tdat record --rotate 1M -e print -o - true
+	expect_files
+}
+
+run_tests "$@"

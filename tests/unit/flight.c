@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: MIT
+/* Writers that run for long: flight recorders, series, and compression that falls behind. */
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "format/writer.h"
+#include "support/raw-page.h"
+#include "support/unit.h"
+
+#define PAGE 4096
+#define CPUS 4
+#define EVENTS_PER_PAGE 300
+
+/* The times of one CPU's events are multiples of its step. The last CPU is mostly idle. */
+static const uint32_t steps[CPUS] = { 10, 70, 330, 1 };
+static const struct tdat_machine machine = {
+	.size = sizeof(machine), .cpu_count = CPUS, .page_size = PAGE, .long_size = 8
+};
+
+struct feeder {
+	struct tdat_writer *writer;
+	unsigned int instance;
+	uint64_t last[CPUS];
+	uint64_t seed;
+};
+
+/* Add the events of @cpu up to time @until. */
+static void feed_cpu(struct feeder *feeder, unsigned int cpu, uint64_t until)
+{
+	struct raw_page page = { .layout = { PAGE, 8, TDAT_HOST_BIG_ENDIAN } };
+	uint64_t *last = &feeder->last[cpu];
+
+	while (*last + steps[cpu] <= until) {
+		raw_page_begin(&page, *last);
+		for (int i = 0; i < EVENTS_PER_PAGE && *last + steps[cpu] <= until; i++) {
+			raw_page_event(&page, steps[cpu], 1, random_below(&feeder->seed, 1000), 8);
+			*last += steps[cpu];
+		}
+		raw_page_end(&page, 0, 0);
+	}
+	assert_ok(tdat_writer_add_pages(feeder->writer, feeder->instance, cpu,
+					tdat_buffer_span(&page.bytes)));
+	tdat_buffer_release(&page.bytes);
+}
+
+/* One round of a recorder: pages, the names of a lasting and a passing task, and a flush. */
+static void feed_round(struct feeder *feeder, unsigned int round)
+{
+	uint64_t until = (uint64_t)round * 50000;
+	char names[64];
+	int size = snprintf(names, sizeof(names), "1 lasting\n%u task-%u\n", 1000 + round, round);
+
+	for (unsigned int cpu = 0; cpu < CPUS - 1; cpu++)
+		feed_cpu(feeder, cpu, until);
+	assert_ok(tdat_writer_add_lines(feeder->writer, TDAT_ID_CMDLINES,
+					(struct tdat_span){ names, (size_t)size }));
+	assert_ok(tdat_writer_flush(feeder->writer, until));
+}
+
+static struct tdat_span text(const char *string)
+{
+	return (struct tdat_span){ string, strlen(string) };
+}
+
+static void describe(struct tdat_writer *writer)
+{
+	assert_ok(tdat_writer_add_format(writer, "test", text("name: tick\nID: 1\nformat:\n")));
+	assert_ok(tdat_writer_add_lines(writer, TDAT_ID_KALLSYMS, text("1000 T start\n")));
+	assert_ok(tdat_writer_add_option(writer, TDAT_ID_UNAME, text("Linux")));
+}
+
+static bool section_has(struct tdat_reader *reader, uint16_t id, const char *words)
+{
+	struct tdat_span body;
+
+	assert_ok(tdat_reader_section(reader, id, &body));
+	return body.size && memmem(body.data, body.size, words, strlen(words));
+}
+
+static int new_file(void)
+{
+	int fd = memfd_create("trace", 0);
+
+	ck_assert_int_ge(fd, 0);
+	return fd;
+}
+
+/* This closes @fd, and checks for what describe() gave. */
+static struct tdat_reader *read_back(int fd)
+{
+	struct tdat_reader *reader;
+
+	ck_assert_int_eq(lseek(fd, 0, SEEK_SET), 0);
+	assert_ok(tdat_reader_open_fd(fd, NULL, &reader));
+	close(fd);
+	ck_assert(section_has(reader, TDAT_ID_EVENT_FORMATS, "name: tick"));
+	ck_assert(section_has(reader, TDAT_ID_KALLSYMS, "T start"));
+	ck_assert_uint_eq(tdat_reader_option(reader, 0)->id, TDAT_ID_UNAME);
+	return reader;
+}
+
+struct extent {
+	uint64_t first[CPUS], last[CPUS], events;
+};
+
+/* Where each CPU of @instance starts and ends. No event between may be missing or repeated. */
+static struct extent measure(struct tdat_reader *reader, unsigned int instance)
+{
+	struct extent extent = { 0 };
+	const struct tdat_event *event;
+	struct tdat_cursor *cursor;
+	struct tdat_error *err;
+
+	assert_ok(tdat_cursor_open(reader, NULL, &cursor));
+	while (!(err = tdat_cursor_next(cursor, &event)) && event) {
+		unsigned int cpu = tdat_event_cpu(event);
+		uint64_t time = tdat_event_time(event);
+
+		if (tdat_event_instance(event) != instance)
+			continue;
+		if (!extent.first[cpu])
+			extent.first[cpu] = time;
+		else if (time != extent.last[cpu] + steps[cpu])
+			ck_abort_msg("CPU %u jumps to %" PRIu64, cpu, time);
+		extent.last[cpu] = time;
+		extent.events++;
+	}
+	assert_ok(err);
+	tdat_cursor_close(cursor);
+	return extent;
+}
+
+static struct tdat_writer *start_flight(uint64_t memory, uint64_t duration_ns)
+{
+	const struct tdat_flight_opts limits = { sizeof(limits), memory, duration_ns };
+	struct tdat_writer *writer;
+
+	assert_ok(tdat_writer_create_flight(&limits, &machine, NULL, &writer));
+	describe(writer);
+	return writer;
+}
+
+static struct tdat_reader *save(struct tdat_snapshot *snapshot)
+{
+	int fd = new_file();
+
+	assert_ok(tdat_snapshot_write_fd(snapshot, fd));
+	return read_back(fd);
+}
+
+START_TEST(snapshot_starts_where_all_cpus_are_complete)
+{
+	const uint64_t memory = (40 + 7 * (uint64_t)_i) * KIB;
+	struct feeder feeder = { .writer = start_flight(memory, 0) }, taken;
+	struct tdat_snapshot *snapshot;
+	struct tdat_reader *reader;
+	struct extent extent;
+
+	feed_cpu(&feeder, CPUS - 1, 5);
+	for (unsigned int round = 1; round <= 40; round++)
+		feed_round(&feeder, round);
+	feed_cpu(&feeder, 0, feeder.last[0] + 1000);
+	assert_ok(tdat_writer_snapshot(feeder.writer, &snapshot));
+	taken = feeder;
+	for (unsigned int round = 41; round <= 60; round++)
+		feed_round(&feeder, round);
+	ck_assert_uint_le(feeder.writer->history->memory, memory);
+	tdat_writer_close(feeder.writer);
+
+	reader = save(snapshot);
+	extent = measure(reader, 0);
+	ck_assert_uint_eq(extent.events, tdat_snapshot_totals(snapshot)->events);
+	ck_assert_uint_gt(tdat_snapshot_totals(snapshot)->bytes_written, memory / 2);
+	ck_assert_uint_eq(tdat_snapshot_shortened_ns(snapshot), 0);
+	ck_assert_uint_eq(extent.first[CPUS - 1], 0);
+	for (unsigned int cpu = 0; cpu < CPUS - 1; cpu++) {
+		ck_assert_uint_eq(extent.last[cpu], taken.last[cpu]);
+		for (unsigned int other = 0; other < CPUS - 1; other++)
+			ck_assert_uint_gt(extent.first[cpu], extent.first[other] - steps[other]);
+	}
+	ck_assert(section_has(reader, TDAT_ID_CMDLINES, "1 lasting\n"));
+	ck_assert(section_has(reader, TDAT_ID_CMDLINES, " task-39\n"));
+	ck_assert(!section_has(reader, TDAT_ID_CMDLINES, " task-9\n"));
+	tdat_reader_close(reader);
+	tdat_snapshot_free(snapshot);
+}
+END_TEST
+
+START_TEST(times_of_other_clocks_cut_nothing)
+{
+	struct feeder top = { .writer = start_flight(64 * KIB, 0) }, other = top;
+	struct tdat_snapshot *snapshot;
+	struct tdat_reader *reader;
+
+	assert_ok(tdat_writer_add_instance(top.writer, "other", _i ? "counter" : "local", 0,
+					   &other.instance));
+	for (unsigned int round = 1; round <= 20; round++)
+		feed_round(&top, round);
+	feed_cpu(&other, 0, 100);
+	assert_ok(tdat_writer_snapshot(top.writer, &snapshot));
+	reader = save(snapshot);
+	ck_assert_uint_eq(measure(reader, 1).events, _i ? 10 : 0);
+	tdat_reader_close(reader);
+	tdat_snapshot_free(snapshot);
+	tdat_writer_close(top.writer);
+}
+END_TEST
+
+START_TEST(duration_and_its_cap)
+{
+	static const struct {
+		uint64_t memory, duration_ns;
+		bool whole, shortened;
+	} cases[] = { { 0, UINT64_MAX, true, false },
+		      { 32 * KIB, UINT64_MAX, false, true },
+		      { 0, 1, false, false } };
+	struct feeder feeder = { .writer = start_flight(cases[_i].memory, cases[_i].duration_ns) };
+	struct tdat_snapshot *snapshot;
+	struct tdat_reader *reader;
+
+	for (unsigned int round = 1; round <= 20; round++)
+		feed_round(&feeder, round);
+	assert_ok(tdat_writer_snapshot(feeder.writer, &snapshot));
+	reader = save(snapshot);
+	ck_assert((measure(reader, 0).first[0] == steps[0]) == cases[_i].whole);
+	ck_assert(!!tdat_snapshot_shortened_ns(snapshot) == cases[_i].shortened);
+	assert_fails(tdat_writer_finish(feeder.writer), TDAT_ERR_ARGUMENT, "snapshot");
+	assert_fails(tdat_writer_rotate(feeder.writer, -1), TDAT_ERR_ARGUMENT, "series");
+	tdat_reader_close(reader);
+	tdat_snapshot_free(snapshot);
+	tdat_writer_close(feeder.writer);
+}
+END_TEST
+
+static struct tdat_error *append_text(void *buffer, const void *data, size_t size)
+{
+	tdat_buffer_put(buffer, data, size);
+	return NULL;
+}
+
+START_TEST(metadata_does_not_grow)
+{
+	struct feeder feeder = { .writer = start_flight(0, 1) };
+	struct tdat_buffer latest = { 0 };
+	struct tdat_snapshot *snapshot;
+	struct tdat_reader *reader;
+
+	for (unsigned int round = 1; round <= 200; round++) {
+		feed_round(&feeder, round);
+		assert_ok(tdat_writer_set_latency_text(feeder.writer, 0,
+						       text(round < 200 ? "earlier" : "latest")));
+	}
+	assert_ok(tdat_writer_snapshot(feeder.writer, &snapshot));
+	ck_assert_uint_lt(feeder.writer->metadata.size, 2 * KIB);
+	reader = save(snapshot);
+	ck_assert_uint_lt(tdat_snapshot_totals(snapshot)->bytes_written, 2 * KIB);
+	assert_ok(tdat_reader_latency_text(reader, 0, append_text, &latest));
+	ck_assert_uint_eq(latest.size, strlen("latest"));
+	tdat_buffer_release(&latest);
+	tdat_reader_close(reader);
+	tdat_snapshot_free(snapshot);
+	tdat_writer_close(feeder.writer);
+}
+END_TEST
+
+START_TEST(series_loses_and_repeats_nothing)
+{
+	struct feeder feeder = { 0 };
+	struct extent before = { 0 };
+	int fd = new_file(), next = -1;
+	unsigned int round = 0;
+
+	assert_ok(tdat_writer_create_series(fd, &machine, NULL, &feeder.writer));
+	describe(feeder.writer);
+	for (int file = 1; file <= 4; file++, fd = next) {
+		struct tdat_reader *reader;
+		struct extent extent;
+
+		for (int i = 0; i < 5; i++)
+			feed_round(&feeder, ++round);
+		feed_cpu(&feeder, 1, feeder.last[1] + 1000);
+		assert_ok(file < 4 ? tdat_writer_rotate(feeder.writer, next = new_file())
+				   : tdat_writer_finish(feeder.writer));
+		reader = read_back(fd);
+		extent = measure(reader, 0);
+		for (unsigned int cpu = 0; cpu < CPUS - 1; cpu++) {
+			ck_assert_uint_eq(extent.first[cpu], before.last[cpu] + steps[cpu]);
+			ck_assert_uint_eq(extent.last[cpu], feeder.last[cpu]);
+		}
+		ck_assert(section_has(reader, TDAT_ID_CMDLINES, "1 lasting\n"));
+		ck_assert(section_has(reader, TDAT_ID_CMDLINES, " task-1\n") == (file == 1));
+		tdat_reader_close(reader);
+		before = extent;
+	}
+	tdat_writer_close(feeder.writer);
+}
+END_TEST
+
+static size_t count_plain_chunks(int fd)
+{
+	const struct tdat_open_opts opts = { .size = sizeof(opts), .name = "trace" };
+	struct tdat_source *source;
+	struct tdat_model *model;
+	struct tdat_track *track;
+	size_t count = 0;
+
+	ck_assert_int_eq(lseek(fd, 0, SEEK_SET), 0);
+	assert_ok(tdat_source_open_fd(fd, &source));
+	assert_ok(tdat_model_open(source, &opts, &model));
+	track = model->instances.items->tracks.items;
+	assert_ok(tdat_model_list_chunks(model, model->instances.items, track));
+	tdat_array_for_each(chunk, &track->chunks)
+		count += !chunk->extent.compressed;
+	tdat_model_free(model);
+	return count;
+}
+
+/* Copying a chunk is a thousand times less work than this level of compression. */
+START_TEST(slow_compression_is_overtaken)
+{
+	const struct tdat_output_opts opts = { .size = sizeof(opts),
+					       .container = TDAT_CONTAINER_STREAM,
+					       .level = 19,
+					       .threads = 1 + _i,
+					       .plain_when_busy = true };
+	const uint64_t events = (uint64_t)66 * 64 * EVENTS_PER_PAGE;
+	int stream = new_file(), finished = new_file();
+	struct feeder feeder = { 0 };
+	struct tdat_reader *reader;
+
+	assert_ok(tdat_writer_create_fd(stream, &machine, &opts, &feeder.writer));
+	describe(feeder.writer);
+	feed_cpu(&feeder, 0, events * steps[0]);
+	assert_ok(tdat_writer_finish(feeder.writer));
+	tdat_writer_close(feeder.writer);
+	ck_assert_uint_gt(count_plain_chunks(stream), 0);
+
+	reader = read_back(stream);
+	assert_ok(tdat_convert_fd(reader, finished, NULL));
+	tdat_reader_close(reader);
+	ck_assert_uint_eq(count_plain_chunks(finished), 0);
+	reader = read_back(finished);
+	ck_assert_uint_eq(measure(reader, 0).events, events);
+	tdat_reader_close(reader);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, snapshot_starts_where_all_cpus_are_complete, 0, 6);
+	tcase_add_loop_test(tests, times_of_other_clocks_cut_nothing, 0, 2);
+	tcase_add_loop_test(tests, duration_and_its_cap, 0, 3);
+	tcase_add_test(tests, metadata_does_not_grow);
+	tcase_add_test(tests, series_loses_and_repeats_nothing);
+	tcase_add_loop_test(tests, slow_compression_is_overtaken, 0, 2);
+}
