@@ -106,7 +106,7 @@ void tdat_history_trim(struct tdat_history *history, uint64_t other_memory)
 	while (limits->duration_ns && history->oldest &&
 	       now - history->oldest->arrival_ns >= limits->duration_ns)
 		drop_oldest(history);
-	while (history->oldest != history->newest &&
+	while (history->oldest && history->oldest->later &&
 	       history->memory + other_memory > limits->memory) {
 		history->squeezed_ns = history->oldest->arrival_ns;
 		drop_oldest(history);
