@@ -62,11 +62,12 @@ test_peer_goes_away() {
 	expect_same before after
 }
 
-# The command ends before the recorder writes again.
+# On a fast machine, the command ends before the recorder writes again.
 test_peer_goes_away_at_the_end() {
 	start_server 127.0.0.1
-	expect_message 1 'other end has closed' tdat record -e print -o "$peer" \
+	expect_status 1 tdat record -e print -o "$peer" \
 		sh -c "kill $server; until grep -q finished server.log; do sleep 0.05; done"
+	expect_line stderr 'other end has closed'
 }
 
 is_blocked_in_write() { # pid
@@ -85,8 +86,7 @@ test_reader_stalls() {
 test_names() {
 	expect_message 1 'not HOST:PORT.* \./::1:80' tdat record -e print -o ::1:80 true
 	expect_message 1 'not HOST:PORT' tdat record -e print -o 127.0.0.1:65536 true
-	expect_status 1 script -qec 'tdat record -e print -o - true' /dev/null
-	expect_line stdout 'standard output is a terminal'
+	expect_message 1 'is a terminal' sh -c 'tdat record -e print -o - true >/dev/console'
 	expect_status 0 tdat record -e print -o ./127.0.0.1:80 true
 	expect_files 127.0.0.1:80
 }
