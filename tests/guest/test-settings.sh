@@ -14,7 +14,7 @@ all_settings() {
 	settings
 	cat /proc/sys/kernel/ftrace_enabled
 	(cd $TRACING && ls instances && grep -H '' trace_clock tracing_cpumask saved_cmdlines_size \
-		max_graph_depth set_ftrace_filter set_ftrace_notrace set_graph_* ?probe_events \
+		max_graph_depth set_ftrace_filter set_ftrace_notrace set_graph_* {k,u}probe_events \
 		options/func_stack_trace events/sched/sched_switch/trigger)
 }
 
