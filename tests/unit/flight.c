@@ -28,7 +28,7 @@ struct feeder {
 /* Add the events of @cpu up to time @until. */
 static void feed_cpu(struct feeder *feeder, unsigned int cpu, uint64_t until)
 {
-	struct raw_page page = { .layout = { PAGE, 8, TDAT_HOST_BIG_ENDIAN } };
+	struct raw_page page = { .layout = { PAGE, 8, TDAT_HOST_BIG_ENDIAN, false } };
 	uint64_t *last = &feeder->last[cpu];
 
 	while (*last + steps[cpu] <= until) {
