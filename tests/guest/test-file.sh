@@ -33,7 +33,7 @@ test_markers_and_sched() {
 }
 
 test_function_tracer() {
-	expect_status 0 tdat record -p function -l '^vfs_(read|write)$' -n 'vfs_w*' head -c 1 /proc/uptime
+	expect_status 0 tdat record -p function -l '^vfs_\(read\|write\)$' -n 'vfs_w*' head -c 1 /proc/uptime
 	expect_equal "$(<$TRACING/current_tracer)" nop
 	trace_cmd report >text
 	expect_line text ' head-[0-9]+ .* function: +vfs_read$'

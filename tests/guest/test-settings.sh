@@ -123,6 +123,8 @@ test_start_replaces_and_set_adds() {
 	expect_line $TRACING/trace 'kept 1'
 	expect_status 0 tdat set -v -B extra
 	expect_equal "$(ls $TRACING/instances)" ""
+	expect_status 0 tdat start -p nop
+	expect_equal "$(shown set_ftrace_filter set_graph_function)" ""
 }
 
 run_tests "$@"

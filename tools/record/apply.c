@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <tracefs.h>
 
 #include "record/buffers.h"
 #include "record/events.h"
@@ -31,18 +30,26 @@ static struct tdat_error *set_all(const struct instance *instance, const struct 
 	return err;
 }
 
-static struct tdat_error *check_tracer(const struct instance *instance)
+/* Fail if @name, a @kind of thing, is not among the words of @file. NULL passes. */
+static struct tdat_error *check_offered(const struct instance *instance, const char *file,
+					const char *kind, const char *name)
 {
-	const char *tracer = instance->plan->tracer;
-	AUTO_FREE char *available = NULL;
+	AUTO_FREE char *offered = NULL;
 	struct tdat_error *err;
 
-	if (!tracer || tracefs_tracer_available(instance->directory, tracer))
+	if (!name)
 		return NULL;
-	if ((err = instance_read_value(instance, "available_tracers", &available)))
+	if ((err = instance_read_value(instance, file, &offered)))
 		return err;
-	return tdat_error_new(TDAT_ERR_NOT_FOUND, "this kernel has no tracer '%s'; it has: %s",
-			      tracer, available);
+	for (const char *word = offered; *(word += strspn(word, " []"));) {
+		const size_t length = strcspn(word, " []");
+
+		if (length == strlen(name) && !strncmp(word, name, length))
+			return NULL;
+		word += length;
+	}
+	return tdat_error_new(TDAT_ERR_NOT_FOUND, "this kernel has no %s '%s'; it has: %s", kind,
+			      name, offered);
 }
 
 /* In a container our pids mean other tasks to ftrace. */
@@ -61,7 +68,9 @@ struct tdat_error *apply_check(const struct instance *instance)
 		return tdat_error_new(
 			TDAT_ERR_UNSUPPORTED,
 			"-F does not work in a PID namespace: ftrace knows tasks by their pids outside");
-	if ((err = check_tracer(instance)) || (err = buffers_check(instance)))
+	if ((err = check_offered(instance, "available_tracers", "tracer",
+				 instance->plan->tracer)) ||
+	    (err = check_offered(instance, "trace_clock", "clock", instance->plan->clock)))
 		return err;
 	return events_check(instance);
 }

@@ -10,27 +10,6 @@
 #define SUBBUF_FILE "buffer_subbuf_size_kb"
 #define CPUS_PER_WORD 32
 
-struct tdat_error *buffers_check(const struct instance *instance)
-{
-	const char *clock = instance->plan->clock;
-	AUTO_FREE char *clocks = NULL;
-	struct tdat_error *err;
-
-	if (!clock)
-		return NULL;
-	if ((err = instance_read_value(instance, "trace_clock", &clocks)))
-		return err;
-	for (const char *word = clocks; *(word += strspn(word, " []"));) {
-		const size_t length = strcspn(word, " []");
-
-		if (length == strlen(clock) && !strncmp(word, clock, length))
-			return NULL;
-		word += length;
-	}
-	return tdat_error_new(TDAT_ERR_NOT_FOUND, "this kernel has no clock '%s'; it has: %s",
-			      clock, clocks);
-}
-
 /* Where the CPUs' sizes differ, the common file shows "X" and cannot put them back. */
 static struct tdat_error *set_size(const struct instance *instance, unsigned int kib)
 {

@@ -5,9 +5,6 @@
 
 #include "record/instance.h"
 
-/* Fail if the kernel lacks the plan's clock. Nothing is changed. */
-struct tdat_error *buffers_check(const struct instance *instance);
-
 /* Change what the plan names. Another clock or size of sub-buffer empties the buffers. */
 struct tdat_error *buffers_apply(const struct instance *instance);
 
