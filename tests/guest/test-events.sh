@@ -38,14 +38,15 @@ test_event_enabled_by_the_command() {
 
 # The last read of each buffer comes when tracing is off, so the command waits for a checkpoint.
 test_own_threads() {
-	expect_status 0 tdat record -e sys_enter_read sleep 1
+	expect_status 0 tdat record -p function -l vfs_read -e sys_enter_read -e sched_switch sleep 1
 	tdat report >text
-	expect_line text ' sleep-[0-9]+ '
-	expect_equal "$(grep -c tdat-drain text)" 0
-
-	expect_status 0 tdat record --no-filter -e sys_enter_read -e sched_switch sleep 1
-	tdat report >text
+	expect_line text ' sleep-[0-9]+ .* function: '
 	expect_line text ' tdat-drain-[0-9]+ .* sys_enter_read: '
+	expect_equal "$(grep -c 'tdat-drain.* function: ' text)" 0
+
+	expect_status 0 tdat record --no-filter -p function -l vfs_read -e sched_switch sleep 1
+	tdat report >text
+	expect_line text ' tdat-drain-[0-9]+ .* function: '
 }
 
 test_offline_cpu() {

@@ -109,7 +109,7 @@ static enum status check_and_stream(const struct plan *plan)
 		.close = stream_close,
 	};
 	struct stream stream = {
-		.sink = { .ops = &ops, .name = "stream", .takes_stdout = true },
+		.sink = { .ops = &ops, .name = "stream", .takes_stdout = true, .prints = true },
 		/* Which latency is the worst is known only at the end. */
 		.printer.follow = !any_instance(plan, plan_measures_latency),
 	};

@@ -142,22 +142,24 @@ static struct tdat_error *follow_children(const struct instance *instance, bool 
 	return set_all(instance, settings, ARRAY_SIZE(settings));
 }
 
-struct tdat_error *apply_hide_self(const struct instance *instance)
+struct tdat_error *apply_hide_self(const struct instance *instance, bool from_events)
 {
 	const struct instance_plan *plan = instance->plan;
 	struct tdat_error *err;
 	char pid[16];
 	const struct setting settings[] = {
-		{ "set_event_notrace_pid", pid },
 		{ "set_ftrace_notrace_pid", pid },
+		{ "set_event_notrace_pid", pid },
 	};
 
+	if (!from_events && (!plan->tracer || !strcmp(plan->tracer, "nop")))
+		return NULL;
 	/* The worst latency must be shown whole, also if we had a part in it. */
 	if (plan_measures_latency(plan) || plan_chooses_tasks(plan) || !pids_are_global())
 		return NULL;
 	snprintf(pid, sizeof(pid), "%d", getpid());
 	err = follow_children(instance, true);
-	return err ? err : set_all(instance, settings, ARRAY_SIZE(settings));
+	return err ? err : set_all(instance, settings, from_events ? ARRAY_SIZE(settings) : 1);
 }
 
 /* The pids with spaces between, for the caller to free, or NULL. */

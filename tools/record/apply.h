@@ -25,8 +25,11 @@ struct tdat_error *apply_on_top(const struct instance *instance);
 /* Have readers woken long before a buffer is full. */
 struct tdat_error *apply_early_wakeups(const struct instance *instance);
 
-/* Keep this process out of the trace, with the threads and children that it has yet to make. */
-struct tdat_error *apply_hide_self(const struct instance *instance);
+/*
+ * Keep this process from the tracer, with the threads and children that it has yet to make. Hiding
+ * it @from_events too costs time at every context switch, and hides the interrupts that it takes.
+ */
+struct tdat_error *apply_hide_self(const struct instance *instance, bool from_events);
 
 /* Set the tasks, options, functions, events and tracer. @command is the pid that -F stands for. */
 struct tdat_error *apply_plan(const struct instance *instance, pid_t command);

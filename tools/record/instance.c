@@ -12,6 +12,9 @@
 #include "record/files.h"
 #include "util.h"
 
+#define LOCK_TRIES 20
+#define LOCK_PAUSE_US 50000
+
 #define NS_PER_SECOND 1000000000ULL
 #define NS_PER_MICROSECOND 1000ULL
 
@@ -100,8 +103,13 @@ static struct tdat_error *make_if_missing(const struct instance *instance)
 static struct tdat_error *lock(struct instance *instance)
 {
 	instance->lock_fd = open(instance->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (instance->lock_fd >= 0 && !flock(instance->lock_fd, LOCK_EX | LOCK_NB))
-		return NULL;
+	/* The guard of a recorder that was just killed holds the lock while it puts things back. */
+	for (int tries = LOCK_TRIES; instance->lock_fd >= 0; usleep(LOCK_PAUSE_US)) {
+		if (!flock(instance->lock_fd, LOCK_EX | LOCK_NB))
+			return NULL;
+		if (errno != EWOULDBLOCK || !--tries)
+			break;
+	}
 	if (errno == EWOULDBLOCK)
 		return tdat_error_new(TDAT_ERR_SYSTEM, "another tdat is recording from %s",
 				      instance->directory);

@@ -139,7 +139,8 @@ static struct tdat_error *set_up(struct recording *rec)
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
 		if ((err = apply_clean_slate(&source->instance)) ||
 		    (err = apply_early_wakeups(&source->instance)) ||
-		    (!rec->plan->trace_self && (err = apply_hide_self(&source->instance))))
+		    (!rec->plan->trace_self &&
+		     (err = apply_hide_self(&source->instance, rec->sink->prints))))
 			return err;
 	}
 	/* The symbols take a while to read, and longer once a tracer slows the kernel down. */

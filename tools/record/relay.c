@@ -16,7 +16,7 @@
 #include "util.h"
 
 #define STEP_MS 50
-/* How long a reader may take nothing: at all, and once a signal asks us to end. */
+/* How long a socket may take nothing, and any reader once a signal asks us to end. */
 #define PATIENCE_MS 60000
 #define HURRIED_PATIENCE_MS 3000
 #define CLOSE_WAIT_MS 3000
@@ -24,9 +24,11 @@
 /* No write fails with this errno. */
 #define STALLED ETIME
 
-static bool out_of_patience(unsigned int waited_ms)
+/* A pipe may lead to a pager, which can wait for as long as its user likes. */
+static bool out_of_patience(bool is_socket, unsigned int waited_ms)
 {
-	return waited_ms >= (waiter_interrupted() ? HURRIED_PATIENCE_MS : PATIENCE_MS);
+	return waiter_interrupted() ? waited_ms >= HURRIED_PATIENCE_MS
+				    : is_socket && waited_ms >= PATIENCE_MS;
 }
 
 /* Standard output is shared with other processes, so O_NONBLOCK is not ours to set. */
@@ -58,7 +60,8 @@ static int pass_on(const struct relay *relay, const char *bytes, size_t size)
 			waited_ms = 0;
 		} else if (errno != EAGAIN && errno != EINTR) {
 			return errno;
-		} else if (!poll(&room, 1, STEP_MS) && out_of_patience(waited_ms += STEP_MS)) {
+		} else if (!poll(&room, 1, STEP_MS) &&
+			   out_of_patience(S_ISSOCK(relay->target_mode), waited_ms += STEP_MS)) {
 			return STALLED;
 		}
 	}
@@ -126,7 +129,7 @@ static int await_acknowledgement(int fd)
 	while (!(failure = socket_failure(fd)) && !ioctl(fd, SIOCOUTQ, &unacknowledged) &&
 	       unacknowledged) {
 		waited_ms = unacknowledged < before ? 0 : waited_ms + STEP_MS;
-		if (out_of_patience(waited_ms))
+		if (out_of_patience(true, waited_ms))
 			return STALLED;
 		before = unacknowledged;
 		poll(NULL, 0, STEP_MS);

@@ -29,6 +29,7 @@ struct sink {
 	const char *name;
 	/* The sink uses standard output, so the traced command's goes to standard error. */
 	bool takes_stdout;
+	bool prints; /* its own work for each event could make further events */
 	/* Its writer keeps a task's name only while that is stated again at each checkpoint. */
 	bool forgets_names;
 };

@@ -10,7 +10,7 @@ struct summary {
 	struct tdat_writer_totals totals;
 	/* The kernel's own count, which has losses that no page had room to tell of. */
 	uint64_t kernel_lost;
-	bool quiet; /* tell of losses alone */
+	bool quiet;	/* tell of losses alone */
 	bool extracted; /* nobody was reading while the kernel traced */
 	bool has_events;
 	bool has_latency;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
@@ -12,6 +13,9 @@
 #include "util.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP };
+
+/* Signals belong to the process, and so does the memory of having taken one. */
+static atomic_bool interrupted;
 
 static void block_signals(sigset_t *awaited, sigset_t *original)
 {
@@ -75,7 +79,7 @@ bool waiter_interrupted(void)
 	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++)
 		if (sigismember(&pending, ending_signals[i]))
 			return true;
-	return false;
+	return interrupted;
 }
 
 static bool take(const struct pollfd *polled, void *item, size_t size)
@@ -101,6 +105,8 @@ struct tdat_error *waiter_wait(struct waiter *waiter, struct wakeup *wakeup)
 	if (take(&fds[2], &info, sizeof(info))) {
 		wakeup->signal = (int)info.ssi_signo;
 		wakeup->from_terminal = info.ssi_code == SI_KERNEL;
+		if (wakeup->signal != SIGCHLD && wakeup->signal != SIGUSR1)
+			interrupted = true;
 	}
 	return NULL;
 }
