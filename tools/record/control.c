@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <tracefs.h>
 
 #include "output.h"
 #include "util.h"
@@ -52,44 +51,33 @@ static bool is_plain_name(const char *name)
 	return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
 }
 
-static struct tdat_error *check_access(const struct instance *instance, const char *name,
-				       int access)
+/* An instance may have other permissions than the top one. */
+static struct tdat_error *check_named(const struct instance *instance, const char *name, int access)
 {
 	if (!faccessat(AT_FDCWD, instance_path(instance, "tracing_on").text, access, AT_EACCESS))
 		return NULL;
-	if (errno == ENOENT && name)
+	if (errno == ENOENT)
 		return tdat_error_new(TDAT_ERR_SYSTEM,
 				      "there is no instance '%s'; 'tdat list -B' names them", name);
-	if (errno != EACCES && errno != EPERM)
-		return tdat_error_system(errno, "cannot use %s", instance->directory);
-	return tdat_error_new(TDAT_ERR_SYSTEM,
-			      "no permission: run as root, for example with sudo, "
-			      "or get %s access to %s",
-			      access == R_OK ? "read" : "read and write", instance->directory);
+	return tdat_error_system(errno, "cannot use %s", instance->directory);
 }
 
 struct tdat_error *control_open(struct instance *instance, const char *name, int access)
 {
-	const char *top;
+	struct tdat_error *err;
 
 	*instance = (struct instance){ 0 };
 	if (name && !is_plain_name(name))
 		return tdat_error_new(TDAT_ERR_SYSTEM, "'%s' cannot be an instance's name", name);
-	if (!(top = tracefs_tracing_dir()))
-		return tdat_error_new(TDAT_ERR_SYSTEM, "cannot mount tracefs: that needs %s",
-				      geteuid() ? "root, for example with sudo"
-						: "a kernel with CONFIG_FTRACE and CAP_SYS_ADMIN");
-	if (asprintf(&instance->directory, "%s%s%s", top, name ? "/instances/" : "",
-		     name ? name : "") < 0) {
-		instance->directory = NULL;
-		return out_of_memory();
-	}
-	return check_access(instance, name, access);
+	/* Whoever was given one instance needs only to find the way to it. */
+	err = instance_locate(instance, name, name ? F_OK : access);
+	return err || !name ? err : check_named(instance, name, access);
 }
 
 void control_close(struct instance *instance)
 {
 	free(instance->directory);
+	free(instance->top_directory);
 }
 
 static struct tdat_error *visit_one(const struct target *target, int access, target_fn *visit,

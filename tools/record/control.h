@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the commands that look at or steer tracefs share. They claim no instance and keep no
- * journal, so they work beside a recording, and their instances have only a .directory.
+ * journal, so they work beside a recording, and their instances have only the directories.
  */
 #ifndef TDAT_RECORD_CONTROL_H
 #define TDAT_RECORD_CONTROL_H

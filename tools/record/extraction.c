@@ -14,11 +14,11 @@
 
 #include <inttypes.h>
 #include <libgen.h>
-#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <tracefs.h>
 
 #include "record/backlog.h"
+#include "record/files.h"
 #include "record/latency.h"
 #include "record/leftovers.h"
 #include "record/metadata.h"
@@ -131,11 +131,8 @@ static struct tdat_error *prepare(struct extraction *ex)
 		.compression = ex->plan->compression,
 	};
 	struct tdat_error *err;
-	struct rlimit files;
 
-	/* Every CPU of every instance is open at once. */
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	raise_file_limit();
 	if ((err = waiter_open(&ex->waiter)) || (err = journal_open(&ex->journal)) ||
 	    (err = instance_open(&ex->top, &unclaimed_top, &ex->journal)) ||
 	    (err = open_sources(ex)) || (err = check_container(ex)))

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include "util.h"
 
@@ -81,4 +82,14 @@ struct tdat_error *file_write(const char *path, const char *text)
 struct tdat_error *file_append(const char *path, const char *text)
 {
 	return put(path, O_APPEND, text);
+}
+
+void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }

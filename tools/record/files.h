@@ -17,4 +17,7 @@ struct tdat_error *file_write(const char *path, const char *text);
 /* Do as `printf %s TEXT >> PATH`. */
 struct tdat_error *file_append(const char *path, const char *text);
 
+/* Every CPU of every instance is open at once, which on a large machine passes the soft limit. */
+void raise_file_limit(void);
+
 #endif

@@ -55,9 +55,9 @@ struct file_name event_file(const char *event, const char *file)
 	return format_name("events/%.*s/%s/%s", system_length, event, name, file);
 }
 
-static struct tdat_error *find_directory(struct instance *instance)
+struct tdat_error *instance_locate(struct instance *instance, const char *name, int access)
 {
-	const char *top = tracefs_tracing_dir(), *name = instance->plan->name;
+	const char *top = tracefs_tracing_dir();
 
 	if (!top && geteuid())
 		return tdat_error_new(TDAT_ERR_SYSTEM,
@@ -72,14 +72,14 @@ static struct tdat_error *find_directory(struct instance *instance)
 	instance->directory = strdup(name ? format_name("%s/instances/%s", top, name).text : top);
 	if (!instance->top_directory || !instance->directory)
 		return out_of_memory();
-	if (!faccessat(AT_FDCWD, format_name("%s/tracing_on", top).text, W_OK, AT_EACCESS))
+	if (!faccessat(AT_FDCWD, format_name("%s/tracing_on", top).text, access, AT_EACCESS))
 		return NULL;
 	if (errno != EACCES && errno != EPERM)
 		return tdat_error_system(errno, "cannot trace with %s", top);
 	return tdat_error_new(TDAT_ERR_SYSTEM,
 			      "no permission to trace: run as root, for example with sudo, "
-			      "or get read and write access to %s",
-			      top);
+			      "or get %s access to %s",
+			      access == R_OK ? "read" : "read and write", top);
 }
 
 static struct tdat_error *make_if_missing(const struct instance *instance)
@@ -148,8 +148,8 @@ struct tdat_error *instance_open(struct instance *instance, const struct instanc
 	struct tdat_error *err;
 
 	*instance = (struct instance){ .plan = plan, .journal = journal, .lock_fd = -1 };
-	if ((err = find_directory(instance)) || (err = make_if_missing(instance)) ||
-	    (!plan->idle && (err = lock(instance))))
+	if ((err = instance_locate(instance, plan->name, W_OK)) ||
+	    (err = make_if_missing(instance)) || (!plan->idle && (err = lock(instance))))
 		return err;
 	return list_cpus(instance);
 }

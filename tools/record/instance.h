@@ -27,8 +27,14 @@ struct file_name {
 };
 
 /*
- * Find tracefs, mounting it if need be, and claim the instance. Nothing in it is changed. If the
- * plan has it made, the journal removes it.
+ * Set the directories of the instance @name, which need not exist, or of the top one for NULL.
+ * This mounts tracefs if need be, and checks for @access to it, as access(2) does.
+ */
+struct tdat_error *instance_locate(struct instance *instance, const char *name, int access);
+
+/*
+ * Locate and claim the instance. Nothing in it is changed. If the plan has it made, the journal
+ * removes it.
  */
 struct tdat_error *instance_open(struct instance *instance, const struct instance_plan *plan,
 				 struct journal *journal);

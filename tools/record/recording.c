@@ -14,11 +14,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 #include "record/apply.h"
 #include "record/drain.h"
+#include "record/files.h"
 #include "record/guard.h"
 #include "record/latency.h"
 #include "record/metadata.h"
@@ -52,17 +52,6 @@ struct recording {
 	uint64_t last_checkpoint; /* in raw time */
 	bool started;		  /* the output may hold something worth keeping */
 };
-
-/* Each CPU takes two descriptors, which on a large machine is past the usual soft limit. */
-static void raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 static struct tdat_error *open_sources(struct recording *rec)
 {

@@ -2,14 +2,11 @@
 #include "record/series.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "cli.h"
-#include "progress.h"
 #include "record/numbering.h"
 #include "record/sink-stream.h"
 #include "util.h"
@@ -98,42 +95,30 @@ const char *series_name(const struct series *series)
 static void free_part(struct part *part)
 {
 	tdat_snapshot_free(part->snapshot);
-	close_variable(&part->fd);
-	free(part->part_path);
+	part_file_close(&part->file);
 	free(part->path);
 	free(part);
 }
 
 void part_abandon(struct part *part, bool keep)
 {
-	if (keep)
-		cli_message("%s stays; finish it with: tdat recover -i %s -o %s", part->part_path,
-			    part->part_path, part->path);
-	else if (unlink(part->part_path) && errno != ENOENT)
-		cli_warning("cannot remove %s: %s", part->part_path, strerror(errno));
+	part_file_dispose(&part->file, keep);
 	free_part(part);
 }
 
 /* Try the next number. If a file has it already, there is no error and no descriptor. */
 static struct tdat_error *claim(struct series *series, struct part *part)
 {
-	const char *temp = series->plan->temp_directory;
 	struct stat status;
-	char *name;
 
+	part_file_close(&part->file);
 	free(part->path);
 	part->path = numbering_name(series->plan->output, ++series->last_number);
-	if (!part->path || (temp ? asprintf(&name, "%s/%s.part", temp, basename(part->path))
-				 : asprintf(&name, "%s.part", part->path)) < 0)
+	if (!part->path)
 		return out_of_memory();
-	free(part->part_path);
-	part->part_path = name;
 	if (!lstat(part->path, &status))
 		return NULL;
-	part->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (part->fd < 0 && errno != EEXIST)
-		return tdat_error_system(errno, "cannot create %s", name);
-	return NULL;
+	return part_file_create(&part->file, part->path, series->plan->temp_directory);
 }
 
 struct tdat_error *series_add(struct series *series, struct part **out)
@@ -143,7 +128,7 @@ struct tdat_error *series_add(struct series *series, struct part **out)
 
 	if (!part)
 		return out_of_memory();
-	for (part->fd = -1; !err && part->fd < 0;)
+	for (part->file.fd = -1; !err && part->file.fd < 0;)
 		err = claim(series, part);
 	if (err)
 		free_part(part);
@@ -193,38 +178,18 @@ static void note_made(struct series *series, const char *path)
 	forget_oldest(series);
 }
 
-/* In the background, one thread must do: the other CPUs are for the recording. */
 static struct tdat_error *convert(const struct plan *plan, const struct part *part,
 				  const char *path, bool in_background)
 {
-	struct progress progress;
-	const struct tdat_open_opts input = { .size = sizeof(input), .name = part->part_path };
-	const struct tdat_output_opts output = {
-		.size = sizeof(output),
-		.container = plan->container,
-		.compression = plan->compression,
-		.threads = in_background,
-		.sync = true,
-		.on_warning = cli_show_warning,
-		.on_progress = in_background ? NULL : progress_update,
-		.context = &progress,
-	};
-	struct tdat_reader *reader = NULL;
-	struct tdat_error *err;
+	const struct finished_form form = { plan->container, plan->compression, in_background };
 
-	progress_start(&progress, "finishing");
-	if (lseek(part->fd, 0, SEEK_SET) < 0)
-		return tdat_error_system(errno, "cannot read %s", part->part_path);
-	if (!(err = tdat_reader_open_fd(part->fd, &input, &reader)))
-		err = tdat_convert(reader, path, &output);
-	tdat_reader_close(reader);
-	return err;
+	return part_file_finish(&part->file, path, form);
 }
 
 /* The snapshot is freed as soon as can be, for it holds pages that the recorder has let go. */
 static struct tdat_error *write_snapshot(struct part *part, struct tdat_writer_totals *totals)
 {
-	struct tdat_error *err = tdat_snapshot_write_fd(part->snapshot, part->fd);
+	struct tdat_error *err = tdat_snapshot_write_fd(part->snapshot, part->file.fd);
 
 	*totals = *tdat_snapshot_totals(part->snapshot);
 	tdat_snapshot_free(part->snapshot);

@@ -6,6 +6,7 @@
 #ifndef TDAT_RECORD_SERIES_H
 #define TDAT_RECORD_SERIES_H
 
+#include "record/part-file.h"
 #include "record/plan.h"
 
 struct series;
@@ -13,9 +14,8 @@ struct series;
 /* One file in the making. */
 struct part {
 	char *path; /* once it is whole */
-	char *part_path;
-	int fd;
-	struct tdat_snapshot *snapshot; /* if there is one, it is yet to be written to .fd */
+	struct part_file file;
+	struct tdat_snapshot *snapshot; /* if there is one, it is yet to be written to .file */
 };
 
 /* Numbers go on from the highest in the output's directory. @plan must outlive the series. */
@@ -38,8 +38,7 @@ void series_finish_later(struct series *series, struct part *part);
 
 /*
  * The same at once. With a @path the file takes that name, and stands apart from the series;
- * without,
- * @totals gets the bytes of the whole series. A snapshot sets the other totals.
+ * without, @totals gets the bytes of the whole series. A snapshot sets the other totals.
  */
 struct tdat_error *series_finish_now(struct series *series, struct part *part, const char *path,
 				     struct tdat_writer_totals *totals);

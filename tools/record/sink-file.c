@@ -2,23 +2,19 @@
 /* Recording to a file. Until the file is whole and durable, FILE.part holds the recording. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "cli.h"
-#include "progress.h"
+#include "record/part-file.h"
 #include "record/sink.h"
 #include "util.h"
-
-#define PART_SUFFIX ".part"
 
 struct file_sink {
 	struct sink sink;
 	struct tdat_writer *writer;
 	struct file_sink_opts opts;
-	int part_fd;
+	struct part_file part;
 	bool finished;
-	char *part_path;
 };
 
 static struct file_sink *to_file(struct sink *sink)
@@ -38,46 +34,16 @@ static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machin
 		.on_warning = cli_show_warning,
 	};
 	struct tdat_error *err =
-		tdat_writer_create_fd(file->part_fd, machine, &opts, &file->writer);
+		tdat_writer_create_fd(file->part.fd, machine, &opts, &file->writer);
 
 	*writer = file->writer;
-	return err;
-}
-
-static struct tdat_error *convert_part(const struct file_sink *file)
-{
-	struct progress progress;
-	const struct tdat_open_opts open_opts = {
-		.size = sizeof(open_opts),
-		.name = file->part_path,
-		.on_warning = cli_show_warning,
-	};
-	const struct tdat_output_opts output_opts = {
-		.size = sizeof(output_opts),
-		.container = file->opts.container,
-		.compression = file->opts.compression,
-		.sync = true,
-		.on_warning = cli_show_warning,
-		.on_progress = progress_update,
-		.context = &progress,
-	};
-	struct tdat_reader *reader;
-	struct tdat_error *err;
-
-	/* The descriptor serves even if the traced command has removed the name. */
-	if (lseek(file->part_fd, 0, SEEK_SET) < 0)
-		return tdat_error_system(errno, "cannot read %s", file->part_path);
-	if ((err = tdat_reader_open_fd(file->part_fd, &open_opts, &reader)))
-		return err;
-	progress_start(&progress, "finishing");
-	err = tdat_convert(reader, file->opts.path, &output_opts);
-	tdat_reader_close(reader);
 	return err;
 }
 
 static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_totals *totals)
 {
 	struct file_sink *file = to_file(sink);
+	const struct finished_form form = { file->opts.container, file->opts.compression, false };
 	struct tdat_error *err;
 	struct stat status;
 
@@ -86,7 +52,7 @@ static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_tota
 	*totals = *tdat_writer_totals(file->writer);
 	tdat_writer_close(file->writer);
 	file->writer = NULL;
-	if ((err = convert_part(file)))
+	if ((err = part_file_finish(&file->part, file->opts.path, form)))
 		return err;
 	file->finished = true;
 	if (!stat(file->opts.path, &status))
@@ -94,35 +60,13 @@ static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_tota
 	return NULL;
 }
 
-/* If ours was removed meanwhile, the name may have gone to another recording. */
-static bool part_has_its_name(const struct file_sink *file)
-{
-	struct stat ours, named;
-
-	return !fstat(file->part_fd, &ours) && !stat(file->part_path, &named) &&
-	       ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
-}
-
-static void dispose_of_part(const struct file_sink *file, bool keep)
-{
-	if (!part_has_its_name(file))
-		return;
-	if (keep)
-		cli_message("what was recorded is in %s; finish it with: "
-			    "tdat recover -i %s -o ELSEWHERE",
-			    file->part_path, file->part_path);
-	else if (unlink(file->part_path))
-		cli_warning("cannot remove %s: %s", file->part_path, strerror(errno));
-}
-
 static void file_close(struct sink *sink, bool keep)
 {
 	struct file_sink *file = to_file(sink);
 
 	tdat_writer_close(file->writer);
-	dispose_of_part(file, keep && !file->finished);
-	close(file->part_fd);
-	free(file->part_path);
+	part_file_dispose(&file->part, keep && !file->finished);
+	part_file_close(&file->part);
 	free(file);
 }
 
@@ -159,27 +103,12 @@ static struct tdat_error *check_destination(const struct file_sink_opts *opts)
 
 static struct tdat_error *create_part(struct file_sink *file)
 {
-	struct tdat_error *err = check_destination(&file->opts);
+	struct tdat_error *err;
 
-	if (err)
+	if ((err = check_destination(&file->opts)) ||
+	    (err = part_file_create(&file->part, file->opts.path, file->opts.temp_directory)))
 		return err;
-	file->part_fd = open(file->part_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (file->part_fd >= 0)
-		return NULL;
-	if (errno == EEXIST)
-		return refuse_unfinished(file->part_path);
-	return tdat_error_system(errno, "cannot create %s", file->part_path);
-}
-
-static char *name_part(const struct file_sink_opts *opts)
-{
-	const char *directory = opts->temp_directory;
-	char *path;
-	int length = directory
-			     ? asprintf(&path, "%s/%s" PART_SUFFIX, directory, basename(opts->path))
-			     : asprintf(&path, "%s" PART_SUFFIX, opts->path);
-
-	return length < 0 ? NULL : path;
+	return file->part.fd < 0 ? refuse_unfinished(file->part.path) : NULL;
 }
 
 struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink **sink)
@@ -194,9 +123,9 @@ struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink
 
 	if (!file)
 		return out_of_memory();
-	*file = (struct file_sink){ .sink.ops = &ops, .opts = *opts, .part_path = name_part(opts) };
-	if ((err = file->part_path ? create_part(file) : out_of_memory())) {
-		free(file->part_path);
+	*file = (struct file_sink){ .sink.ops = &ops, .opts = *opts, .part.fd = -1 };
+	if ((err = create_part(file))) {
+		part_file_close(&file->part);
 		free(file);
 		return err;
 	}

@@ -39,7 +39,7 @@ static struct tdat_error *rotating_begin(struct sink *sink, const struct tdat_ma
 	struct rotating_sink *self = to_rotating(sink);
 	const struct tdat_output_opts opts = series_writer_opts(self->series);
 	struct tdat_error *err =
-		tdat_writer_create_series(self->part->fd, machine, &opts, &self->writer);
+		tdat_writer_create_series(self->part->file.fd, machine, &opts, &self->writer);
 
 	*writer = self->writer;
 	return err;
@@ -52,7 +52,7 @@ static struct tdat_error *rotate(struct rotating_sink *self)
 
 	if ((err = series_add(self->series, &next)))
 		return err;
-	if ((err = tdat_writer_rotate(self->writer, next->fd))) {
+	if ((err = tdat_writer_rotate(self->writer, next->file.fd))) {
 		part_abandon(next, false);
 		return err;
 	}
