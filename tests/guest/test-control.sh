@@ -74,7 +74,9 @@ test_list() {
 	expect_as_trace_cmd list -e '^SCHED_wak'
 	expect_as_trace_cmd list -e 'sig:gen' -F
 	expect_as_trace_cmd list -e signal -F --full
-	expect_as_trace_cmd list -e sched_waking -l -R
+	expect_as_trace_cmd list -e sched_waking -l
+	tdat list -e sched_waking -R >triggers
+	expect_line triggers '^# Available triggers'
 	tdat list -e | cmp - $TRACING/available_events
 	tdat list -C | cmp - $TRACING/trace_clock
 }

@@ -131,7 +131,7 @@ test_killed_group() {
 
 	set_up_neighbour
 	set_until_exit set_ftrace_filter vfs_read ''
-	setsid tdat record -p function -e sched_switch sh -c 'touch ran; exec sleep 100' 2>log &
+	setsid tdat record -p function -l vfs_rmdir -e sched_switch sh -c 'touch ran; exec sleep 100' 2>log &
 	recorder=$!
 	at_exit "kill -KILL -- -$recorder 2>/dev/null"
 	wait_until test -e ran

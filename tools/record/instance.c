@@ -91,12 +91,13 @@ static struct tdat_error *make_if_missing(const struct instance *instance)
 	if (!instance->plan->create)
 		return tdat_error_new(TDAT_ERR_NOT_FOUND, "there is no instance '%s'",
 				      instance->plan->name);
-	if ((err = journal_note_rmdir(instance->journal, instance->directory)))
-		return err;
+	/* Made first and noted second: what someone else has just made must never be removed. */
 	if (mkdir(instance->directory, 0750))
 		return tdat_error_system(errno, "cannot make the instance '%s'",
 					 instance->plan->name);
-	return NULL;
+	if ((err = journal_note_rmdir(instance->journal, instance->directory)))
+		rmdir(instance->directory);
+	return err;
 }
 
 /* Two recorders would each take half of the events, and undo each other's settings. */

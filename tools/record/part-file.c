@@ -87,3 +87,18 @@ void part_file_dispose(const struct part_file *part, bool keep)
 	else if (unlink(part->path))
 		cli_warning("cannot remove %s: %s", part->path, strerror(errno));
 }
+
+struct tdat_error *part_file_refuse(const char *path)
+{
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "%s holds an unfinished recording: save it with tdat recover and "
+			      "remove it, or choose another name with -o",
+			      path);
+}
+
+bool part_file_is_named(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && !strcmp(suffix, PART_SUFFIX);
+}

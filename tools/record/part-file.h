@@ -34,4 +34,8 @@ struct tdat_error *part_file_finish(const struct part_file *part, const char *ou
 /* Remove the part, or if @keep tell the user how to finish it. */
 void part_file_dispose(const struct part_file *part, bool keep);
 
+/* Whether @path is the name of a part, and the error for one that is in the way. */
+bool part_file_is_named(const char *path);
+struct tdat_error *part_file_refuse(const char *path);
+
 #endif

@@ -52,6 +52,8 @@ static struct tdat_error *check_places(const struct plan *plan)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "cannot number files after %s: not a regular file",
 				      plan->output);
+	if (part_file_is_named(plan->output) && !stat(plan->output, &status))
+		return part_file_refuse(plan->output);
 	if (plan->temp_directory && eaccess(plan->temp_directory, W_OK | X_OK))
 		return tdat_error_system(errno, "cannot create files in %s", plan->temp_directory);
 	return NULL;

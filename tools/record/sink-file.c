@@ -70,18 +70,10 @@ static void file_close(struct sink *sink, bool keep)
 	free(file);
 }
 
-static struct tdat_error *refuse_unfinished(const char *path)
-{
-	return tdat_error_new(TDAT_ERR_ARGUMENT,
-			      "%s holds an unfinished recording: save it with tdat recover and "
-			      "remove it, or choose another name with -o",
-			      path);
-}
-
 /* Better to learn now than when the recording is over that it cannot take its name. */
 static struct tdat_error *check_destination(const struct file_sink_opts *opts)
 {
-	const char *path = opts->path, *suffix = strrchr(path, '.');
+	const char *path = opts->path;
 	AUTO_FREE char *directory = strndup(path, (size_t)(basename(path) - path));
 	struct stat status;
 
@@ -91,8 +83,8 @@ static struct tdat_error *check_destination(const struct file_sink_opts *opts)
 		if (!S_ISREG(status.st_mode))
 			return tdat_error_new(TDAT_ERR_ARGUMENT,
 					      "cannot record to %s: not a regular file", path);
-		if (suffix && !strcmp(suffix, PART_SUFFIX))
-			return refuse_unfinished(path);
+		if (part_file_is_named(path))
+			return part_file_refuse(path);
 	}
 	/* Otherwise, creating the .part file is the test. */
 	if (opts->temp_directory &&
@@ -108,7 +100,7 @@ static struct tdat_error *create_part(struct file_sink *file)
 	if ((err = check_destination(&file->opts)) ||
 	    (err = part_file_create(&file->part, file->opts.path, file->opts.temp_directory)))
 		return err;
-	return file->part.fd < 0 ? refuse_unfinished(file->part.path) : NULL;
+	return file->part.fd < 0 ? part_file_refuse(file->part.path) : NULL;
 }
 
 struct tdat_error *sink_open_file(const struct file_sink_opts *opts, struct sink **sink)
