@@ -18,6 +18,17 @@ noise() { # count
 	for i in "${!lines[@]}"; do echo "${lines[i]} noise $((i + 1))"; done >"$TRACING/trace_marker"
 }
 
+test_history_outlives_a_full_disk() {
+	mkdir small
+	at_exit 'umount small'
+	mount -t tmpfs -o size=64k small small
+	TMPDIR=$PWD expect_status 1 tdat record --flight 1M -e print -o small/t.dat \
+		bash -c 'mark line 5; cat /dev/zero >small/filler 2>/dev/null'
+	expect_line stderr 'the whole history is in '
+	tdat report tdat-*.part >text
+	expect_marks text line 5
+}
+
 test_flight_saves_on_request_and_at_the_end() {
 	echo mine >trace.0007.dat
 	start_recorder --flight 32K -e sched_process_exec

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The flight recorder: nothing leaves memory until SIGUSR1 comes, or the end. */
+#include <fcntl.h>
+#include <stdio.h>
+
 #include "cli.h"
+#include "record/part-file.h"
 #include "record/series.h"
 #include "record/sink.h"
 #include "util.h"
@@ -91,6 +95,31 @@ static struct tdat_error *flight_trigger(struct sink *sink)
 	return flight_checkpoint(sink, 0);
 }
 
+/* The output could not be written, and memory has the only copy. Try another file system. */
+static void rescue(const struct flight_sink *flight)
+{
+	const char *directory = secure_getenv("TMPDIR") ?: "/tmp";
+	struct tdat_snapshot *snapshot = NULL;
+	AUTO_FREE char *path = NULL;
+	AUTO_CLOSE int fd = -1;
+	struct tdat_error *err;
+
+	if (asprintf(&path, "%s/tdat-XXXXXX" PART_SUFFIX, directory) < 0) {
+		path = NULL;
+		return;
+	}
+	if ((fd = mkostemps(path, (int)strlen(PART_SUFFIX), O_CLOEXEC)) < 0)
+		return;
+	if (!(err = tdat_writer_snapshot(flight->writer, &snapshot)))
+		err = tdat_snapshot_write_fd(snapshot, fd);
+	if (err)
+		unlink(path);
+	else
+		cli_message("the whole history is in %s; save it with tdat recover", path);
+	tdat_snapshot_free(snapshot);
+	tdat_error_free(err);
+}
+
 static struct tdat_error *flight_finish(struct sink *sink, struct tdat_writer_totals *totals)
 {
 	struct flight_sink *flight = to_flight(sink);
@@ -103,8 +132,10 @@ static struct tdat_error *flight_finish(struct sink *sink, struct tdat_writer_to
 		serve_request(flight);
 	}
 	if ((err = take_snapshot(flight, &part)) ||
-	    (err = series_finish_now(flight->series, part, flight->plan->output, totals)))
+	    (err = series_finish_now(flight->series, part, flight->plan->output, totals))) {
+		rescue(flight);
 		return err;
+	}
 	return series_error(flight->series);
 }
 
