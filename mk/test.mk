@@ -28,7 +28,7 @@ check-cli: all $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS)
 
 check-guest: all
-	$(Q)$(WITH_BUILD) tests/guest/run $(O)
+	$(Q)$(WITH_BUILD) tests/guest/run $(KERNELS:%=-k %) $(O)
 
 check-kernel-text: $(O)/tdat
 	$(Q)tests/guest/kernel-text $(O)

@@ -11,6 +11,9 @@ TRACING=/sys/kernel/tracing
 # These tests change tracefs, and must never do that to a real machine.
 [[ -e /boot/busybox && -e /command ]] || fail "run this through tests/guest/run"
 
+# Suites share a boot, and `start` and `stop` leave their settings on purpose.
+echo 1 | tee /proc/sys/kernel/ftrace_enabled $TRACING/tracing_on >/dev/null
+
 # Reading every symbol takes an emulated CPU seconds. For suites that show none, keep a few.
 shorten_kallsyms() {
 	head -n 2000 /proc/kallsyms >/tmp/kallsyms

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # stop, restart, clear, reset, show, stat, list and snapshot.
+# usual kernel: 6.1
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
 

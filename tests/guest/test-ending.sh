@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # How a recording ends, and what it leaves behind.
+# usual kernel: 6.1
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
 shorten_kallsyms

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # tdat extract, with tracing set up by hand.
+# usual kernel: 6.1
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
 shorten_kallsyms

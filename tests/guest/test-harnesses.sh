@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The command lines that devlib and gpuvis give to trace-cmd.
+# usual kernel: 6.1
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Recording to a pipe, and over the guest's own loopback.
+# usual kernel: 6.1
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
 shorten_kallsyms

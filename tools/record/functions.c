@@ -17,7 +17,6 @@
 #define GRAPH "set_graph_function"
 #define GRAPH_NOTRACE "set_graph_notrace"
 #define STACKS "options/func_stack_trace"
-#define FTRACE_ENABLED "/proc/sys/kernel/ftrace_enabled"
 
 static bool is_command(const char *entry)
 {

@@ -268,6 +268,9 @@ struct tdat_error *reset_tracing(const struct list *targets, bool remove_events)
 		return err;
 	if ((unopened = control_open(&top, NULL, W_OK)))
 		return first_error(err, unopened);
+	/* `start -D` clears this, and kprobes at the start of a function then never fire. */
+	if (!access(FTRACE_ENABLED, F_OK))
+		err = first_error(err, file_write(FTRACE_ENABLED, "1"));
 	err = first_error(err, settle_dynamic_events(&top, remove_events));
 	return first_error(err, name_other_instances(&top, targets));
 }
