@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A reset goes on after a failure, so that as little as possible is left running. */
 #include "record/reset.h"
+#include "record/files.h"
 
 #include <dirent.h>
 #include <errno.h>
