@@ -48,7 +48,8 @@ enum status conversion_parse(struct conversion *conversion, const struct command
 	if ((status = flags_parse(command, argc, argv, conversion, &operands)) ||
 	    (status = check_output(conversion, command)))
 		return status;
-	return input_choose(&conversion->input, command, operands);
+	conversion->operands = operands;
+	return STATUS_OK;
 }
 
 static int stat_path(const char *path, int standard_fd, struct stat *file)

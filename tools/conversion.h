@@ -8,6 +8,7 @@
 struct conversion {
 	struct input input;
 	const char *output;
+	char **operands;
 	struct tdat_output_opts opts;
 };
 
@@ -25,7 +26,7 @@ flag_fn flag_set_level;
 
 /* clang-format on */
 
-/* Fill in @conversion from the command line. Wrong usage gets its message here. */
+/* Fill in @conversion from the flags, and leave the operands. Wrong usage gets its message here. */
 enum status conversion_parse(struct conversion *conversion, const struct command *command, int argc,
 			     char **argv);
 

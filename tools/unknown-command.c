@@ -17,7 +17,7 @@ static const struct {
 	{ "mem", "record with 'tdat record -e kmem' and read that with 'tdat report'" },
 	{ "options", "tdat loads no plugins, and 'tdat report --help' lists its flags" },
 	{ "profile", "record with 'tdat record' and count the events with 'tdat info'" },
-	{ "restore", "'tdat recover' finishes a recording that was cut short" },
+	{ "restore", "'tdat recover' takes the same -i, -o and files of CPUs" },
 	{ "setup-guest", "'tdat record -o HOST:PORT' in the guest needs no FIFOs" },
 	{ "split", "'tdat report --from TIME --to TIME' prints a part of a trace" },
 	{ "sqlhist", "'tdat start -e EVENT -R TRIGGER' sets a histogram trigger" },

@@ -166,4 +166,32 @@ test_failure_leaves_everything_as_it_was() {
 	expect_files fifo in.part old.dat
 }
 
+# Write the pages of each CPU of a version 6 file to crashed.cpuN.
+split_into_cpu_files() { # trace
+	local offset size cpu
+
+	trace_cmd dump --flyrecord "$1" | awk '/offset, size of cpu/ { print $1, $2, $NF + 0 }' |
+		while read -r offset size cpu; do
+			dd if="$1" of="crashed.cpu$cpu" iflag=skip_bytes,count_bytes skip="$offset" \
+				count="$size" status=none
+		done
+}
+
+test_files_of_cpus_are_joined() {
+	local trace=$DATA/sched.v6.dat
+
+	split_into_cpu_files "$trace"
+	trace_cmd report "$trace" >expected
+	expect_status 0 tdat recover -i "$trace" -o joined.dat crashed.cpu1 crashed.cpu0
+	expect_line stderr 'saved 6527 events'
+	trace_cmd report joined.dat >got
+	expect_same expected got
+
+	expect_status 1 tdat recover -i "$trace" -o crashed.cpu0 crashed.cpu0
+	expect_status 1 tdat recover -i "$trace" -o twice.dat crashed.cpu0 ./crashed.cpu0
+	truncate -s -100 crashed.cpu1
+	expect_status 3 tdat recover -i "$trace" -o cut.dat crashed.cpu0 crashed.cpu1
+	expect_line stderr 'crashed.cpu1 ends inside a page'
+}
+
 run_tests "$@"

@@ -15,7 +15,8 @@ static enum status run_convert(int argc, char **argv)
 	struct conversion conversion;
 	enum status status;
 
-	if ((status = conversion_parse(&conversion, &convert_command, argc, argv)))
+	if ((status = conversion_parse(&conversion, &convert_command, argc, argv)) ||
+	    (status = input_choose(&conversion.input, &convert_command, conversion.operands)))
 		return status;
 	if (conversion_overwrites_input(&conversion)) {
 		if (conversion_writes_descriptor(&conversion))

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "conversion.h"
+#include "recover/cpu-files.h"
 #include "times.h"
 #include "util.h"
 
@@ -141,17 +142,50 @@ static enum status recover(const struct conversion *conversion, const struct fin
 	return STATUS_PARTIAL;
 }
 
+/* The head that `trace-cmd restore -c` writes lacks its end by design, so its warnings are noise.
+ */
+static enum status restore(struct conversion *conversion)
+{
+	struct input *head = &conversion->input;
+	enum status status = STATUS_OK;
+	bool damaged = false;
+
+	head->no_warnings = true;
+	if (head->path && !(status = cli_finish(check_output(conversion))))
+		status = input_open(head);
+	if (!status &&
+	    !(status = cli_finish(join_cpu_files(conversion, conversion->operands, &damaged))))
+		status = cli_finish(describe_output(
+			conversion,
+			!head->reader || tdat_reader_info(head->reader)->nanosecond_clock
+				? TIME_NANOSECONDS
+				: TIME_TICKS));
+	tdat_reader_close(head->reader);
+	return status == STATUS_OK && damaged ? STATUS_PARTIAL : status;
+}
+
+static bool names_cpu_files(const struct conversion *conversion)
+{
+	char **operands = conversion->operands;
+
+	return *operands && (conversion->input.path || is_cpu_file(*operands));
+}
+
 static enum status run_recover(int argc, char **argv)
 {
 	struct findings findings = { 0 };
 	struct conversion conversion;
 	enum status status;
 
-	if ((status = conversion_parse(&conversion, &recover_command, argc, argv)) ||
+	if ((status = conversion_parse(&conversion, &recover_command, argc, argv)))
+		return status;
+	conversion.opts.sync = true;
+	if (names_cpu_files(&conversion))
+		return restore(&conversion);
+	if ((status = input_choose(&conversion.input, &recover_command, conversion.operands)) ||
 	    (status = cli_finish(check_output(&conversion))) ||
 	    (status = cli_finish(open_input(&conversion.input, &findings))))
 		return status;
-	conversion.opts.sync = true;
 	status = recover(&conversion, &findings);
 	tdat_reader_close(conversion.input.reader);
 	return status;
@@ -160,8 +194,9 @@ static enum status run_recover(int argc, char **argv)
 const struct command recover_command = {
 	.name = "recover",
 	.summary = "make a normal file of an unfinished or damaged trace",
-	.synopsis = "[FLAG...] -i FILE -o OUTPUT",
-	.examples = "tdat recover -i trace.dat.part -o trace.dat",
+	.synopsis = "[FLAG...] -i FILE -o OUTPUT [CPU-FILE...]",
+	.examples = "tdat recover -i trace.dat.part -o trace.dat\n"
+		    "sudo tdat recover -o trace.dat trace.dat.cpu*",
 	.flags = recover_flags,
 	.run = run_recover,
 };
