@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "record/control.h"
 #include "record/metadata.h"
 #include "recover/head.h"
 #include "util.h"
@@ -102,15 +101,17 @@ static struct tdat_error *begin(struct sink *sink, const struct tdat_machine *de
 
 static struct tdat_error *describe_this_kernel(struct joint *joint)
 {
-	AUTO_CONTROL struct instance top = { 0 };
+	static const struct instance_plan only_look = { .idle = true };
 	struct metadata metadata = { 0 };
+	struct instance top;
 	struct tdat_error *err;
 
-	if (!(err = control_open(&top, NULL, R_OK)) &&
+	if (!(err = instance_open(&top, &only_look, NULL)) &&
 	    !(err = metadata_begin(&metadata, &top, &joint->sink)) &&
 	    !(err = metadata_add_all_formats(&metadata)))
 		err = metadata_add_names(&metadata);
 	metadata_release(&metadata);
+	instance_close(&top);
 	return err;
 }
 
