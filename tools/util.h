@@ -24,13 +24,21 @@ static inline void close_variable(int *fd)
 	*fd = -1;
 }
 
-static inline struct tdat_error *out_of_memory(void)
+/* clang's analyzer ignores returns_nonnull, and would follow paths on which an error is none. */
+#ifdef __clang_analyzer__
+static inline struct tdat_error *not_null(struct tdat_error *err)
 {
-	struct tdat_error *err = tdat_error_new(TDAT_ERR_NOMEM, "out of memory");
-
-	if (!err) /* clang's analyzer does not know returns_nonnull */
+	if (!err)
 		__builtin_unreachable();
 	return err;
+}
+#define tdat_error_new(...) not_null(tdat_error_new(__VA_ARGS__))
+#define tdat_error_system(...) not_null(tdat_error_system(__VA_ARGS__))
+#endif
+
+static inline struct tdat_error *out_of_memory(void)
+{
+	return tdat_error_new(TDAT_ERR_NOMEM, "out of memory");
 }
 
 /* For steps that go on after a failure: keep the earlier error, and free the other. */

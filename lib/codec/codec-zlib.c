@@ -39,6 +39,7 @@ static struct tdat_error *zlib_decompress(struct tdat_codec *codec, struct tdat_
 
 const struct tdat_codec_ops tdat_zlib_ops = {
 	.name = "zlib",
+	.min_level = 1,
 	.max_level = Z_BEST_COMPRESSION,
 	.version = zlibVersion,
 	.compress = zlib_compress,

@@ -45,18 +45,20 @@ static struct tdat_error *remove_instance(const struct instance *instance)
 /* Removal cannot be undone, and so comes last. */
 static struct tdat_error *apply_all(const struct setup *setup)
 {
-	const struct instance *first = setup->instances, *end = first + setup->open_count, *each;
+	const struct instance *instances = setup->instances;
+	const size_t count = setup->open_count;
 	struct tdat_error *err = NULL;
 
-	for (each = first; !err && each != end; each++)
-		err = setup->starts ? apply_clean_slate(each) : apply_on_top(each);
-	for (each = first; !err && each != end; each++)
-		err = apply_plan(each, setup->workload.pid);
-	for (each = first; !err && each != end; each++) {
+	for (size_t i = 0; !err && i < count; i++)
+		err = setup->starts ? apply_clean_slate(&instances[i])
+				    : apply_on_top(&instances[i]);
+	for (size_t i = 0; !err && i < count; i++)
+		err = apply_plan(&instances[i], setup->workload.pid);
+	for (size_t i = 0; !err && i < count; i++) {
 		if (setup->starts)
-			err = apply_tracing_on(each, true);
-		else if (each->plan->remove)
-			err = remove_instance(each);
+			err = apply_tracing_on(&instances[i], true);
+		else if (setup->plan->instances[i].remove)
+			err = remove_instance(&instances[i]);
 	}
 	return err;
 }
