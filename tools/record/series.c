@@ -183,7 +183,9 @@ static void note_made(struct series *series, const char *path)
 static struct tdat_error *convert(const struct plan *plan, const struct part *part,
 				  const char *path, bool in_background)
 {
-	const struct finished_form form = { plan->container, plan->compression, in_background };
+	const struct finished_form form = { .container = plan->container,
+					    .compression = plan->compression,
+					    .in_background = in_background };
 
 	return part_file_finish(&part->file, path, form);
 }

@@ -22,6 +22,7 @@ static struct tdat_error *open_instances(struct setup *setup)
 	const struct plan *plan = setup->plan;
 	struct tdat_error *err = NULL;
 
+	setup->open_count = 0;
 	setup->instances = calloc(plan->instance_count, sizeof(*setup->instances));
 	if (!setup->instances)
 		return out_of_memory();
@@ -57,7 +58,7 @@ static struct tdat_error *apply_all(const struct setup *setup)
 	for (size_t i = 0; !err && i < count; i++) {
 		if (setup->starts)
 			err = apply_tracing_on(&instances[i], true);
-		else if (setup->plan->instances[i].remove)
+		else if (instances[i].plan->remove)
 			err = remove_instance(&instances[i]);
 	}
 	return err;
