@@ -15,11 +15,11 @@ RUN_TESTS := $(WITH_BUILD) tests/run
 .PHONY: bench bench-record check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
 
 # The guest takes longest, so it starts first.
-check: all $(UNIT_TESTS) $(BENCH_TOOLS)
-	$(Q)$(RUN_TESTS) $(GUEST_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
+check: all $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
+	$(Q)$(RUN_TESTS) $(GUEST_TESTS) $(CLI_TESTS) $(UNIT_TESTS) $(REPLAYS)
 
-check-host: all $(UNIT_TESTS) $(BENCH_TOOLS)
-	$(Q)$(RUN_TESTS) $(CLI_TESTS) $(UNIT_TESTS)
+check-host: all $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
+	$(Q)$(RUN_TESTS) $(CLI_TESTS) $(UNIT_TESTS) $(REPLAYS)
 
 check-unit: $(UNIT_TESTS)
 	$(Q)$(RUN_TESTS) $(UNIT_TESTS)
