@@ -19,6 +19,9 @@ static TDAT_PRINTF(2, 0) void show(const char *prefix, const char *format, va_li
 	}
 	/* Messages quote traces and file names, which must not drive the terminal. */
 	for (char *c = text; *c; c++) {
+		/* The C1 controls, in UTF-8. */
+		if (*c == '\xc2' && ((unsigned char)c[1] & 0xe0) == 0x80)
+			c[0] = c[1] = '?';
 		if (iscntrl((unsigned char)*c))
 			*c = '?';
 	}

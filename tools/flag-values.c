@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "flags.h"
+#include "words.h"
 
 #define MAX_THREADS 1024
 
@@ -14,9 +15,10 @@ struct tdat_error *parse_number(const char *text, long long min, long long max, 
 	long long value;
 	char *end;
 
+	text = skip_blanks(text);
 	errno = 0;
 	value = strtoll(text, &end, 10);
-	if (errno || end == text || *end || value < min || value > max)
+	if (errno || end == text || *skip_blanks(end) || value < min || value > max)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not a number from %lld to %lld",
 				      text, min, max);
 	*number = value;
@@ -31,11 +33,13 @@ struct unit {
 /* Cut a number such as 12 or 1.5 off @text, and return the unit after it, or NULL. */
 static const char *split_quantity(const char *text, double *number)
 {
-	size_t length = strspn(text, "0123456789.");
+	size_t length;
 	char *end;
 
+	text = skip_blanks(text);
+	length = strspn(text, "0123456789.");
 	*number = strtod(text, &end);
-	return length && end == text + length ? end : NULL;
+	return length && end == text + length ? skip_blanks(end) : NULL;
 }
 
 /* False unless the product is at least 1, and fits. */
@@ -60,9 +64,10 @@ static bool read_size(const char *text, uint64_t *bytes)
 		return false;
 	if (*unit && (prefix = strchr(prefixes, toupper((unsigned char)*unit)))) {
 		factor <<= 10 * (prefix - prefixes + 1);
-		unit += strcasecmp(unit + 1, "iB") ? 1 : 2;
+		unit += strncasecmp(unit + 1, "iB", 2) ? 1 : 2;
 	}
-	return (!*unit || !strcasecmp(unit, "B")) && scale(number, factor, bytes);
+	return (is_word(unit, "") || is_word(unit, "B") || is_word(unit, "b")) &&
+	       scale(number, factor, bytes);
 }
 
 static bool read_duration(const char *text, uint64_t *ns)
@@ -75,7 +80,7 @@ static bool read_duration(const char *text, uint64_t *ns)
 	const char *unit = split_quantity(text, &number);
 
 	for (size_t i = 0; unit && i < ARRAY_SIZE(units); i++)
-		if (!strcmp(unit, units[i].name))
+		if (is_word(unit, units[i].name))
 			return scale(number, units[i].factor, ns);
 	return false;
 }
@@ -101,7 +106,7 @@ struct tdat_error *parse_amount(const char *text, struct amount *amount)
 	const char *unit = split_quantity(text, &number);
 
 	*amount = (struct amount){ 0 };
-	if (unit && !strcmp(unit, "m"))
+	if (unit && is_word(unit, "m"))
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "'%s' is ambiguous: write %gM for a size or %gmin for a time",
 				      text, number, number);

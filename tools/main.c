@@ -87,6 +87,8 @@ int main(int argc, char **argv)
 	/* A file size limit is then an error like a full disk, after which we clean up. */
 	signal(SIGXFSZ, SIG_IGN);
 
+	if (cli_finish(output_protect_terminal()))
+		return STATUS_FAILED;
 	status = dispatch(argc - 1, argv + 1);
 	if (status != STATUS_FAILED && cli_finish(output_flush()))
 		status = STATUS_FAILED;

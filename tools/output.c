@@ -6,6 +6,20 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "util.h"
+
+#define DELETE 0x7f
+#define LAST_C1 0x9f
+#define C1_LEAD 0xc2 /* in UTF-8 */
+#define LONGEST_ESCAPE sizeof("\\xc2\\x9b")
+
+/* A UTF-8 character may be split between two writes. */
+static struct {
+	bool escaping;
+	bool lead_held; /* C1_LEAD, until the next byte shows what it starts */
+	int continuations;
+} terminal;
+
 static struct tdat_error *write_error(int errnum)
 {
 	return tdat_error_system(errnum, "cannot write to standard output");
@@ -18,10 +32,10 @@ struct tdat_error *output_flush(void)
 	return ferror(stdout) ? write_error(EIO) : NULL;
 }
 
-struct tdat_error *output_write(void *context, const void *data, size_t size)
+static struct tdat_error *write_all(const void *data, size_t size)
 {
 	struct pollfd writable = { .fd = STDOUT_FILENO, .events = POLLOUT };
-	struct tdat_error *err = output_flush();
+	struct tdat_error *err = NULL;
 	const char *next = data;
 
 	while (!err && size) {
@@ -38,4 +52,80 @@ struct tdat_error *output_write(void *context, const void *data, size_t size)
 		}
 	}
 	return err;
+}
+
+static bool is_control(unsigned char byte)
+{
+	return (byte < ' ' && byte != '\n' && byte != '\t') || (byte >= DELETE && byte <= LAST_C1);
+}
+
+/* Put what the terminal gets for @byte at @to, and return its end. */
+static char *escape(char *to, unsigned char byte)
+{
+	bool continues = terminal.continuations && (byte & 0xc0) == 0x80;
+
+	if (terminal.lead_held) {
+		continues = continues && byte > LAST_C1;
+		to = stpcpy(to, continues ? "\xc2" : "\\xc2");
+	}
+	terminal.lead_held = byte == C1_LEAD;
+	if (continues)
+		terminal.continuations--;
+	else
+		terminal.continuations = (byte >= C1_LEAD) + (byte >= 0xe0) + (byte >= 0xf0);
+	if (!continues && is_control(byte))
+		return to + snprintf(to, sizeof("\\x00"), "\\x%02x", byte);
+	if (!terminal.lead_held)
+		*to++ = (char)byte;
+	return to;
+}
+
+static struct tdat_error *write_escaped(const unsigned char *data, size_t size)
+{
+	struct tdat_error *err = NULL;
+	char text[BUFSIZ];
+
+	for (size_t done = 0; done < size && !err;) {
+		char *end = text;
+
+		while (done < size && end + LONGEST_ESCAPE <= text + sizeof(text))
+			end = escape(end, data[done++]);
+		err = write_all(text, (size_t)(end - text));
+	}
+	return err;
+}
+
+struct tdat_error *output_write(void *context, const void *data, size_t size)
+{
+	struct tdat_error *err = output_flush();
+
+	if (err)
+		return err;
+	return terminal.escaping ? write_escaped(data, size) : write_all(data, size);
+}
+
+static ssize_t write_for_stdio(void *cookie, const char *data, size_t size)
+{
+	struct tdat_error *err = write_escaped((const unsigned char *)data, size);
+
+	if (!err)
+		return (ssize_t)size;
+	errno = tdat_error_errno(err);
+	tdat_error_free(err);
+	return 0;
+}
+
+struct tdat_error *output_protect_terminal(void)
+{
+	FILE *stream;
+
+	if (!isatty(STDOUT_FILENO))
+		return NULL;
+	stream = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = write_for_stdio });
+	if (!stream)
+		return out_of_memory();
+	setlinebuf(stream);
+	stdout = stream;
+	terminal.escaping = true;
+	return NULL;
 }

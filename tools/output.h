@@ -8,6 +8,9 @@
 
 #include <tracedat.h>
 
+/* If standard output is a terminal, escape control characters from now on, in stdio's text too. */
+struct tdat_error *output_protect_terminal(void);
+
 /* A tdat_write_fn that writes at once, after whatever stdio holds. It needs no context. */
 struct tdat_error *output_write(void *context, const void *data, size_t size);
 

@@ -8,6 +8,7 @@
 #include "output.h"
 #include "times.h"
 #include "util.h"
+#include "words.h"
 
 #define MAX_CPU 65535
 #define TOP_INSTANCE "top"
@@ -18,21 +19,7 @@ struct filter {
 	unsigned int inputs_before; /* it is for the last of them; for all inputs if none */
 };
 
-typedef struct tdat_error *word_fn(struct list *list, char *word);
-
-static struct tdat_error *add_words(struct list *list, const char *value, const char *separators,
-				    word_fn *add)
-{
-	char *copy = strdup(value), *rest = copy;
-	struct tdat_error *err = copy ? NULL : out_of_memory();
-
-	while (rest && !err)
-		err = add(list, strsep(&rest, separators));
-	free(copy);
-	return err;
-}
-
-static struct tdat_error *add_cpu_range(struct list *list, char *word)
+static struct tdat_error *add_cpu_range(void *list, char *word)
 {
 	char *dash = *word ? strchr(word + 1, '-') : NULL;
 	long long first = 0, last = 0;
@@ -48,7 +35,7 @@ static struct tdat_error *add_cpu_range(struct list *list, char *word)
 	return err;
 }
 
-static struct tdat_error *add_pid(struct list *list, char *word)
+static struct tdat_error *add_pid(void *list, char *word)
 {
 	long long pid = 0;
 	struct tdat_error *err = parse_number(word, 0, INT32_MAX, &pid);
@@ -56,7 +43,7 @@ static struct tdat_error *add_pid(struct list *list, char *word)
 	return err ? err : list_append(list, &(int32_t){ (int32_t)pid }, sizeof(int32_t));
 }
 
-static struct tdat_error *add_any_name(struct list *list, char *word)
+static struct tdat_error *add_any_name(void *list, char *word)
 {
 	char *name = strdup(word);
 	struct tdat_error *err = name ? list_append(list, &name, sizeof(name)) : out_of_memory();
@@ -66,7 +53,7 @@ static struct tdat_error *add_any_name(struct list *list, char *word)
 	return err;
 }
 
-static struct tdat_error *add_name(struct list *list, char *word)
+static struct tdat_error *add_name(void *list, char *word)
 {
 	return *word ? add_any_name(list, word)
 		     : tdat_error_new(TDAT_ERR_ARGUMENT, "a name is empty");
@@ -84,27 +71,31 @@ struct tdat_error *flag_select_to(void *target, const char *value)
 
 struct tdat_error *flag_select_cpus(void *target, const char *value)
 {
-	return add_words(&((struct selection *)target)->cpus, value, ",:", add_cpu_range);
+	return for_each_word(value, WORD_SEPARATORS ":", add_cpu_range,
+			     &((struct selection *)target)->cpus);
 }
 
 struct tdat_error *flag_select_pids(void *target, const char *value)
 {
-	return add_words(&((struct selection *)target)->pids, value, ",", add_pid);
+	return for_each_word(value, WORD_SEPARATORS, add_pid, &((struct selection *)target)->pids);
 }
 
 struct tdat_error *flag_select_comms(void *target, const char *value)
 {
-	return add_words(&((struct selection *)target)->comms, value, ",", add_name);
+	return for_each_word(value, NAME_SEPARATORS, add_name,
+			     &((struct selection *)target)->comms);
 }
 
 struct tdat_error *flag_select_instances(void *target, const char *value)
 {
-	return add_words(&((struct selection *)target)->instances, value, ",", add_any_name);
+	return for_each_word(value, NAME_SEPARATORS, add_any_name,
+			     &((struct selection *)target)->instances);
 }
 
 struct tdat_error *flag_select_events(void *target, const char *value)
 {
-	return add_words(&((struct selection *)target)->events, value, ",", add_name);
+	return for_each_word(value, WORD_SEPARATORS, add_name,
+			     &((struct selection *)target)->events);
 }
 
 struct tdat_error *flag_select_filter(void *target, const char *value)

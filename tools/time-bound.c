@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "words.h"
+
 #define DIGITS "0123456789"
 #define NS_PER_US 1000
 #define NS_PER_SECOND 1000000000
@@ -20,7 +22,7 @@ static const struct {
 static uint64_t unit_of(const char *suffix)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (strcmp(suffix, units[i].suffix) == 0)
+		if (is_word(suffix, units[i].suffix))
 			return units[i].ns;
 	}
 	return 0;
@@ -46,15 +48,16 @@ static struct tdat_error *parse_fraction(struct time_bound *bound, const char *d
 
 struct tdat_error *time_bound_parse(const char *text, struct time_bound *bound)
 {
-	const char *whole = text + (*text == '+');
+	const char *start = skip_blanks(text);
+	const char *whole = start + (*start == '+');
 	const char *point = whole + strspn(whole, DIGITS);
 	const char *fraction = point + (*point == '.');
 	size_t decimals = strspn(fraction, DIGITS);
 
 	*bound = (struct time_bound){
 		.text = text,
-		.relative = whole != text,
-		.plain = !*point,
+		.relative = whole != start,
+		.plain = is_word(point, ""),
 		.unit_ns = unit_of(fraction + decimals),
 		.decimals = decimals,
 	};

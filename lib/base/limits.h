@@ -18,6 +18,9 @@
 #define TDAT_MIN_PAGE_SIZE 64u
 #define TDAT_MAX_PAGE_SIZE (16 * MIB)
 #define TDAT_MAX_FORMAT_SIZE (1 * MIB)
+#define TDAT_MAX_WRAPPERS 4u
+#define TDAT_UNWRAP_ALLOWANCE (128 * MIB) /* what a wrapper may hold beyond its ratio */
+#define TDAT_MAX_UNWRAP_RATIO 256u
 #define TDAT_MAX_THREADS 256u
 
 /* NULL if @value is within @limit. */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,6 +18,23 @@ bool tdat_fd_can_retry(int fd, short events)
 	struct pollfd ready = { .fd = fd, .events = events };
 
 	return errno == EINTR || (errno == EAGAIN && (poll(&ready, 1, -1) >= 0 || errno == EINTR));
+}
+
+struct tdat_error *tdat_fd_read_at(int fd, uint64_t offset, void *to, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done));
+
+		if (got > 0)
+			done += (size_t)got;
+		else if (got == 0)
+			return tdat_error_new(TDAT_ERR_TRUNCATED,
+					      "the file has shrunk: it no longer reaches %#" PRIx64,
+					      offset + done);
+		else if (errno != EINTR)
+			return tdat_error_system(errno, "cannot read at %#" PRIx64, offset + done);
+	}
+	return NULL;
 }
 
 struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Descriptors: whole writes, and scratch files. */
+/* Descriptors: whole reads and writes, and scratch files. */
 #ifndef TDAT_CODEC_FD_H
 #define TDAT_CODEC_FD_H
 
@@ -14,6 +14,7 @@ void tdat_fd_closep(const int *fd);
  */
 bool tdat_fd_can_retry(int fd, short events);
 
+struct tdat_error *tdat_fd_read_at(int fd, uint64_t offset, void *to, size_t size);
 struct tdat_error *tdat_fd_write(int fd, struct tdat_span bytes);
 
 /* Open a file with no name in @folder; if that is NULL, in $TMPDIR or else /tmp. */

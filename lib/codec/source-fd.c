@@ -2,7 +2,6 @@
 /* A source over a descriptor. It uses pread(), as a mapped file that shrinks raises SIGBUS. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,21 +20,8 @@ struct fd_source {
 static struct tdat_error *fd_read(struct tdat_source *source, uint64_t offset, void *to,
 				  size_t size)
 {
-	int fd = container_of(source, struct fd_source, source)->fd;
-
-	for (size_t done = 0; done < size;) {
-		ssize_t got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done));
-
-		if (got > 0)
-			done += (size_t)got;
-		else if (got == 0)
-			return tdat_error_new(TDAT_ERR_TRUNCATED,
-					      "the file has shrunk: it no longer reaches %#" PRIx64,
-					      offset + done);
-		else if (errno != EINTR)
-			return tdat_error_system(errno, "cannot read at %#" PRIx64, offset + done);
-	}
-	return NULL;
+	return tdat_fd_read_at(container_of(source, struct fd_source, source)->fd, offset, to,
+			       size);
 }
 
 static void fd_close(struct tdat_source *source)

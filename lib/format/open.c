@@ -6,13 +6,15 @@
  *	magic | version as a string | u8 byte order | u8 size of long | u32 page size
  */
 #include "base/limits.h"
+#include "codec/source-wrapped.h"
 #include "format/container.h"
+#include "format/foreign.h"
 #include "format/index.h"
 #include "format/model-build.h"
 #include "format/stream.h"
 
 /* Enough to tell any kind of file. */
-#define SNIFF_SIZE 512
+#define SNIFF_SIZE (8 * KIB)
 
 static struct tdat_error *read_version(struct tdat_model *model, struct tdat_scanner *scan)
 {
@@ -53,6 +55,25 @@ static struct tdat_error *read_machine(struct tdat_model *model, struct tdat_sca
 	return tdat_error_prefix(tdat_model_set_page_size(model, page_size), "file header");
 }
 
+/* Version 6 gives its latency text no size, so padding after the file would count as text. */
+static struct tdat_error *trim_latency_text(struct tdat_model *model)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer tail = { 0 };
+	struct tdat_cpu_info *text = &model->instances.items[0].text.info;
+	struct tdat_error *err;
+
+	while (text->size && !tail.size) {
+		size_t size = (size_t)MIN(text->size, SNIFF_SIZE);
+
+		if ((err = tdat_source_load(model->source, text->offset + text->size - size, size,
+					    &tail)))
+			return err;
+		for (; tail.size && !tail.data[tail.size - 1]; tail.size--)
+			text->size--;
+	}
+	return NULL;
+}
+
 static struct tdat_error *read_trace_dat(struct tdat_model *model)
 {
 	TDAT_AUTO(tdat_source_scanner_release)
@@ -62,22 +83,58 @@ static struct tdat_error *read_trace_dat(struct tdat_model *model)
 	tdat_scan_skip(&file.scan, TDAT_MAGIC_SIZE, "the magic number");
 	if ((err = read_version(model, &file.scan)) || (err = read_machine(model, &file.scan)))
 		return err;
-	if (model->info.container == TDAT_CONTAINER_V6)
-		return tdat_read_v6(model, &file.scan);
-	return tdat_read_v7(model, &file.scan);
+	if (model->info.container == TDAT_CONTAINER_V7)
+		return tdat_read_v7(model, &file.scan);
+	err = tdat_read_v6(model, &file.scan);
+	return err ? err : trim_latency_text(model);
 }
 
-/* Load @start, and wait for all the rest unless it is a stream that may be followed. */
-static struct tdat_error *sniff(struct tdat_source *source, bool follow, struct tdat_buffer *start)
+static bool has_file_magic(struct tdat_span start)
+{
+	return start.size && memcmp(start.data, TDAT_MAGIC, MIN(start.size, TDAT_MAGIC_SIZE)) == 0;
+}
+
+static struct tdat_error *sniff(struct tdat_source *source, size_t size, struct tdat_buffer *start)
+{
+	struct tdat_error *err = tdat_source_await(source, size);
+
+	return err ? err : tdat_source_load(source, 0, (size_t)MIN(size, source->size), start);
+}
+
+/* Take off any wrappers, and load @start. What is no trace is refused by its first bytes. */
+static struct tdat_error *find_trace(struct tdat_source **source, struct tdat_buffer *start)
+{
+	struct tdat_span bytes;
+	struct tdat_error *err;
+
+	while (!(err = sniff(*source, SNIFF_SIZE, start))) {
+		bytes = tdat_buffer_span(start);
+		if (has_file_magic(bytes) || tdat_stream_has_magic(bytes))
+			return tdat_check_line_ends(bytes);
+		if (!tdat_is_wrapper(bytes))
+			return tdat_error_first(tdat_source_take_damage(*source),
+						tdat_foreign_error(bytes));
+		if ((err = tdat_check_line_ends(bytes)) ||
+		    (err = tdat_source_unwrap(source, bytes)))
+			break;
+	}
+	return err;
+}
+
+/* Load @start, and wait for all the rest unless it is a bare stream that may be followed. */
+static struct tdat_error *await_trace(struct tdat_model *model, bool follow,
+				      struct tdat_buffer *start)
 {
 	struct tdat_error *err;
 
-	if ((err = tdat_source_await(source, follow ? TDAT_MAGIC_SIZE : UINT64_MAX)) ||
-	    (err = tdat_source_load(source, 0, (size_t)MIN(SNIFF_SIZE, source->size), start)))
+	if (follow && model->source->growing &&
+	    ((err = sniff(model->source, TDAT_MAGIC_SIZE, start)) ||
+	     tdat_stream_has_magic(tdat_buffer_span(start))))
 		return err;
-	return source->growing && !tdat_stream_has_magic(tdat_buffer_span(start))
-		       ? sniff(source, false, start)
-		       : NULL;
+	if ((err = find_trace(&model->source, start)) ||
+	    (err = tdat_source_await(model->source, UINT64_MAX)))
+		return err;
+	return tdat_model_survive_unnamed(model, tdat_source_take_damage(model->source));
 }
 
 static struct tdat_error *read_container(struct tdat_model *model, bool follow)
@@ -85,14 +142,10 @@ static struct tdat_error *read_container(struct tdat_model *model, bool follow)
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer start = { 0 };
 	struct tdat_error *err;
 
-	if ((err = sniff(model->source, follow, &start)))
+	if ((err = await_trace(model, follow, &start)))
 		return err;
-	if (!start.size)
-		return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "the file is empty");
-	if (memcmp(start.data, TDAT_MAGIC, MIN(start.size, TDAT_MAGIC_SIZE)) == 0)
+	if (has_file_magic(tdat_buffer_span(&start)))
 		return read_trace_dat(model);
-	if (!tdat_stream_has_magic(tdat_buffer_span(&start)))
-		return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "this is not a trace.dat file");
 	model->info.container = TDAT_CONTAINER_STREAM;
 	return tdat_stream_read(model);
 }

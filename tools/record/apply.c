@@ -173,7 +173,7 @@ static char *join_pids(const struct instance_plan *plan, pid_t command)
 		return NULL;
 	for (const char **group = plan->pids.items; group && *group; group++) {
 		for (const char *c = *group; *c; c++)
-			fputc(*c == ',' ? ' ' : *c, list);
+			fputc(*c >= '0' && *c <= '9' ? *c : ' ', list);
 		fputc(' ', list);
 	}
 	if (plan->whole->only_command)

@@ -7,6 +7,7 @@
 
 #include "record/probes.h"
 #include "util.h"
+#include "words.h"
 
 #define MAX_REALTIME_PRIORITY 99
 
@@ -89,11 +90,22 @@ static struct tdat_error *add_request(struct plan *plan, char *pattern, const ch
 	return err;
 }
 
-struct tdat_error *plan_add_event(void *plan, const char *pattern)
+static struct tdat_error *add_event(void *plan, char *pattern)
 {
 	struct tdat_error *err = require_text(pattern);
 
 	return err ? err : add_request(plan, strdup(pattern), NULL);
+}
+
+struct tdat_error *plan_add_event(void *plan, const char *patterns)
+{
+	struct list *events = &current(plan)->events;
+	size_t first = events->count;
+	struct tdat_error *err = for_each_word(patterns, WORD_SEPARATORS, add_event, plan);
+
+	for (size_t i = first + 1; i < events->count; i++)
+		((struct event_request *)events->items)[i].listed = true;
+	return err;
 }
 
 struct tdat_error *plan_add_probe(void *plan, const char *definition)
@@ -111,16 +123,10 @@ static struct event_request *last_request(struct plan *plan)
 	return events->count ? (struct event_request *)events->items + events->count - 1 : NULL;
 }
 
-struct tdat_error *plan_add_filter(void *plan, const char *filter)
+static struct tdat_error *join_filter(struct event_request *request, const char *filter)
 {
-	struct event_request *request = last_request(plan);
 	char *joined;
 
-	if (!request)
-		return tdat_error_new(TDAT_ERR_ARGUMENT,
-				      "a filter must follow the -e that it is for");
-	if (!filter[strspn(filter, " \t\n")])
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "the filter is empty");
 	if (!request->filter)
 		joined = strdup(filter);
 	else if (asprintf(&joined, "(%s) && (%s)", request->filter, filter) < 0)
@@ -132,14 +138,32 @@ struct tdat_error *plan_add_filter(void *plan, const char *filter)
 	return NULL;
 }
 
+struct tdat_error *plan_add_filter(void *plan, const char *filter)
+{
+	struct event_request *request = last_request(plan);
+	struct tdat_error *err;
+
+	if (!request)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a filter must follow the -e that it is for");
+	if (!filter[strspn(filter, " \t\n")])
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the filter is empty");
+	while (!(err = join_filter(request, filter)) && request->listed)
+		request--;
+	return err;
+}
+
 struct tdat_error *plan_add_trigger(void *plan, const char *trigger)
 {
 	struct event_request *request = last_request(plan);
+	struct tdat_error *err;
 
 	if (!request)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "a trigger must follow the -e that it is for");
-	return add_text(&request->triggers, trigger);
+	while (!(err = add_text(&request->triggers, trigger)) && request->listed)
+		request--;
+	return err;
 }
 
 struct tdat_error *plan_set_tracer(void *plan, const char *tracer)
@@ -208,18 +232,18 @@ struct tdat_error *plan_disable_ftrace(void *target, const char *none)
 	return NULL;
 }
 
-struct tdat_error *plan_add_pids(void *plan, const char *pids)
+static struct tdat_error *check_pid(void *none, char *word)
 {
-	AUTO_FREE char *copy = strdup(pids);
-	struct tdat_error *err;
 	long long pid;
 
-	if (!copy)
-		return out_of_memory();
-	for (char *rest = copy; rest;)
-		if ((err = parse_number(strsep(&rest, ","), 0, INT_MAX, &pid)))
-			return err;
-	return flag_add_string(&current(plan)->pids, pids);
+	return parse_number(word, 0, INT_MAX, &pid);
+}
+
+struct tdat_error *plan_add_pids(void *plan, const char *pids)
+{
+	struct tdat_error *err = for_each_word(pids, WORD_SEPARATORS, check_pid, NULL);
+
+	return err ? err : flag_add_string(&current(plan)->pids, pids);
 }
 
 struct tdat_error *plan_begin_instance(void *target, const char *name)
@@ -249,14 +273,31 @@ struct tdat_error *plan_set_clock(void *plan, const char *clock)
 	return set_text(&current(plan)->clock, clock);
 }
 
+/* A bare number counts kibibytes. */
+static struct tdat_error *set_kib(void *target, const char *value)
+{
+	const uint64_t kib = 1024;
+	struct tdat_error *err;
+	uint64_t bytes;
+
+	if (!strpbrk(value, "BKMGTbkmgt"))
+		return plan_set_count(target, value);
+	if ((err = parse_size(value, &bytes)))
+		return err;
+	if (bytes > INT_MAX * kib)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is too large", value);
+	*(unsigned int *)target = (unsigned int)((bytes + kib - 1) / kib);
+	return NULL;
+}
+
 struct tdat_error *plan_set_buffer_size(void *plan, const char *kib)
 {
-	return plan_set_count(&current(plan)->buffer_kb, kib);
+	return set_kib(&current(plan)->buffer_kb, kib);
 }
 
 struct tdat_error *plan_set_subbuf_size(void *plan, const char *kib)
 {
-	return plan_set_count(&current(plan)->subbuf_kb, kib);
+	return set_kib(&current(plan)->subbuf_kb, kib);
 }
 
 struct tdat_error *plan_set_cpu_mask(void *plan, const char *mask)

@@ -17,6 +17,7 @@ struct event_request {
 	struct list triggers; /* strings */
 	const char *probe;    /* --probe: the definition of the event, which .pattern then names */
 	bool excluded;	      /* it came after -v */
+	bool listed;	      /* by the same -e as the one before it, whose -f and -R it shares */
 };
 
 struct instance_plan {
@@ -36,7 +37,7 @@ struct instance_plan {
 	bool function_stacks;
 	bool event_stacks; /* -T */
 
-	struct list pids;     /* -P: each may be several, with commas between */
+	struct list pids;     /* -P: each may be several, as the user listed them */
 	bool follow_children; /* -c */
 
 	struct list options; /* -O */
