@@ -45,3 +45,6 @@ bench: $(O)/tdat $(BENCH_TOOLS)
 
 bench-record: $(O)/tdat $(BENCH_TOOLS)
 	$(Q)$(WITH_BUILD) tests/bench/record $(if $(filter 1,$(NATIVE)),--native)
+
+FAILING_CALLS = asprintf $(shell sed -n 's/^WRAP.\(\w*\),.*/\1/p' tests/unit/failures.c)
+$(O)/tests/unit/failures: TEST_LIBS += $(FAILING_CALLS:%=-Wl,--wrap=%)
