@@ -74,6 +74,18 @@ static struct tdat_error *trim_latency_text(struct tdat_model *model)
 	return NULL;
 }
 
+/* Name a likely cause along with the damage that @err or the model's warnings tell of. */
+static struct tdat_error *explain_damage(struct tdat_model *model, struct tdat_error *err)
+{
+	if (model->info.compression == TDAT_COMPRESSION_NONE)
+		return err;
+	if (err && (tdat_error_is_damage(err) || tdat_error_code(err) == TDAT_ERR_LIMIT))
+		return tdat_error_first(tdat_check_lost_returns(model->source), err);
+	if (err || !model->damaged)
+		return err;
+	return tdat_model_survive_unnamed(model, tdat_check_lost_returns(model->source));
+}
+
 static struct tdat_error *read_trace_dat(struct tdat_model *model)
 {
 	TDAT_AUTO(tdat_source_scanner_release)
@@ -84,7 +96,7 @@ static struct tdat_error *read_trace_dat(struct tdat_model *model)
 	if ((err = read_version(model, &file.scan)) || (err = read_machine(model, &file.scan)))
 		return err;
 	if (model->info.container == TDAT_CONTAINER_V7)
-		return tdat_read_v7(model, &file.scan);
+		return explain_damage(model, tdat_read_v7(model, &file.scan));
 	err = tdat_read_v6(model, &file.scan);
 	return err ? err : trim_latency_text(model);
 }

@@ -96,6 +96,28 @@ test_other_kinds_of_file() {
 	done
 }
 
+# Telling takes more compressed data than a bundled trace has.
+test_lost_carriage_returns() {
+	{ cat "$DATA/all-events.v7-zstd.dat" && printf '\n\r.%.0s' {1..20}; } >whole.dat
+	expect_quiet_success tdat dump whole.dat
+	sed 's/\r$//' whole.dat >mangled.dat
+	tdat report mangled.dat >stdout 2>stderr && fail "no damage was seen"
+	expect_line stderr 'CR LF to LF'
+}
+
+test_standard_input_and_read_only_folder() {
+	tdat report "$V7" >wanted
+	mkdir kept
+	gzip <"$V7" >kept/trace.dat
+	chmod a-w kept
+	(cd kept && tdat report) >got
+	chmod u+w kept
+	expect_same got wanted
+	expect_quiet_success tdat report - <kept/trace.dat
+	expect_same stdout wanted
+	expect_files got kept kept/trace.dat wanted
+}
+
 test_terminal_gets_no_controls() {
 	sed 's/hackbench/\x1b[J\xc2\x9b\x9b\xc4\x9b\r/g' "$V6" >odd.dat
 	for command in report 'dump --cmd-lines'; do
