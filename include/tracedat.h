@@ -26,6 +26,7 @@
 #include "tracedat/select.h"
 #include "tracedat/stats.h"
 #include "tracedat/text.h"
+#include "tracedat/verify.h"
 #include "tracedat/watermark.h"
 #include "tracedat/writer.h"
 

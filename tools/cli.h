@@ -51,6 +51,7 @@ extern const struct command snapshot_command;
 extern const struct command stat_command;
 extern const struct command stop_command;
 extern const struct command stream_command;
+extern const struct command verify_command;
 
 /* Messages are one line each on standard error, after "tdat: ". Give no final newline. */
 void cli_message(const char *format, ...) TDAT_PRINTF(1, 2);

@@ -312,6 +312,7 @@ static struct tdat_error *do_without(struct index_reader *reader, struct tdat_er
 
 	if (code == TDAT_ERR_NOMEM || code == TDAT_ERR_SYSTEM)
 		return err;
+	reader->model->index_damaged = code != TDAT_ERR_UNSUPPORTED;
 	tdat_array_for_each(target, &reader->targets) {
 		if (target->track)
 			tdat_track_drop_chunks(target->track);

@@ -80,6 +80,8 @@ struct tdat_model {
 	void *context;
 	bool salvage;
 	atomic_bool damaged;
+	/* That costs no data, and so does not count as .damaged. */
+	bool index_damaged;
 	pthread_mutex_t section_lock; /* for loading a body */
 	pthread_mutex_t track_lock;   /* for listing chunks */
 	pthread_mutex_t warning_lock; /* one warning at a time */

@@ -78,6 +78,7 @@ static enum status run_dump(int argc, char **argv)
 		.reader = args.input.reader,
 		.info = tdat_reader_info(args.input.reader),
 		.show = args.show,
+		.no_warnings = args.input.no_warnings,
 	};
 	status = input_finish(&args.input, print_dump(&args, &dump));
 	return status == STATUS_OK && dump.damaged ? STATUS_PARTIAL : status;

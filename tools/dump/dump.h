@@ -27,6 +27,7 @@ struct dump {
 	struct tdat_reader *reader;
 	const struct tdat_file_info *info;
 	struct dump_parts show;
+	bool no_warnings;
 	/* Something was malformed that the reader has no reason to look at. */
 	bool damaged;
 };
@@ -36,7 +37,6 @@ struct tdat_error *dump_trace(struct dump *dump);
 
 /* metadata.c: one of the six metadata bodies. */
 struct tdat_error *dump_metadata(struct dump *dump, uint16_t id);
-struct tdat_error *dump_check_metadata(struct dump *dump, uint16_t id);
 bool dump_wants_metadata(const struct dump *dump, uint16_t id);
 
 /* options.c: one option. */
@@ -54,7 +54,7 @@ struct tdat_error *dump_section_count(struct dump *dump);
 struct tdat_error *dump_section_table(struct dump *dump);
 const char *dump_section_kind(uint16_t id);
 
-/* validate.c: read the whole trace, and say that it is valid unless a warning said otherwise. */
+/* validate.c: verify the trace, and say that it is valid or name its faults. */
 struct tdat_error *dump_validate(struct dump *dump);
 
 #endif

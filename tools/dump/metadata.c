@@ -126,12 +126,3 @@ struct tdat_error *dump_metadata(struct dump *dump, uint16_t id)
 {
 	return dump->show.summary || dump_wants_metadata(dump, id) ? walk_body(dump, id) : NULL;
 }
-
-struct tdat_error *dump_check_metadata(struct dump *dump, uint16_t id)
-{
-	struct dump silent = { .reader = dump->reader, .info = dump->info };
-	struct tdat_error *err = walk_body(&silent, id);
-
-	dump->damaged |= silent.damaged;
-	return err;
-}

@@ -1,50 +1,33 @@
 // SPDX-License-Identifier: MIT
-/* Reading every part of a trace, so that the reader meets whatever damage there is. */
-#include <stdio.h>
-
+/* The check of `tdat verify`, with the verdict in trace-cmd's words. */
 #include "dump/dump.h"
+#include "finding.h"
 
-static struct tdat_error *discard(void *context, const void *data, size_t size)
+static void show_finding(void *context, const struct tdat_finding *finding)
 {
-	return NULL;
-}
+	const struct dump *dump = context;
 
-static struct tdat_error *read_latency_texts(struct tdat_reader *reader)
-{
-	const struct tdat_instance_info *instance;
-	struct tdat_error *err = NULL;
-
-	for (unsigned int i = 0; !err && (instance = tdat_reader_instance(reader, i)); i++) {
-		if (instance->has_latency_text)
-			err = tdat_reader_latency_text(reader, i, discard, NULL);
-	}
-	return err;
-}
-
-static struct tdat_error *read_events(struct tdat_reader *reader)
-{
-	const struct tdat_batch_ops no_work = { .size = sizeof(no_work) };
-	struct tdat_cursor *cursor;
-	struct tdat_error *err;
-
-	if ((err = tdat_cursor_open(reader, NULL, &cursor)))
-		return err;
-	err = tdat_cursor_run(cursor, &no_work, NULL);
-	tdat_cursor_close(cursor);
-	return err;
+	if (dump->no_warnings)
+		return;
+	fflush(stdout);
+	fputs("tdat: ", stderr);
+	finding_print(stderr, dump->info->name, finding);
 }
 
 struct tdat_error *dump_validate(struct dump *dump)
 {
+	const struct tdat_verify_opts opts = {
+		.size = sizeof(opts),
+		.on_finding = show_finding,
+		.context = dump,
+	};
 	struct tdat_error *err;
+	bool sound;
 
-	for (int id = TDAT_ID_HEADER_INFO; id <= TDAT_ID_MODULES; id++) {
-		if ((err = dump_check_metadata(dump, (uint16_t)id)))
-			return err;
-	}
-	if ((err = read_latency_texts(dump->reader)) || (err = read_events(dump->reader)))
+	if ((err = tdat_reader_verify(dump->reader, &opts, &sound)))
 		return err;
-	if (!dump->damaged && !tdat_reader_damaged(dump->reader))
+	dump->damaged |= !sound;
+	if (!dump->damaged)
 		printf("File %s is a valid trace-cmd file\n", dump->info->name);
 	return NULL;
 }
