@@ -9,8 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
 
-#include "base/buffer.h"
 #include "base/util.h"
 #include "support/unit.h"
 
@@ -110,7 +111,7 @@ static int count_entries(const char *path)
 /* All that a job wrote. It is not on the heap, whose calls fail. */
 struct result {
 	size_t size;
-	char data[1 << 18];
+	char data[1 << 20];
 };
 
 static struct tdat_error *append(void *context, const void *data, size_t size)
@@ -124,11 +125,11 @@ static struct tdat_error *append(void *context, const void *data, size_t size)
 	return NULL;
 }
 
-static void put_old_output(void)
+static void put_output(const struct result *result)
 {
 	FILE *file = fopen(output, "we");
 
-	ck_assert(file && fputs(OLD_CONTENT, file) >= 0 && fclose(file) == 0);
+	ck_assert(file && fwrite(result->data, result->size, 1, file) == 1 && fclose(file) == 0);
 }
 
 static void load_output(struct result *result)
@@ -212,7 +213,7 @@ START_TEST(convert_is_right_or_changes_nothing)
 		const struct result *wanted = &right;
 		struct tdat_error *err;
 
-		put_old_output();
+		put_output(&old);
 		countdown = call;
 		err = convert(TRACE, &forms[_i]);
 		reached = disarm();
@@ -230,20 +231,19 @@ START_TEST(convert_is_right_or_changes_nothing)
 	ck_assert_int_eq(count_entries("/proc/self/fd"), descriptors);
 }
 
-START_TEST(report_is_right_or_stops)
+static void check_report(const char *input)
 {
 	static struct result right, got;
 	int descriptors = count_entries("/proc/self/fd");
 	unsigned int errors = 0;
 	bool reached = true;
 
-	assert_ok(convert(TRACE, &forms[_i]));
-	assert_ok(report(output, &right));
+	assert_ok(report(input, &right));
 	for (unsigned int call = 1; reached; call++) {
 		struct tdat_error *err;
 
 		countdown = call;
-		err = report(output, &got);
+		err = report(input, &got);
 		reached = disarm();
 		ck_assert_msg(starts_with(&right, &got) && (err || got.size == right.size),
 			      "call %u: wrong text", call);
@@ -256,9 +256,39 @@ START_TEST(report_is_right_or_stops)
 	ck_assert_int_eq(count_entries("/proc/self/fd"), descriptors);
 }
 
+START_TEST(report_is_right_or_stops)
+{
+	assert_ok(convert(TRACE, &forms[_i]));
+	check_report(output);
+}
+
+START_TEST(report_of_stacks_is_right_or_stops)
+{
+	check_report("tests/data/stacks.v7-zstd.dat");
+}
+
+START_TEST(report_of_wrapped_trace_is_right_or_stops)
+{
+	static struct result plain, packed;
+	gzFile file;
+
+	assert_ok(convert(TRACE, &forms[0]));
+	load_output(&plain);
+	file = gzopen(output, "w");
+	ck_assert(file && gzwrite(file, plain.data, plain.size) > 0 && gzclose(file) == Z_OK);
+	check_report(output);
+
+	packed.size = ZSTD_compress(packed.data, sizeof(packed.data), plain.data, plain.size, 1);
+	ck_assert(!ZSTD_isError(packed.size));
+	put_output(&packed);
+	check_report(output);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_unchecked_fixture(tests, make_folder, remove_folder);
 	tcase_add_loop_test(tests, convert_is_right_or_changes_nothing, 0, ARRAY_SIZE(forms));
 	tcase_add_loop_test(tests, report_is_right_or_stops, 0, ARRAY_SIZE(forms));
+	tcase_add_test(tests, report_of_stacks_is_right_or_stops);
+	tcase_add_test(tests, report_of_wrapped_trace_is_right_or_stops);
 }
