@@ -28,7 +28,7 @@ static struct tdat_error *measure_instance(struct tdat_export *export,
 		if ((err = measure_track(export, instance, track)))
 			return err;
 		export->cpu_count = MAX(export->cpu_count, track->info.cpu + 1);
-		if (track->chunks.count) {
+		if (track->chunks.count || track->cut) {
 			export->track_count++;
 			plan->has_pages = true;
 		}

@@ -81,6 +81,25 @@ static bool can_keep(const struct tdat_export *export, const struct tdat_extent 
 	       export->model->info.compression == export->opts->compression;
 }
 
+/* Stands in for one that is lost. Left empty, it would announce the old format of records. */
+static void put_page_description(struct tdat_buffer *body, const struct tdat_model *model)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer text = { 0 };
+	const struct tdat_page_layout *layout = &model->instances.items->layout;
+	size_t header_size = tdat_page_header_size(layout);
+
+	if (!model->old_format)
+		tdat_buffer_printf(&text,
+				   "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+				   "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+				   "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+				   "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:1;\n",
+				   layout->long_size, header_size, layout->page_size - header_size);
+	body->big_endian = layout->big_endian;
+	tdat_put_header_info(body, tdat_buffer_span(&text), (struct tdat_span){ 0 });
+	body->failed |= text.failed;
+}
+
 static struct tdat_error *pack_empty(struct tdat_export *export, uint16_t id,
 				     struct tdat_packed *packed)
 {
@@ -88,7 +107,7 @@ static struct tdat_error *pack_empty(struct tdat_export *export, uint16_t id,
 
 	body->size = 0;
 	if (id == TDAT_ID_HEADER_INFO)
-		tdat_put_header_info(body, (struct tdat_span){ 0 }, (struct tdat_span){ 0 });
+		put_page_description(body, export->model);
 	else
 		tdat_buffer_put_zeros(body, tdat_section_prefix_size(id));
 	if (body->failed)
@@ -108,6 +127,9 @@ struct tdat_error *tdat_export_section(struct tdat_export *export,
 		err = tdat_model_survive(export->model, err);
 		return err ? err : pack_empty(export, section->id, packed);
 	}
+	if (section->id == TDAT_ID_HEADER_INFO && export->model->damaged &&
+	    !export->model->old_format && !tdat_commit_size(tdat_buffer_span(&export->body)))
+		return pack_empty(export, section->id, packed);
 	if (!can_keep(export, &section->extent))
 		return tdat_packer_pack_whole(export->packer, tdat_buffer_span(&export->body),
 					      &export->stored, packed);
@@ -220,15 +242,22 @@ struct tdat_error *tdat_export_pages(struct tdat_export *export, unsigned int in
 {
 	const struct tdat_export_instance *plan = &export->instances.items[instance];
 	struct tdat_recipe recipe = begin_delivery(export, instance, deliver, context);
+	TDAT_AUTO(tdat_mender_release)
+	struct tdat_mender mender = {
+		.ref = { .model = export->model, .instance = plan->source },
+		.builder.layout = plan->source->layout,
+	};
 	struct tdat_error *err;
 
+	recipe.mender = export->model->salvage ? &mender : NULL;
 	recipe.layout = plan->source->layout;
 	recipe.layout.page_size = plan->page_size;
 	recipe.chunk_size = tdat_chunk_size(export->track_count, plan->page_size);
 	recipe.compress = plan->compress;
 	tdat_array_for_each(track, &plan->source->tracks) {
 		recipe.cpu = track->info.cpu;
-		if (plan->page_size == plan->source->layout.page_size)
+		recipe.track = track;
+		if (plan->page_size == plan->source->layout.page_size && track->chunks.count)
 			err = rechunk(export, track, &recipe);
 		else
 			err = tdat_repack(export->model, plan->source, track, export->packer,

@@ -31,6 +31,7 @@ struct tdat_extent {
 struct tdat_chunk {
 	struct tdat_extent extent;
 	uint64_t plain_offset; /* within the track */
+	bool follows_gap;      /* chunks before it could not be listed */
 	bool has_summary;
 	struct tdat_summary summary;
 };
@@ -40,6 +41,7 @@ struct tdat_track {
 	struct tdat_cpu_info info;
 	bool compressed; /* .info gives the place of a chunk list, not of plain data */
 	bool listed;	 /* .chunks is filled in: see tdat_model_list_chunks() */
+	bool cut;	 /* data is missing after the last chunk */
 	TDAT_ARRAY(struct tdat_chunk) chunks;
 };
 
@@ -75,6 +77,10 @@ struct tdat_model {
 	 */
 	struct tdat_stream_reader *follower;
 	uint64_t watermark;
+
+	/* For warnings: turns a raw time into the one that a report shows. May be NULL. */
+	uint64_t (*correct_time)(const void *clock, unsigned int cpu, uint64_t time);
+	const void *clock;
 
 	tdat_warning_fn *on_warning;
 	void *context;

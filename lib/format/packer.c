@@ -285,13 +285,38 @@ static struct tdat_error *deliver_piece(const struct job *job, const struct piec
 	return job->recipe.deliver(job->recipe.context, &packed);
 }
 
+static bool needs_mending(const struct job *job)
+{
+	if (!job->model || !job->recipe.mender)
+		return false;
+	if (job->unread.count)
+		return tdat_error_is_damage(job->unread.items[0]);
+	tdat_array_for_each(piece, &job->pieces)
+		if (piece->fault)
+			return true;
+	return tdat_mender_wants(job->recipe.mender, job->recipe.track, job->chunks,
+				 job->chunk_count);
+}
+
+/* A gap is marked on the event after it, so this is done in order, on the caller's thread. */
+static struct tdat_error *mend(struct job *job)
+{
+	struct tdat_error *err =
+		tdat_mend(job->recipe.mender, job->recipe.track, job->chunks, job->chunk_count);
+
+	clear_job(job);
+	if (err || (err = tdat_mender_take(job->recipe.mender, &job->plain)))
+		return err;
+	return pack(job, job->packer->workspaces);
+}
+
 static struct tdat_error *deliver_oldest(struct tdat_packer *packer)
 {
 	struct job *job = packer->slots[packer->oldest];
 	struct tdat_error *err;
 
 	tdat_pool_wait(packer->pool, &job->task);
-	err = TDAT_TAKE(job->err);
+	err = !job->err && needs_mending(job) ? mend(job) : TDAT_TAKE(job->err);
 	for (size_t i = 0; !err && i < job->unread.count; i++)
 		err = tdat_model_survive(job->model, TDAT_TAKE(job->unread.items[i]));
 	for (size_t i = 0; !err && i < job->pieces.count; i++)

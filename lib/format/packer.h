@@ -11,7 +11,7 @@
 
 #include <tracedat/writer.h>
 
-#include "format/model.h"
+#include "format/mender.h"
 
 /* The plain size of a chunk of latency text. */
 #define TDAT_TEXT_CHUNK_SIZE ((uint32_t)(256 * KIB))
@@ -42,6 +42,9 @@ struct tdat_recipe {
 	struct tdat_page_layout layout;
 	uint64_t plain_offset; /* of the bytes in their track, for messages */
 	uint32_t chunk_size;   /* what is longer is divided */
+	/* For chunks of .track: makes those with damage anew. Without it they are left out. */
+	struct tdat_mender *mender;
+	const struct tdat_track *track;
 	int min_level;
 	bool compress;
 	bool skip_crc;

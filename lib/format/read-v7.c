@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
  * Reading version 7: the header leads to a chain of options sections, and options lead to
- * everything else. Only sections with unknown ids are found by walking alone.
+ * everything else. Sections with unknown ids are found by walking alone, and so are all that
+ * damage has cut off from their options.
  */
 #include "base/limits.h"
 #include "format/container.h"
 #include "format/model-build.h"
+#include "format/salvage.h"
 #include "format/sections.h"
 
 #define CPU_ENTRY_SIZE (sizeof(uint32_t) + 2 * sizeof(uint64_t))
@@ -62,25 +64,26 @@ static struct tdat_error *read_options_section(struct tdat_model *model, uint64_
 	return tdat_model_add_option(model, TDAT_ID_OPTIONS, link, link_offset);
 }
 
-static struct tdat_error *read_options_chain(struct tdat_model *model, uint64_t offset)
+/* After a failure, *@offset is the link that could not be followed. */
+static struct tdat_error *read_options_chain(struct tdat_model *model, uint64_t *offset)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer visited = { 0 };
 	struct tdat_error *err;
 
 	do {
-		for (size_t at = 0; at < visited.size; at += sizeof(offset))
-			if (memcmp(visited.data + at, &offset, sizeof(offset)) == 0)
+		for (size_t at = 0; at < visited.size; at += sizeof(*offset))
+			if (memcmp(visited.data + at, offset, sizeof(*offset)) == 0)
 				return tdat_error_new(TDAT_ERR_DAMAGED,
 						      "the options sections loop back to %#" PRIx64,
-						      offset);
-		tdat_buffer_put(&visited, &offset, sizeof(offset));
+						      *offset);
+		tdat_buffer_put(&visited, offset, sizeof(*offset));
 		if ((err = tdat_buffer_error(&visited)) ||
 		    (err = tdat_limit_error("the number of options sections",
-					    visited.size / sizeof(offset),
+					    visited.size / sizeof(*offset),
 					    TDAT_MAX_OPTIONS_SECTIONS)) ||
-		    (err = read_options_section(model, &offset)))
+		    (err = read_options_section(model, offset)))
 			return err;
-	} while (offset);
+	} while (*offset);
 	return NULL;
 }
 
@@ -152,6 +155,14 @@ static struct tdat_error *read_cpu_table(struct tdat_scanner *option,
 	return tdat_scanner_finish(option);
 }
 
+static void place_text(struct tdat_instance *instance, const struct tdat_region *region)
+{
+	instance->info.has_latency_text = true;
+	instance->text.info.offset = region->offset + TDAT_SECTION_HEADER_SIZE;
+	instance->text.info.size = region->stored_size;
+	instance->text.compressed = region->compressed;
+}
+
 static struct tdat_error *read_buffer(struct tdat_model *model, struct tdat_scanner *option,
 				      const struct tdat_region *region)
 {
@@ -169,10 +180,7 @@ static struct tdat_error *read_buffer(struct tdat_model *model, struct tdat_scan
 		instance->offset = region->offset;
 	if (!is_text)
 		return read_cpu_table(option, instance, region->compressed);
-	instance->info.has_latency_text = true;
-	instance->text.info.offset = region->offset + TDAT_SECTION_HEADER_SIZE;
-	instance->text.info.size = region->stored_size;
-	instance->text.compressed = region->compressed;
+	place_text(instance, region);
 	return NULL;
 }
 
@@ -204,6 +212,77 @@ static struct tdat_error *add_unknown_section(struct tdat_model *model,
 	return NULL;
 }
 
+static bool has_region(const struct tdat_model *model, uint16_t id)
+{
+	tdat_array_for_each(region, &model->regions)
+		if (region->id == id)
+			return true;
+	return false;
+}
+
+static bool is_whole(const struct tdat_model *model, const struct tdat_region *region)
+{
+	return region->stored_size <=
+	       model->source->size - region->offset - TDAT_SECTION_HEADER_SIZE;
+}
+
+/* Go on after the chain of options broke at @broken: with the options sections that follow. */
+static struct tdat_error *read_stray_options(struct tdat_model *model, uint64_t broken)
+{
+	uint64_t last =
+		model->options.count ? model->options.items[model->options.count - 1].offset : 0;
+	struct tdat_error *err = NULL;
+
+	for (size_t i = 0; !err && i < model->regions.count; i++) {
+		const struct tdat_region *region = &model->regions.items[i];
+		uint64_t offset = region->offset;
+
+		if (region->id == TDAT_ID_OPTIONS && offset > last && offset != broken &&
+		    is_whole(model, region))
+			err = tdat_model_survive_unnamed(model,
+							 read_options_section(model, &offset));
+	}
+	return err;
+}
+
+static struct tdat_error *read_all_options(struct tdat_model *model, uint64_t offset)
+{
+	struct tdat_error *err = read_options_chain(model, &offset);
+
+	if (!err)
+		return NULL;
+	if (!model->options.count && !has_region(model, TDAT_ID_BUFFER) &&
+	    !has_region(model, TDAT_ID_BUFFER_TEXT))
+		return err;
+	err = tdat_model_survive_unnamed(model, err);
+	return err ? err : read_stray_options(model, offset);
+}
+
+/* Take up the sections whose options are lost. */
+static struct tdat_error *salvage_sections(struct tdat_model *model)
+{
+	struct tdat_instance *top = model->instances.items;
+	struct tdat_error *err;
+
+	tdat_array_for_each(region, &model->regions) {
+		if (region->id == TDAT_ID_BUFFER_TEXT &&
+		    !tdat_model_find_option(model, TDAT_ID_BUFFER_TEXT))
+			place_text(top, region);
+		if (tdat_id_is_metadata(region->id) && is_whole(model, region) &&
+		    !tdat_model_find_section(model, region->id) &&
+		    (err = tdat_model_survive_unnamed(model, add_section(model, region))))
+			return err;
+	}
+	return tdat_salvage_buffers(model);
+}
+
+/* A writer that died before its first BUFFER option leaves a chain that looks whole. */
+static bool needs_salvage(const struct tdat_model *model)
+{
+	return model->damaged || (has_region(model, TDAT_ID_BUFFER) &&
+				  !tdat_model_find_option(model, TDAT_ID_BUFFER));
+}
+
 struct tdat_error *tdat_read_v7(struct tdat_model *model, struct tdat_scanner *scan)
 {
 	struct tdat_error *err;
@@ -214,13 +293,14 @@ struct tdat_error *tdat_read_v7(struct tdat_model *model, struct tdat_scanner *s
 	first_options = tdat_scan_u64(scan, "the offset of the options");
 	if ((err = tdat_scanner_finish(scan)) || (err = tdat_sections_walk(model, scan->offset)))
 		return err;
-	err = read_options_chain(model, first_options);
-	if (err && (!model->options.count || (err = tdat_model_survive_unnamed(model, err))))
+	if ((err = read_all_options(model, first_options)))
 		return err;
 
 	tdat_array_for_each(option, &model->options)
 		if ((err = tdat_model_survive_unnamed(model, follow_option(model, option))))
 			return err;
+	if (needs_salvage(model) && (err = salvage_sections(model)))
+		return err;
 	tdat_array_for_each(region, &model->regions)
 		if (!*tdat_section_name(region->id) && (err = add_unknown_section(model, region)))
 			return err;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "format/repack.h"
 
-#include "ring/builder.h"
+#include "format/mender.h"
 
 static uint32_t largest_in(const struct tdat_page_layout *layout, const struct tdat_buffer *pages)
 {
@@ -40,78 +40,36 @@ struct tdat_error *tdat_find_largest_event(struct tdat_model *model,
 	return NULL;
 }
 
-struct repacker {
-	struct tdat_model *model;
-	const struct tdat_instance *instance;
-	const struct tdat_track *track;
-	struct tdat_packer *packer;
-	const struct tdat_recipe *recipe;
-	struct tdat_unpacker unpacker;
-	struct tdat_buffer pages;
-	struct tdat_page_builder builder;
-};
-
-static void release(struct repacker *repacker)
-{
-	tdat_unpacker_release(&repacker->unpacker);
-	tdat_buffer_release(&repacker->pages);
-	tdat_page_builder_release(&repacker->builder);
-}
-
 /* Hand over finished pages, in a multiple of @unit bytes. */
-static struct tdat_error *hand_over(struct repacker *repacker, size_t unit)
+static struct tdat_error *hand_over(struct tdat_buffer *built, size_t unit,
+				    struct tdat_packer *packer, const struct tdat_recipe *recipe)
 {
-	struct tdat_buffer *built = &repacker->builder.pages;
 	struct tdat_span ready = { built->data, built->size / unit * unit };
 	struct tdat_error *err;
 
 	if (!ready.size)
 		return NULL;
-	err = tdat_packer_add_bytes(repacker->packer, repacker->recipe, ready);
+	err = tdat_packer_add_bytes(packer, recipe, ready);
 	built->size -= ready.size;
 	memmove(built->data, built->data + ready.size, built->size);
 	return err;
-}
-
-static struct tdat_error *repack_chunk(struct repacker *repacker, const struct tdat_chunk *chunk)
-{
-	struct tdat_model *model = repacker->model;
-	const struct tdat_buffer *pages = &repacker->pages;
-	uint32_t page_size = repacker->instance->layout.page_size;
-	struct tdat_error *err;
-
-	if ((err = tdat_model_read(model, &chunk->extent, &repacker->unpacker, &repacker->pages)))
-		return tdat_model_survive(model, err);
-	for (size_t at = 0; pages->size - at >= page_size; at += page_size) {
-		err = tdat_page_builder_add_page(&repacker->builder, &repacker->instance->layout,
-						 pages->data + at, chunk->plain_offset + at);
-		err = tdat_model_blame_track(model, repacker->instance, repacker->track, err);
-		if ((err = tdat_model_survive(model, err)) ||
-		    (err = hand_over(repacker, repacker->recipe->chunk_size)))
-			return err;
-	}
-	return NULL;
 }
 
 struct tdat_error *tdat_repack(struct tdat_model *model, const struct tdat_instance *instance,
 			       const struct tdat_track *track, struct tdat_packer *packer,
 			       const struct tdat_recipe *recipe)
 {
-	TDAT_AUTO(release)
-	struct repacker repacker = {
-		.model = model,
-		.instance = instance,
-		.track = track,
-		.packer = packer,
-		.recipe = recipe,
-		.builder.layout = recipe->layout,
-	};
+	TDAT_AUTO(tdat_mender_release)
+	struct tdat_mender mender = { .ref = { model, instance, track },
+				      .builder.layout = recipe->layout };
+	struct tdat_buffer *built = &mender.builder.pages;
 	struct tdat_error *err;
 
 	tdat_array_for_each(chunk, &track->chunks)
-		if ((err = repack_chunk(&repacker, chunk)))
+		if ((err = tdat_mend(&mender, track, chunk, 1)) ||
+		    (err = hand_over(built, recipe->chunk_size, packer, recipe)))
 			return err;
-	if ((err = tdat_page_builder_flush(&repacker.builder)))
+	if (!track->chunks.count && (err = tdat_mend(&mender, track, NULL, 0)))
 		return err;
-	return hand_over(&repacker, recipe->layout.page_size);
+	return hand_over(built, recipe->layout.page_size, packer, recipe);
 }

@@ -7,7 +7,7 @@
 static void drop_faults(struct tdat_block *block)
 {
 	tdat_array_for_each(fault, &block->faults)
-		tdat_error_free(*fault);
+		tdat_error_free(fault->cause);
 	block->faults.count = 0;
 }
 
@@ -58,14 +58,14 @@ void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *so
 	}
 }
 
-static void add_fault(struct tdat_block *block, struct tdat_error *err)
+static void add_fault(struct tdat_block *block, struct tdat_fault fault)
 {
-	struct tdat_error **fault = tdat_array_push(&block->faults);
+	struct tdat_fault *slot = tdat_array_push(&block->faults);
 
-	if (fault) {
-		*fault = err;
+	if (slot) {
+		*slot = fault;
 	} else {
-		tdat_error_free(err);
+		tdat_error_free(fault.cause);
 		block->out_of_memory = true;
 	}
 }
@@ -128,7 +128,7 @@ static void load_page(struct tdat_block *block, size_t offset)
 	if (block->final_loss.marks && origin->events.count > first)
 		attach_loss(block, first);
 	if (walk.fault)
-		add_fault(block, tdat_page_error(&walk, origin->plain_offset + offset));
+		add_fault(block, tdat_page_fault(&walk, layout, origin->plain_offset + offset));
 }
 
 static void correct_times(struct tdat_origin *origin, const struct tdat_clock *clock)
@@ -163,7 +163,7 @@ void tdat_block_load(struct tdat_task *task, unsigned int thread)
 			source->reader->model, extent, &source->unpackers[thread], pages + start);
 
 		if (err) {
-			add_fault(block, err);
+			add_fault(block, tdat_chunk_fault(err, &chunks[i]));
 			continue;
 		}
 		for (size_t at = 0; at < extent->plain_size;
@@ -175,21 +175,16 @@ void tdat_block_load(struct tdat_task *task, unsigned int thread)
 		block->sifted = tdat_sift(&block->origin, source->choice);
 }
 
-struct tdat_error *tdat_block_check(struct tdat_block *block)
+struct tdat_error *tdat_block_check(struct tdat_block *block, struct tdat_gap *gap)
 {
-	const struct tdat_block_source *source = block->source;
-	struct tdat_model *model = source->reader->model;
+	struct tdat_error *err = block->out_of_memory ? tdat_error_nomem() : NULL;
 
-	if (block->out_of_memory)
-		return tdat_error_nomem();
-	tdat_array_for_each(fault, &block->faults) {
-		struct tdat_error *err = tdat_model_blame_track(model, source->instance,
-								source->track, TDAT_TAKE(*fault));
-
-		if ((err = tdat_model_survive(model, err)))
-			return err;
+	for (size_t i = 0; !err && i < block->faults.count; i++) {
+		err = tdat_gap_add(gap, tdat_block_source_ref(block->source),
+				   block->faults.items[i]);
+		block->faults.items[i].cause = NULL;
 	}
-	return NULL;
+	return err;
 }
 
 void tdat_block_inherit_loss(struct tdat_block *block, const struct tdat_loss *loss)

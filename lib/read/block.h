@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "event/event.h"
+#include "format/gap.h"
 #include "read/sift.h"
 
 /* The track that a block comes from, and how to read it. It does not change while blocks load. */
@@ -19,6 +20,11 @@ struct tdat_block_source {
 	const struct tdat_choice *choice;
 	struct tdat_unpacker *unpackers; /* one for each thread */
 };
+
+static inline struct tdat_track_ref tdat_block_source_ref(const struct tdat_block_source *source)
+{
+	return (struct tdat_track_ref){ source->reader->model, source->instance, source->track };
+}
 
 struct tdat_block {
 	struct tdat_origin origin; /* its first loss note is always there, and for event 0 */
@@ -37,7 +43,7 @@ struct tdat_block {
 	struct tdat_loss final_loss;
 	uint64_t final_loss_time;
 	/* What could not be read. The events are those of all the rest. */
-	TDAT_ARRAY(struct tdat_error *) faults;
+	TDAT_ARRAY(struct tdat_fault) faults;
 	bool out_of_memory;
 };
 
@@ -51,8 +57,8 @@ void tdat_block_aim(struct tdat_block *block, const struct tdat_block_source *so
 /* The task that loads the chunks at which the block is aimed. */
 void tdat_block_load(struct tdat_task *task, unsigned int thread);
 
-/* Report the faults of a loaded block. Returns the first that cannot be survived. */
-struct tdat_error *tdat_block_check(struct tdat_block *block);
+/* Add the faults of a loaded block to @gap. Returns the first that cannot be survived. */
+struct tdat_error *tdat_block_check(struct tdat_block *block, struct tdat_gap *gap);
 
 /* Add @loss to what precedes the block's first event. */
 void tdat_block_inherit_loss(struct tdat_block *block, const struct tdat_loss *loss);

@@ -2,6 +2,7 @@
 #include "read/census.h"
 
 #include "base/pool.h"
+#include "format/gap.h"
 
 /* How much a job reads, uncompressed. Chunks whose summaries serve do not count. */
 #define JOB_SIZE (4 * MIB)
@@ -24,7 +25,7 @@ struct job {
 
 	struct tdat_count count;
 	struct tdat_count *track_count;
-	TDAT_ARRAY(struct tdat_error *) faults;
+	TDAT_ARRAY(struct tdat_fault) faults;
 	bool out_of_memory;
 };
 
@@ -36,6 +37,7 @@ struct census {
 	unsigned int worker_count;
 	TDAT_ARRAY(struct job) jobs;
 	uint64_t read_size;
+	struct tdat_gap gap;
 };
 
 static void census_release(struct census *census)
@@ -48,9 +50,10 @@ static void census_release(struct census *census)
 	}
 	tdat_array_for_each(job, &census->jobs) {
 		tdat_array_for_each(fault, &job->faults)
-			tdat_error_free(*fault);
+			tdat_error_free(fault->cause);
 		free(job->faults.items);
 	}
+	tdat_error_free(census->gap.first.cause);
 	free(census->jobs.items);
 	free(census->workers);
 }
@@ -70,17 +73,17 @@ static void append_count(struct tdat_count *sum, const struct tdat_count *next)
 }
 
 /* Returns whether there is a fault. */
-static bool note_fault(struct job *job, struct tdat_error *err)
+static bool note_fault(struct job *job, struct tdat_fault fault)
 {
-	struct tdat_error **fault;
+	struct tdat_fault *slot;
 
-	if (!err)
+	if (!fault.cause)
 		return false;
-	fault = tdat_array_push(&job->faults);
-	if (fault) {
-		*fault = err;
+	slot = tdat_array_push(&job->faults);
+	if (slot) {
+		*slot = fault;
 	} else {
-		tdat_error_free(err);
+		tdat_error_free(fault.cause);
 		job->out_of_memory = true;
 	}
 	return true;
@@ -109,16 +112,18 @@ static void count_page(struct job *job, struct tdat_type_count *types, const uin
 		}
 	}
 	append_count(&job->count, &count);
-	note_fault(job, tdat_page_error(&walk, plain_offset));
+	note_fault(job, tdat_page_fault(&walk, &layout, plain_offset));
 }
 
 static void read_chunk(struct job *job, struct worker *worker, const struct tdat_chunk *chunk)
 {
 	const struct tdat_extent *extent = &chunk->extent;
+	struct tdat_error *err = tdat_buffer_resize(&worker->pages, extent->plain_size);
 
-	if (note_fault(job, tdat_buffer_resize(&worker->pages, extent->plain_size)) ||
-	    note_fault(job, tdat_model_read_into(job->census->model, extent, &worker->unpacker,
-						 worker->pages.data)))
+	if (!err)
+		err = tdat_model_read_into(job->census->model, extent, &worker->unpacker,
+					   worker->pages.data);
+	if (note_fault(job, tdat_chunk_fault(err, chunk)))
 		return;
 	for (size_t at = 0; at < extent->plain_size; at += job->instance->layout.page_size)
 		count_page(job, worker->types, worker->pages.data + at, chunk->plain_offset + at);
@@ -199,19 +204,19 @@ static struct tdat_error *hire_workers(struct census *census)
 	return NULL;
 }
 
-static struct tdat_error *finish_job(struct tdat_model *model, struct job *job)
+static struct tdat_error *finish_job(struct census *census, struct job *job)
 {
-	if (job->out_of_memory)
-		return tdat_error_nomem();
-	tdat_array_for_each(fault, &job->faults) {
-		struct tdat_error *err =
-			tdat_model_blame_track(model, job->instance, job->track, TDAT_TAKE(*fault));
+	const struct tdat_track_ref ref = { census->model, job->instance, job->track };
+	struct tdat_error *err = job->out_of_memory ? tdat_error_nomem() : NULL;
 
-		if ((err = tdat_model_survive(model, err)))
-			return err;
+	for (size_t i = 0; !err && i < job->faults.count; i++) {
+		err = tdat_gap_add(&census->gap, ref, job->faults.items[i]);
+		job->faults.items[i].cause = NULL;
 	}
+	if (job->first_chunk + job->chunk_count == job->track->chunks.count)
+		tdat_gap_finish(&census->gap, ref);
 	append_count(job->track_count, &job->count);
-	return NULL;
+	return err;
 }
 
 static struct tdat_error *run_jobs(struct census *census)
@@ -224,7 +229,7 @@ static struct tdat_error *run_jobs(struct census *census)
 		tdat_pool_submit(census->pool, &job->task, run_job);
 	tdat_array_for_each(job, &census->jobs) {
 		tdat_pool_wait(census->pool, &job->task);
-		if ((err = finish_job(census->model, job)))
+		if ((err = finish_job(census, job)))
 			return err;
 		done += job->read_size;
 		if (opts->on_progress && job->read_size &&

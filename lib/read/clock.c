@@ -118,6 +118,17 @@ static uint64_t number_in(const struct tdat_option *option)
 	return (uint64_t)strtoll(option->payload.data, NULL, 0);
 }
 
+static uint64_t correct_for_model(const void *clock, unsigned int cpu, uint64_t time)
+{
+	return tdat_clock_correct(clock, cpu, time);
+}
+
+void tdat_clock_lend(const struct tdat_clock *clock, struct tdat_model *model)
+{
+	model->correct_time = correct_for_model;
+	model->clock = clock;
+}
+
 struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model)
 {
 	tdat_array_for_each(option, &model->options) {

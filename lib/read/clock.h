@@ -37,6 +37,9 @@ struct tdat_clock {
 struct tdat_error *tdat_clock_read(struct tdat_clock *clock, struct tdat_model *model);
 void tdat_clock_release(struct tdat_clock *clock);
 
+/* Let @model correct the times in its warnings by @clock, which must stay where it is. */
+void tdat_clock_lend(const struct tdat_clock *clock, struct tdat_model *model);
+
 /* Whether correcting a time of @cpu is only adding a constant. */
 static inline bool tdat_clock_only_adds(const struct tdat_clock *clock, unsigned int cpu)
 {

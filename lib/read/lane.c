@@ -165,7 +165,7 @@ static struct tdat_error *load_next_block(struct tdat_lane *lane, struct tdat_su
 	supply->stored_reached += block->stored_size;
 	tdat_lane_read_ahead(lane, supply);
 	tdat_pool_wait(supply->pool, &block->task);
-	if ((err = tdat_block_check(block)))
+	if ((err = tdat_block_check(block, &lane->gap)))
 		return err;
 	join_block(lane, block);
 	enter_block(lane, supply);
@@ -193,6 +193,12 @@ static struct tdat_error *settle_final_loss(struct tdat_lane *lane, struct tdat_
 	return NULL;
 }
 
+static void tell_gap(struct tdat_lane *lane)
+{
+	if (lane->gap.faults)
+		tdat_gap_finish(&lane->gap, tdat_block_source_ref(&lane->source));
+}
+
 struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *supply)
 {
 	struct tdat_error *err;
@@ -205,6 +211,8 @@ struct tdat_error *tdat_lane_refill(struct tdat_lane *lane, struct tdat_supply *
 	while (!lane->current && (lane->ahead || has_chunks_left(lane)))
 		if ((err = load_next_block(lane, supply)))
 			return err;
+	if (!lane->current)
+		tell_gap(lane);
 	return !lane->current && lane->loss.marks && !supply->more_to_come
 		       ? settle_final_loss(lane, supply)
 		       : NULL;
@@ -214,6 +222,7 @@ void tdat_lane_pause(struct tdat_lane *lane, struct tdat_supply *supply)
 {
 	for (struct tdat_block *block = lane->ahead; block; block = block->next)
 		tdat_pool_wait(supply->pool, &block->task);
+	tell_gap(lane);
 	for (; lane->chunks_forgotten < lane->chunks_passed; lane->chunks_forgotten++) {
 		const struct tdat_extent *extent =
 			&lane->source.track->chunks.items[lane->chunks_forgotten].extent;
@@ -239,6 +248,7 @@ void tdat_lane_rebind(struct tdat_lane *lane)
 
 void tdat_lane_release(struct tdat_lane *lane)
 {
+	tell_gap(lane);
 	tdat_block_free_list(lane->current);
 	tdat_block_free_list(lane->ahead);
 	free(lane->route.skipped);

@@ -40,6 +40,7 @@ struct tdat_lane {
 	bool past_window;
 
 	struct tdat_loss lost_in_window;
+	struct tdat_gap gap;
 };
 
 struct tdat_error *tdat_supply_init(struct tdat_supply *supply, unsigned int threads);

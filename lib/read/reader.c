@@ -47,6 +47,7 @@ static struct tdat_error *open_source(struct tdat_source *source, const struct t
 	    (err = tdat_catalog_new(reader->model, &reader->catalog)) ||
 	    (err = tdat_clock_read(&reader->clock, reader->model)))
 		return err;
+	tdat_clock_lend(&reader->clock, reader->model);
 	*out = TDAT_TAKE(reader);
 	return NULL;
 }
