@@ -57,7 +57,14 @@ expect_recovered() { # status input
 	expect_status "$1" tdat recover -i "$2" -o out.dat
 	tdat report "$2" >before 2>/dev/null || (($? == 3))
 	tdat report out.dat >after 2>/dev/null
-	expect_same before after
+	# Damage adds notices of lost events, which salvage.sh checks.
+	if (($1 == 3)); then
+		grep -av 'EVENTS DROPPED' before >events.before
+		grep -av 'EVENTS DROPPED' after >events.after
+		expect_same events.before events.after
+	else
+		expect_same before after
+	fi
 	expect_line stderr "out.dat: saved $(tdat info out.dat | awk '/^Events:/ { print $2 }') event"
 }
 
@@ -121,8 +128,10 @@ test_damaged_and_cut_files_of_other_versions() {
 	expect_recovered 3 in.dat
 	head -c -10000 "$DATA/sched.v6.dat" >in.dat
 	expect_recovered 3 in.dat
+	# trace-cmd does not show a loss that no event follows.
+	expect_line after '^CPU:1 \[EVENTS DROPPED\]'
 	expected_report out.dat >before
-	expect_same before after
+	expect_same before events.after
 }
 
 test_whole_inputs() {
