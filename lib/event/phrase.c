@@ -44,8 +44,7 @@ struct tdat_phrase tdat_phrase_trim(struct tdat_phrase phrase)
 	return phrase;
 }
 
-/* Past the word, quotation or character at @at, which lies before @end. */
-static const char *skip_token(const char *at, const char *end)
+const char *tdat_phrase_skip_token(const char *at, const char *end)
 {
 	char first = *at++;
 
@@ -66,7 +65,7 @@ struct tdat_phrase tdat_phrase_take(struct tdat_phrase *text)
 
 	while (at < text->end && (at == start || depth > 0)) {
 		depth += opens(*at) - closes(*at);
-		at = skip_token(at, text->end);
+		at = tdat_phrase_skip_token(at, text->end);
 	}
 	text->start = at;
 	return (struct tdat_phrase){ start, at };

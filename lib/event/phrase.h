@@ -26,6 +26,9 @@ bool tdat_phrase_is(struct tdat_phrase phrase, const char *text);
 bool tdat_phrase_is_word(struct tdat_phrase phrase);
 struct tdat_phrase tdat_phrase_trim(struct tdat_phrase phrase);
 
+/* Past the word, quotation or character at @at, which lies before @end. */
+const char *tdat_phrase_skip_token(const char *at, const char *end);
+
 /* Take blanks off @text, then a word, a quotation, a whole group or one other character. */
 struct tdat_phrase tdat_phrase_take(struct tdat_phrase *text);
 

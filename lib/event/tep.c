@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "base/endian.h"
-#include "base/limits.h"
+#include "event/format-syntax.h"
 #include "event/rewrite.h"
 
 static pthread_mutex_t tep_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,7 +41,8 @@ struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 	struct tep_event *event = NULL;
 	int known = tep_get_events_count(tep);
 
-	if (format.size > TDAT_MAX_FORMAT_SIZE)
+	format = tdat_format_safe_part(format);
+	if (!format.size)
 		return NULL;
 	/* A bad print format is reported as a failure too, but leaves the event with its fields. */
 	tep_parse_format(tep, &event, format.data, format.size, system);

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 
+#include "event/printk.h"
 #include "event/symbols.h"
 #include "event/tep.h"
 #include "text/guard.h"
@@ -47,25 +48,36 @@ static char *resolve_symbol(void *context, unsigned long long *address, char **m
 	return name;
 }
 
-static struct tdat_error *set_up_handle(struct tdat_fallback *fallback,
-					const struct tdat_file_info *info, struct tdat_span printk)
+/* libtraceevent strips quotes and a newline from each string, and overruns one that lacks them. */
+static struct tdat_error *register_strings(struct tep_handle *tep, struct tdat_printk *printk)
 {
-	TDAT_AUTO(tdat_freep) char *text = strndup(printk.size ? printk.data : "", printk.size);
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer quoted = { 0 };
 
-	fallback->tep = tdat_tep_new(info);
-	if (!text || !fallback->tep ||
-	    tep_set_function_resolver(fallback->tep, resolve_symbol, fallback))
-		return tdat_error_nomem();
-	/* After a bad line the formats that follow are missing, and their events say so. */
-	tep_parse_printk_formats(fallback->tep, text);
+	for (size_t i = tdat_printk_count(printk); i--;) {
+		const struct tdat_printk_string *string = tdat_printk_at(printk, i);
+
+		quoted.size = 0;
+		tdat_buffer_printf(&quoted, "\"%s\\n\"", string->text);
+		if (quoted.failed ||
+		    tep_register_print_string(tep, (const char *)quoted.data, string->address))
+			return tdat_error_nomem();
+	}
 	return NULL;
+}
+
+static struct tdat_error *set_up_handle(struct tdat_fallback *fallback, struct tdat_printk *printk)
+{
+	fallback->tep = tdat_tep_new(&tdat_catalog_model(fallback->catalog)->info);
+	if (!fallback->tep || tep_set_function_resolver(fallback->tep, resolve_symbol, fallback))
+		return tdat_error_nomem();
+	return register_strings(fallback->tep, printk);
 }
 
 struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_text_style style,
 				     struct tdat_fallback **fallback)
 {
 	TDAT_AUTO(tdat_fallback_freep) struct tdat_fallback *made = calloc(1, sizeof(*made));
-	struct tdat_span printk;
+	struct tdat_printk *printk = tdat_catalog_printk(catalog);
 	struct tdat_error *err;
 
 	if (!made)
@@ -74,10 +86,10 @@ struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_tex
 	made->plugins_to_load = style == TDAT_TEXT_DEFAULT;
 	made->symbols = tdat_catalog_symbols(catalog);
 	trace_seq_init(&made->text);
-	if ((err = tdat_catalog_text(catalog, TDAT_ID_PRINTK, &printk)))
+	if (!tdat_printk_count(printk) && (err = tdat_printk_error(printk)))
 		return err;
 	tdat_tep_lock();
-	err = set_up_handle(made, &tdat_catalog_model(catalog)->info, printk);
+	err = set_up_handle(made, printk);
 	tdat_tep_unlock();
 	if (!err)
 		*fallback = TDAT_TAKE(made);
@@ -190,6 +202,9 @@ static void print_record(struct tdat_fallback *fallback, struct tep_event *adopt
 	bool safe = has_failed(adopted) || tdat_guard_allows(adopted, record);
 	int flags = adopted->flags;
 
+	/* libtraceevent finds the type anew, by a field that a bad format may have misplaced. */
+	if (tep_find_event_by_record(fallback->tep, record) != adopted)
+		return;
 	trace_seq_reset(text);
 	if (!safe)
 		adopted->flags |= (int)TEP_EVENT_FL_FAILED;

@@ -8,6 +8,7 @@
 #include "text/guard.h"
 
 #include "base/util.h"
+#include "text/conversion.h"
 
 #define UNBOUNDED UINT64_MAX
 /* Less than the zeros after a record. */
@@ -141,7 +142,44 @@ static bool allows(const struct walk *walk, const struct tep_print_arg *arg)
 
 /* NOLINTEND(misc-no-recursion) */
 
+/* Take the argument of a '*'. A field may well hold a negative width. */
+static bool takes_small_star(const struct walk *walk, const struct tep_print_arg **arg)
+{
+	uint64_t bound = bound_of(walk, *arg);
+
+	if (!*arg)
+		return true;
+	if ((*arg)->type == TEP_PRINT_FIELD)
+		bound = (uint64_t)llabs((int32_t)bound);
+	*arg = (*arg)->next;
+	return bound <= MAX_REACH;
+}
+
+/* libtraceevent pads to any width, be it gigabytes. */
+static bool allows_widths(const struct walk *walk)
+{
+	const struct tep_print_arg *arg = walk->event->print_fmt.args;
+	const char *format = walk->event->print_fmt.format;
+	struct tdat_conversion conversion;
+
+	while (format && (format = strchr(format, '%'))) {
+		format = tdat_conversion_parse(format + 1, &conversion);
+		if (MAX(conversion.width, conversion.precision) >= TDAT_MAX_WIDTH ||
+		    (conversion.width_is_argument && !takes_small_star(walk, &arg)))
+			return false;
+		/* A string's precision only cuts it short. */
+		if (conversion.precision_is_argument && !takes_small_star(walk, &arg) &&
+		    conversion.letter != 's')
+			return false;
+		if (arg && strchr("cdiuxXosp", conversion.letter))
+			arg = arg->next;
+	}
+	return true;
+}
+
 bool tdat_guard_allows(const struct tep_event *event, const struct tep_record *record)
 {
-	return allows_list(&(struct walk){ event, record }, event->print_fmt.args);
+	const struct walk walk = { event, record };
+
+	return allows_list(&walk, event->print_fmt.args) && allows_widths(&walk);
 }
