@@ -48,7 +48,7 @@ static const struct {
 	{ "__print_hex", "ee" },
 	{ "__print_hex_str", "ee" },
 	{ "__print_symbolic", "et" },
-	{ "sizeof", "w" }, /* with a field, libtraceevent reads memory that it has freed */
+	{ "sizeof", "w" }, /* of a field or an int, libtraceevent reads freed memory */
 };
 
 static bool is_among(char character, const char *set)
@@ -252,7 +252,7 @@ static bool take_argument(struct parser *parser, char kind)
 	case 't':
 		return sees(parser, ")") || take_table(parser);
 	case 'w':
-		return sees_name(parser) && take_words(parser);
+		return sees_name(parser) && !sees(parser, "int") && take_words(parser);
 	default:
 		return take_expression(parser);
 	}

@@ -67,6 +67,12 @@ START_TEST(endless_expression_leaves_the_fields)
 }
 END_TEST
 
+START_TEST(size_of_int_is_rewritten)
+{
+	assert_prints("\"%d\", sizeof(int)", true, "4\n");
+}
+END_TEST
+
 START_TEST(huge_width_is_not_interpreted)
 {
 	assert_prints("\"%2000000000d\", REC->z", true, AS_FIELDS);
@@ -94,6 +100,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, bad_print_format_leaves_the_fields, 0,
 			    ARRAY_SIZE(bad_print_formats));
 	tcase_add_loop_test(tests, endless_expression_leaves_the_fields, 0, 5);
+	tcase_add_test(tests, size_of_int_is_rewritten);
 	tcase_add_test(tests, huge_width_is_not_interpreted);
 	tcase_add_loop_test(tests, bad_field_is_refused, 0, ARRAY_SIZE(bad_fields));
 }
