@@ -138,7 +138,7 @@ test_whole_inputs() {
 	expect_recovered 0 "$STREAM"
 	expect_line stderr 'nothing is missing'
 	expect_recovered 0 "$DATA/lost-events.v7-zstd.dat"
-	expect_line stderr 'the kernel had lost'
+	expect_line stderr 'marked as lost'
 }
 
 test_pipe_and_version_6() {

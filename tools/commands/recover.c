@@ -75,10 +75,10 @@ static void print_tally(const char *path, const struct tdat_tally *tally, enum t
 			 time_text(tally->first_time, unit).text,
 			 time_text(tally->last_time, unit).text);
 	if (tally->lost)
-		snprintf(lost, sizeof(lost), "; the kernel had lost %s%" PRIu64,
+		snprintf(lost, sizeof(lost), "; marked as lost: %s%" PRIu64,
 			 tally->uncounted ? "more than " : "", tally->lost);
 	else if (tally->uncounted)
-		snprintf(lost, sizeof(lost), "; the kernel had lost some");
+		snprintf(lost, sizeof(lost), "; marked as lost: some");
 	cli_message("%s: saved %" PRIu64 " event%s%s%s%s", path, tally->events,
 		    tally->events == 1 ? "" : "s", span,
 		    tally->text_size ? " and latency text" : "", lost);
