@@ -48,7 +48,7 @@ static const struct {
 	{ "__print_hex", "ee" },
 	{ "__print_hex_str", "ee" },
 	{ "__print_symbolic", "et" },
-	{ "sizeof", "w" }, /* of a field or an int, libtraceevent reads freed memory */
+	{ "sizeof", "w" }, /* of a field, libtraceevent reads freed memory */
 };
 
 static bool is_among(char character, const char *set)
@@ -223,6 +223,18 @@ static bool take_words(struct parser *parser)
 	return !sees_name(parser);
 }
 
+/* On "int" and "long long" in a sizeof, libtraceevent reads freed memory. */
+static bool take_sized_type(struct parser *parser)
+{
+	for (bool after_long = false; sees_name(parser); advance(parser)) {
+		if (sees(parser, "int") || (after_long && sees(parser, "long")) ||
+		    !count_operator(parser))
+			return false;
+		after_long = sees(parser, "long");
+	}
+	return true;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): expressions nest, to MAX_DEPTH at most */
 
 static bool take_expression(struct parser *parser);
@@ -252,7 +264,7 @@ static bool take_argument(struct parser *parser, char kind)
 	case 't':
 		return sees(parser, ")") || take_table(parser);
 	case 'w':
-		return sees_name(parser) && !sees(parser, "int") && take_words(parser);
+		return sees_name(parser) && take_sized_type(parser);
 	default:
 		return take_expression(parser);
 	}

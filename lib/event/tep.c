@@ -6,6 +6,7 @@
 
 #include "base/endian.h"
 #include "event/format-syntax.h"
+#include "event/phrase.h"
 #include "event/rewrite.h"
 
 static pthread_mutex_t tep_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,12 +36,45 @@ struct tep_handle *tdat_tep_new(const struct tdat_file_info *info)
 	return tep;
 }
 
+/* libtraceevent gets these sizes right, but reads freed memory on the way. Hand it the numbers. */
+static void spell_out_sizes(char *text, size_t size)
+{
+	static const struct {
+		const char *words;
+		char digit;
+	} sizes[] = {
+		{ "sizeof(int)", '4' },
+		{ "sizeof(unsigned int)", '4' },
+		{ "sizeof(long long)", '8' },
+		{ "sizeof(unsigned long long)", '8' },
+	};
+	const char *end = text + size;
+
+	for (char *at = memmem(text, size, "\nprint fmt:", strlen("\nprint fmt:")); at && at < end;
+	     at += tdat_phrase_skip_token(at, end) - at) {
+		for (size_t i = 0; *at == 's' && i < ARRAY_SIZE(sizes); i++) {
+			size_t length = strlen(sizes[i].words);
+
+			if (length <= (size_t)(end - at) && !memcmp(at, sizes[i].words, length)) {
+				memset(at, ' ', length);
+				*at = sizes[i].digit;
+			}
+		}
+	}
+}
+
 struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 				 struct tdat_span format)
 {
+	TDAT_AUTO(tdat_freep) char *text = malloc(format.size + 1);
 	struct tep_event *event = NULL;
 	int known = tep_get_events_count(tep);
 
+	/* Without memory, the check below leaves such a format its fields. */
+	if (text && format.size) {
+		format.data = memcpy(text, format.data, format.size);
+		spell_out_sizes(text, format.size);
+	}
 	format = tdat_format_safe_part(format);
 	if (!format.size)
 		return NULL;

@@ -118,7 +118,7 @@ static void fit(struct tdat_buffer *out, size_t start, const struct tdat_convers
 static void put_hex_mask(struct tdat_buffer *out, struct mask mask)
 {
 	for (size_t digit = (mask.bits + 3) / 4; digit--;) {
-		unsigned int value = mask_byte(mask, digit / 2) >> digit % 2 * 4;
+		unsigned int value = (unsigned int)mask_byte(mask, digit / 2) >> digit % 2 * 4;
 
 		tdat_put_hex(out,
 			     tdat_low_bits(value, (unsigned int)MIN(mask.bits - digit * 4, 4)));

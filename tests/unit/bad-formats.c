@@ -70,6 +70,9 @@ END_TEST
 START_TEST(size_of_int_is_rewritten)
 {
 	assert_prints("\"%d\", sizeof(int)", true, "4\n");
+	assert_prints("\"%d\", sizeof(unsigned int)", true, "4\n");
+	assert_prints("\"%d\", sizeof(long long)", true, "8\n");
+	assert_prints("\"%d\", sizeof(unsigned long long)", true, "8\n");
 }
 END_TEST
 
