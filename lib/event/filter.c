@@ -142,7 +142,7 @@ static struct tdat_error *parse_condition(struct tdat_filter *filter)
 	tdat_buffer_printf(&whole, ".*:%s", (const char *)filter->syntax.spelling.data);
 	if (whole.failed || !(filter->trees = tep_filter_alloc(filter->tep)))
 		return tdat_error_nomem();
-	if (tep_filter_add_filter_str(filter->trees, (const char *)whole.data))
+	if (!tdat_tep_parse_filter(filter->trees, (const char *)whole.data))
 		return tdat_word_error(filter->syntax.uses.items->word,
 				       "starts a condition that libtraceevent refuses");
 	return NULL;

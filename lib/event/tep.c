@@ -9,6 +9,10 @@
 #include "event/phrase.h"
 #include "event/rewrite.h"
 
+/* These exist only under LeakSanitizer. */
+__attribute__((weak, visibility("default"))) void __lsan_disable(void);
+__attribute__((weak, visibility("default"))) void __lsan_enable(void);
+
 static pthread_mutex_t tep_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void tdat_tep_lock(void)
@@ -115,4 +119,17 @@ struct tep_event *tdat_tep_parse_for_compiler(struct tep_handle *tep, const char
 		event->flags |= TDAT_TEP_REWRITTEN | (rescued ? TDAT_TEP_RESCUED : 0);
 	tdat_buffer_release(&text);
 	return event;
+}
+
+/* libtraceevent leaks two bytes for some operators, which must not hide leaks of our own. */
+bool tdat_tep_parse_filter(struct tep_event_filter *trees, const char *filter)
+{
+	bool parsed;
+
+	if (__lsan_disable)
+		__lsan_disable();
+	parsed = !tep_filter_add_filter_str(trees, filter);
+	if (__lsan_enable)
+		__lsan_enable();
+	return parsed;
 }

@@ -29,4 +29,7 @@ struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 struct tep_event *tdat_tep_parse_for_compiler(struct tep_handle *tep, const char *system,
 					      struct tdat_span format);
 
+/* tep_filter_add_filter_str(). False if the filter is refused. Call with the lock held. */
+bool tdat_tep_parse_filter(struct tep_event_filter *trees, const char *filter);
+
 #endif

@@ -243,7 +243,7 @@ static void check_truth(const char *text, uint16_t truth)
 
 	assert_ok(tdat_catalog_find_id(reader->catalog, call, &type));
 	oracle = tep_filter_alloc(type->parsed->tep);
-	ck_assert_int_eq(tep_filter_add_filter_str(oracle, text), 0);
+	ck_assert(tdat_tep_parse_filter(oracle, text));
 	for (uint32_t bit = 0; bit < 16; bit++) {
 		struct record record = { .id = call, .a = bit % 4, .b = bit / 4, .name = "ab" };
 		struct tep_record theirs = { .data = &record, .size = sizeof(record), .cpu = 1 };
