@@ -15,6 +15,8 @@ struct tdat_codec_ops {
 	/* *@size is the room at @plain on entry, and what was used of it on return. */
 	struct tdat_error *(*decompress)(struct tdat_codec *codec, struct tdat_span stored,
 					 void *plain, size_t *size);
+	/* The most that @stored can give. */
+	uint64_t (*plain_bound)(struct tdat_span stored);
 	void (*release)(struct tdat_codec *codec);
 };
 

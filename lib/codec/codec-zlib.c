@@ -4,6 +4,9 @@
 
 #include "codec/codec-ops.h"
 
+/* Two bits can stand for a match of 258 bytes. */
+#define MAX_RATIO 1032
+
 static struct tdat_error *zlib_error(enum tdat_error_code code, int status)
 {
 	if (status == Z_MEM_ERROR)
@@ -37,6 +40,11 @@ static struct tdat_error *zlib_decompress(struct tdat_codec *codec, struct tdat_
 	return status == Z_OK ? NULL : zlib_error(TDAT_ERR_DAMAGED, status);
 }
 
+static uint64_t zlib_plain_bound(struct tdat_span stored)
+{
+	return (uint64_t)stored.size * MAX_RATIO;
+}
+
 const struct tdat_codec_ops tdat_zlib_ops = {
 	.name = "zlib",
 	.min_level = 1,
@@ -44,6 +52,7 @@ const struct tdat_codec_ops tdat_zlib_ops = {
 	.version = zlibVersion,
 	.compress = zlib_compress,
 	.decompress = zlib_decompress,
+	.plain_bound = zlib_plain_bound,
 };
 
 uint32_t tdat_crc32(uint32_t crc, struct tdat_span bytes)

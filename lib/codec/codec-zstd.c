@@ -5,6 +5,9 @@
 
 #include "codec/codec-ops.h"
 
+/* Four bytes can stand for a whole block. */
+#define MAX_RATIO (ZSTD_BLOCKSIZE_MAX / 4)
+
 static struct tdat_error *zstd_error(enum tdat_error_code code, size_t result)
 {
 	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
@@ -41,6 +44,25 @@ static struct tdat_error *zstd_decompress(struct tdat_codec *codec, struct tdat_
 	return ZSTD_isError(*size) ? zstd_error(TDAT_ERR_DAMAGED, *size) : NULL;
 }
 
+static uint64_t zstd_plain_bound(struct tdat_span stored)
+{
+	uint64_t bound = 0;
+
+	while (stored.size) {
+		size_t size = ZSTD_findFrameCompressedSize(stored.data, stored.size);
+
+		/* Decompressing will tell what is wrong with the frame. */
+		if (ZSTD_isError(size))
+			return bound + (uint64_t)stored.size * MAX_RATIO;
+		/* A frame that does not state its size gives a huge number. */
+		bound += MIN((uint64_t)ZSTD_getFrameContentSize(stored.data, size),
+			     (uint64_t)size * MAX_RATIO);
+		stored = (struct tdat_span){ (const uint8_t *)stored.data + size,
+					     stored.size - size };
+	}
+	return bound;
+}
+
 static void zstd_release(struct tdat_codec *codec)
 {
 	ZSTD_freeCCtx(codec->compressor);
@@ -54,5 +76,6 @@ const struct tdat_codec_ops tdat_zstd_ops = {
 	.version = ZSTD_versionString,
 	.compress = zstd_compress,
 	.decompress = zstd_decompress,
+	.plain_bound = zstd_plain_bound,
 	.release = zstd_release,
 };

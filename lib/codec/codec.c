@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The table of codecs, and the one that does nothing. */
+#include <inttypes.h>
+
 #include "codec/codec-ops.h"
 
 static const char *no_version(void)
@@ -23,11 +25,17 @@ static struct tdat_error *copy_out(struct tdat_codec *codec, struct tdat_span st
 	return NULL;
 }
 
+static uint64_t same_size(struct tdat_span stored)
+{
+	return stored.size;
+}
+
 static const struct tdat_codec_ops none_ops = {
 	.name = "none",
 	.version = no_version,
 	.compress = copy_in,
 	.decompress = copy_out,
+	.plain_bound = same_size,
 };
 
 static const struct tdat_codec_ops *const codecs[] = {
@@ -64,6 +72,17 @@ struct tdat_error *tdat_compression_check_level(enum tdat_compression compressio
 		return NULL;
 	return tdat_error_new(TDAT_ERR_ARGUMENT, "%s has levels %d to %d, not %d", ops->name,
 			      ops->min_level, ops->max_level, level);
+}
+
+struct tdat_error *tdat_compression_check_size(enum tdat_compression compression,
+					       struct tdat_span stored, size_t plain_size)
+{
+	uint64_t bound = codecs[compression]->plain_bound(stored);
+
+	if (plain_size <= bound)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_DAMAGED, "the data gives at most %" PRIu64 " bytes, not %zu",
+			      bound, plain_size);
 }
 
 void tdat_codec_release(struct tdat_codec *codec)

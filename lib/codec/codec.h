@@ -24,6 +24,10 @@ struct tdat_error *tdat_codec_compress(struct tdat_codec *codec, int level, stru
 struct tdat_error *tdat_codec_decompress(struct tdat_codec *codec, struct tdat_span stored,
 					 void *plain, size_t plain_size);
 
+/* NULL unless it shows without decompressing that @stored cannot give @plain_size bytes. */
+struct tdat_error *tdat_compression_check_size(enum tdat_compression compression,
+					       struct tdat_span stored, size_t plain_size);
+
 /* 0 if @name is unknown. */
 enum tdat_compression tdat_compression_by_name(const char *name);
 

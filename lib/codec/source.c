@@ -24,8 +24,7 @@ void tdat_source_forget(struct tdat_source *source, uint64_t offset, size_t size
 		source->ops->forget(source, offset, size);
 }
 
-static struct tdat_error *check_range(const struct tdat_source *source, uint64_t offset,
-				      size_t size)
+struct tdat_error *tdat_source_check(const struct tdat_source *source, uint64_t offset, size_t size)
 {
 	if (offset <= source->size && size <= source->size - offset)
 		return NULL;
@@ -37,7 +36,7 @@ static struct tdat_error *check_range(const struct tdat_source *source, uint64_t
 struct tdat_error *tdat_source_read(struct tdat_source *source, uint64_t offset, void *to,
 				    size_t size)
 {
-	struct tdat_error *err = check_range(source, offset, size);
+	struct tdat_error *err = tdat_source_check(source, offset, size);
 
 	return err || !size ? err : source->ops->read(source, offset, to, size);
 }
@@ -47,7 +46,8 @@ struct tdat_error *tdat_source_load(struct tdat_source *source, uint64_t offset,
 {
 	struct tdat_error *err;
 
-	if ((err = check_range(source, offset, size)) || (err = tdat_buffer_resize(buffer, size)))
+	if ((err = tdat_source_check(source, offset, size)) ||
+	    (err = tdat_buffer_resize(buffer, size)))
 		return err;
 	return tdat_source_read(source, offset, buffer->data, size);
 }

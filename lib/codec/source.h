@@ -35,6 +35,10 @@ struct tdat_error *tdat_source_await(struct tdat_source *source, uint64_t size);
 /* These bytes of a growing source will not be read again. */
 void tdat_source_forget(struct tdat_source *source, uint64_t offset, size_t size);
 
+/* NULL if the source has these bytes. */
+struct tdat_error *tdat_source_check(const struct tdat_source *source, uint64_t offset,
+				     size_t size);
+
 /* Read exactly @size bytes, or fail with TDAT_ERR_TRUNCATED. */
 struct tdat_error *tdat_source_read(struct tdat_source *source, uint64_t offset, void *to,
 				    size_t size);

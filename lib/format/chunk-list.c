@@ -247,6 +247,9 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 	if (!track->listed && track->info.size && (err = list_chunks(model, instance, track)))
 		tdat_track_drop_chunks(track);
 	track->listed = !err;
+	if (!err)
+		err = tdat_error_prefix(tdat_model_hold_track(model, track), "%s",
+					model->info.name);
 	pthread_mutex_unlock(&model->track_lock);
 	return err;
 }

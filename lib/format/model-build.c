@@ -39,6 +39,11 @@ struct tdat_error *tdat_model_add_option(struct tdat_model *model, uint16_t id,
 	if ((err = tdat_limit_error("the number of options", model->options.count + 1,
 				    TDAT_MAX_OPTIONS)))
 		return err;
+	/* An instance has one for its pages and one for its text, and each is looked up by name. */
+	model->buffer_options += id == TDAT_ID_BUFFER || id == TDAT_ID_BUFFER_TEXT;
+	if ((err = tdat_limit_error("the number of descriptions of instances",
+				    model->buffer_options, UINT64_C(2) * TDAT_MAX_INSTANCES)))
+		return err;
 	copy = calloc(1, payload.size + 1);
 	option = copy ? tdat_array_push(&model->options) : NULL;
 	if (!option) {
@@ -90,6 +95,15 @@ struct tdat_error *tdat_instance_describe(struct tdat_instance *instance, const 
 	return replace_string(&instance->info.clock, clock) ? NULL : tdat_error_nomem();
 }
 
+struct tdat_error *tdat_model_check_track_count(const struct tdat_model *model)
+{
+	size_t count = 0;
+
+	tdat_array_for_each(instance, &model->instances)
+		count += instance->tracks.count;
+	return tdat_limit_error("the number of CPUs in all instances", count, TDAT_MAX_TRACKS);
+}
+
 struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char *name,
 					   const char *clock, uint32_t page_size,
 					   struct tdat_instance **out)
@@ -99,6 +113,7 @@ struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char 
 
 	if (*name || !instance) {
 		if ((err = check_page_size(page_size)) ||
+		    (err = tdat_model_check_track_count(model)) ||
 		    (err = tdat_limit_error("the number of instances", model->instances.count + 1,
 					    TDAT_MAX_INSTANCES)))
 			return err;
@@ -155,6 +170,7 @@ struct tdat_error *tdat_track_add_chunk(struct tdat_track *track, const struct t
 	if (!chunk)
 		return tdat_error_nomem();
 	chunk->extent = *extent;
+	track->largest_chunk = MAX(track->largest_chunk, extent->plain_size);
 	if (track->chunks.count > 1)
 		chunk->plain_offset = chunk[-1].plain_offset + chunk[-1].extent.plain_size;
 	*out = chunk;
@@ -167,7 +183,16 @@ void tdat_track_drop_chunks(struct tdat_track *track)
 		tdat_summary_release(&chunk->summary);
 	free(track->chunks.items);
 	memset(&track->chunks, 0, sizeof(track->chunks));
+	track->largest_chunk = 0;
 	track->listed = false;
+}
+
+struct tdat_error *tdat_model_hold_track(struct tdat_model *model, struct tdat_track *track)
+{
+	model->held_size = model->held_size - track->held_size + track->largest_chunk;
+	track->held_size = track->largest_chunk;
+	return tdat_limit_error("the size of one chunk of every CPU", model->held_size,
+				TDAT_MAX_HELD_SIZE);
 }
 
 struct tdat_error *tdat_model_add_region(struct tdat_model *model, const struct tdat_region *region)
@@ -186,15 +211,21 @@ struct tdat_error *tdat_model_add_region(struct tdat_model *model, const struct 
 	return copy->label ? NULL : tdat_error_nomem();
 }
 
-static int compare_regions(const void *a, const void *b)
-{
-	return tdat_compare(((const struct tdat_region *)a)->offset,
-			    ((const struct tdat_region *)b)->offset);
-}
-
+/* By insertion, since a reader sorts again after each region that it finds out of turn. */
 void tdat_model_sort_regions(struct tdat_model *model)
 {
-	if (model->regions.count)
-		qsort(model->regions.items, model->regions.count, sizeof(struct tdat_region),
-		      compare_regions);
+	struct tdat_region *regions = model->regions.items;
+
+	for (size_t i = 1; i < model->regions.count; i++) {
+		struct tdat_region moved;
+		size_t place = i;
+
+		while (place && regions[place - 1].offset > regions[i].offset)
+			place--;
+		if (place == i)
+			continue;
+		moved = regions[i];
+		memmove(&regions[place + 1], &regions[place], (i - place) * sizeof(moved));
+		regions[place] = moved;
+	}
 }

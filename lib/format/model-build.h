@@ -38,6 +38,15 @@ struct tdat_error *tdat_track_add_chunk(struct tdat_track *track, const struct t
 					struct tdat_chunk **chunk);
 void tdat_track_drop_chunks(struct tdat_track *track);
 
+/* A merge holds a chunk of every track at once: count in the largest of @track. */
+struct tdat_error *tdat_model_hold_track(struct tdat_model *model, struct tdat_track *track);
+
+/* NULL if all instances together list no more CPUs than they may. */
+struct tdat_error *tdat_model_check_track_count(const struct tdat_model *model);
+
+/* Cut or drop tracks and sections until none share bytes. The error tells of the first. */
+struct tdat_error *tdat_model_resolve_overlaps(struct tdat_model *model);
+
 /* Copies the label. Regions may be added in any order. */
 struct tdat_error *tdat_model_add_region(struct tdat_model *model,
 					 const struct tdat_region *region);

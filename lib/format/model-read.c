@@ -27,19 +27,32 @@ static struct tdat_error *load_stored(const struct tdat_model *model,
 	return check_crc(extent, out->data);
 }
 
-static struct tdat_error *unpack(const struct tdat_model *model, const struct tdat_extent *extent,
-				 struct tdat_unpacker *unpacker, void *to)
+/* The first half of reading, which shows a false plain size before memory is taken for it. */
+static struct tdat_error *fetch(const struct tdat_model *model, const struct tdat_extent *extent,
+				struct tdat_unpacker *unpacker)
 {
 	struct tdat_error *err;
 
 	if (!extent->compressed) {
 		if (extent->stored_size != extent->plain_size)
 			return tdat_error_new(TDAT_ERR_DAMAGED, "plain data has two sizes");
-		err = tdat_source_read(model->source, extent->offset, to, extent->plain_size);
-		return err ? err : check_crc(extent, to);
+		return tdat_source_check(model->source, extent->offset, extent->stored_size);
 	}
 	if ((err = load_stored(model, extent, &unpacker->stored)))
 		return err;
+	return tdat_compression_check_size(model->info.compression,
+					   tdat_buffer_span(&unpacker->stored), extent->plain_size);
+}
+
+static struct tdat_error *unpack(const struct tdat_model *model, const struct tdat_extent *extent,
+				 struct tdat_unpacker *unpacker, void *to)
+{
+	struct tdat_error *err;
+
+	if (!extent->compressed) {
+		err = tdat_source_read(model->source, extent->offset, to, extent->plain_size);
+		return err ? err : check_crc(extent, to);
+	}
 	if (unpacker->codec.compression != model->info.compression) {
 		tdat_codec_release(&unpacker->codec);
 		unpacker->codec.compression = model->info.compression;
@@ -55,6 +68,7 @@ static struct tdat_error *load_plain(const struct tdat_model *model,
 	struct tdat_error *err;
 
 	if ((err = tdat_limit_error("the plain size", extent->plain_size, TDAT_MAX_SECTION_SIZE)) ||
+	    (err = fetch(model, extent, unpacker)) ||
 	    (err = tdat_buffer_resize(out, extent->plain_size)) ||
 	    (err = unpack(model, extent, unpacker, out->data))) {
 		out->size = 0;
@@ -86,8 +100,10 @@ struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
 					const struct tdat_extent *extent,
 					struct tdat_unpacker *unpacker, void *to)
 {
-	return tdat_error_prefix(unpack(model, extent, unpacker, to), "chunk at %#" PRIx64,
-				 extent->offset);
+	struct tdat_error *err = fetch(model, extent, unpacker);
+
+	return tdat_error_prefix(err ? err : unpack(model, extent, unpacker, to),
+				 "chunk at %#" PRIx64, extent->offset);
 }
 
 struct tdat_error *tdat_read_section_extent(const struct tdat_model *model, uint16_t id,

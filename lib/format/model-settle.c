@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "format/container.h"
 #include "format/model-build.h"
 
@@ -129,13 +130,31 @@ static struct tdat_error *settle_clock(struct tdat_model *model)
 	return NULL;
 }
 
+/* What no single part shows. The frames of the stream form follow each other, and cannot overlap.
+ */
+static struct tdat_error *check_whole(struct tdat_model *model)
+{
+	struct tdat_error *err;
+	uint64_t size = 0;
+
+	if ((err = tdat_model_check_track_count(model)))
+		return err;
+	if (model->info.container != TDAT_CONTAINER_STREAM &&
+	    (err = tdat_model_survive_unnamed(model, tdat_model_resolve_overlaps(model))))
+		return err;
+	tdat_array_for_each(section, &model->sections)
+		size += MIN(section->extent.plain_size, TDAT_MAX_SECTION_SIZE);
+	return tdat_limit_error("the size of all sections", size, TDAT_MAX_METADATA_SIZE);
+}
+
 struct tdat_error *tdat_model_settle(struct tdat_model *model)
 {
 	struct tdat_file_info *info = &model->info;
 	struct tdat_error *err;
 
 	info->kernel_long_size = info->recorder_long_size;
-	if ((err = tdat_model_survive_unnamed(model, read_page_header(model))) ||
+	if ((err = check_whole(model)) ||
+	    (err = tdat_model_survive_unnamed(model, read_page_header(model))) ||
 	    (err = settle_cpu_count(model)) || (err = settle_clock(model)))
 		return err;
 

@@ -43,6 +43,8 @@ struct tdat_track {
 	bool listed;	 /* .chunks is filled in: see tdat_model_list_chunks() */
 	bool cut;	 /* data is missing after the last chunk */
 	TDAT_ARRAY(struct tdat_chunk) chunks;
+	uint32_t largest_chunk; /* plain size */
+	uint32_t held_size;	/* its share of the model's */
 };
 
 struct tdat_instance {
@@ -67,6 +69,9 @@ struct tdat_model {
 	struct tdat_source *source;
 	bool old_format;
 	size_t tracks_with_data; /* over all instances */
+	uint64_t options_size;	 /* of the options sections read so far */
+	size_t buffer_options;	 /* those that describe an instance */
+	uint64_t held_size;	 /* see tdat_model_hold_track() */
 
 	TDAT_ARRAY(struct tdat_section) sections;
 	TDAT_ARRAY(struct tdat_option) options; /* all of them, in file order; owns the payloads */

@@ -33,6 +33,14 @@ static struct tdat_error *read_codec(struct tdat_model *model, struct tdat_scann
 	return tdat_scanner_finish(scan);
 }
 
+static struct tdat_error *count_options_size(struct tdat_model *model,
+					     const struct tdat_extent *extent)
+{
+	model->options_size += MAX(extent->plain_size, extent->stored_size);
+	return tdat_limit_error("the size of the options", model->options_size,
+				TDAT_MAX_OPTIONS_SIZE);
+}
+
 /* Read the options section at *@offset, and leave the offset of the next there. */
 static struct tdat_error *read_options_section(struct tdat_model *model, uint64_t *offset)
 {
@@ -46,6 +54,7 @@ static struct tdat_error *read_options_section(struct tdat_model *model, uint64_
 
 	if ((err = tdat_sections_find(model, *offset, TDAT_ID_OPTIONS, &region)) ||
 	    (err = tdat_section_extent(model, &region, &extent)) ||
+	    (err = count_options_size(model, &extent)) ||
 	    (err = tdat_read_section_extent(model, region.id, &extent, &body)))
 		return err;
 	scan = tdat_scanner_over(tdat_buffer_span(&body), extent.offset, model->info.big_endian);

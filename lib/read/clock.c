@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
+
 #define SHIFT_INTERPOLATE 1u
 #define NS_PER_US 1000
 
@@ -78,6 +80,9 @@ static void scan_time_shift(struct tdat_scanner *scan, struct tdat_clock *clock)
 	clock->interpolate = tdat_scan_u32(scan, "the time shift's flags") & SHIFT_INTERPOLATE;
 	count = tdat_scan_u32(scan, "the time shift's CPUs");
 	if (!tdat_scan_expect(scan, count, sizeof(uint32_t), "the time shift's CPUs"))
+		return;
+	tdat_scanner_fail(scan, tdat_limit_error("the number of CPUs", count, TDAT_MAX_CPUS));
+	if (scan->error)
 		return;
 	clock->cpus = calloc(count, sizeof(*clock->cpus));
 	if (!clock->cpus) {

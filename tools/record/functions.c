@@ -106,7 +106,7 @@ static struct tdat_error *add_regex(const struct instance *instance, const char 
 
 	if (tracefs_filter_functions(regex, module, &names) || !names || !*names)
 		err = no_match(regex, module);
-	for (char **name = names; !err && *name; name++)
+	for (char **name = names; !err && name && *name; name++)
 		err = file_append(instance_path(instance, file).text, *name);
 	tracefs_list_free(names);
 	return err;

@@ -41,18 +41,22 @@ append_section() { # trace id
 	rm body.tmp
 }
 
-# Append an options section with one option, whose payload is standard input, and link it in.
-append_option() { # trace id
+# Append an options section with the whole options on standard input, and link it in.
+append_options() { # trace
 	local last size section
 
-	cat >payload.tmp
+	cat >options.tmp
 	read -r last size < <(trace_cmd dump --options "$1" |
 		sed -nE 's/^\t\[Section 0 @ ([0-9]+): .* ([0-9]+) bytes\]$/\1 \2/p' | tail -n 1)
-	section=$({
-		bytes 2 "$2" && bytes 4 "$(size_of payload.tmp)" && cat payload.tmp
-		bytes 2 0 && bytes 4 8 && bytes 8 0
-	} | append_section "$1" 0)
+	section=$({ cat options.tmp && bytes 2 0 && bytes 4 8 && bytes 8 0; } | append_section "$1" 0)
 	bytes 8 "$section" | overwrite "$1" $((last + 16 + size - 8))
+	rm options.tmp
+}
+
+# The same for one option, whose payload is standard input.
+append_option() { # trace id
+	cat >payload.tmp
+	{ bytes 2 "$2" && bytes 4 "$(size_of payload.tmp)" && cat payload.tmp; } | append_options "$1"
 	rm payload.tmp
 }
 
