@@ -273,7 +273,7 @@ static struct tdat_error *write_front(struct v7_writer *writer)
 		return err;
 	options_size = measure(writer, put_options);
 	if ((err = tdat_limit_error("the size of the options", options_size,
-				    TDAT_MAX_SECTION_SIZE)))
+				    TDAT_MAX_OPTIONS_SIZE)))
 		return err;
 	writer->options_offset = keep_section_free(writer, TDAT_ID_OPTIONS,
 						   add_label(writer, "options"), options_size);

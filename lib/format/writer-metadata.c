@@ -124,7 +124,7 @@ struct tdat_error *tdat_writer_add_option(struct tdat_writer *writer, uint16_t i
 	struct tdat_error *err;
 
 	if ((err = tdat_writer_enter(writer)) ||
-	    (err = tdat_limit_error("an option's size", payload.size, TDAT_MAX_SECTION_SIZE)))
+	    (err = tdat_limit_error("an option's size", payload.size, TDAT_MAX_OPTIONS_SIZE)))
 		return err;
 	if (tdat_option_holds_offsets(id) || id == TDAT_ID_CPUCOUNT ||
 	    id == TDAT_ID_CARRIED_SECTION)
