@@ -16,7 +16,7 @@ struct tdat_output_opts {
 	enum tdat_container container;
 	/** The default is zstd, or none for version 6, which has no other. */
 	enum tdat_compression compression;
-	/** The codec's level. The default is 1; zstd's fastest go down to -7. */
+	/** The codec's level. The default is 1. */
 	int level;
 	/** Threads to work on, the caller's included. The default is every CPU that it may use. */
 	unsigned int threads;

@@ -7,7 +7,6 @@
 
 struct tdat_codec_ops {
 	const char *name;
-	int min_level; /* 0 is never a level: it stands for the default */
 	int max_level;
 	const char *(*version)(void);
 	struct tdat_error *(*compress)(struct tdat_codec *codec, int level, struct tdat_span plain,

@@ -47,7 +47,6 @@ static uint64_t zlib_plain_bound(struct tdat_span stored)
 
 const struct tdat_codec_ops tdat_zlib_ops = {
 	.name = "zlib",
-	.min_level = 1,
 	.max_level = Z_BEST_COMPRESSION,
 	.version = zlibVersion,
 	.compress = zlib_compress,

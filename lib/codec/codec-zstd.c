@@ -71,7 +71,6 @@ static void zstd_release(struct tdat_codec *codec)
 
 const struct tdat_codec_ops tdat_zstd_ops = {
 	.name = "zstd",
-	.min_level = -7,
 	.max_level = 22,
 	.version = ZSTD_versionString,
 	.compress = zstd_compress,

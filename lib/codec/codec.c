@@ -68,10 +68,10 @@ struct tdat_error *tdat_compression_check_level(enum tdat_compression compressio
 {
 	const struct tdat_codec_ops *ops = codecs[compression];
 
-	if (!ops->max_level || (level >= ops->min_level && level <= ops->max_level))
+	if (!ops->max_level || (level >= 1 && level <= ops->max_level))
 		return NULL;
-	return tdat_error_new(TDAT_ERR_ARGUMENT, "%s has levels %d to %d, not %d", ops->name,
-			      ops->min_level, ops->max_level, level);
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "%s has levels 1 to %d, not %d", ops->name,
+			      ops->max_level, level);
 }
 
 struct tdat_error *tdat_compression_check_size(enum tdat_compression compression,

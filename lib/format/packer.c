@@ -214,10 +214,8 @@ static struct tdat_error *pack_piece(struct job *job, struct workspace *space, s
 	if (job->recipe.compress) {
 		piece->offset = job->stored.size;
 		err = tdat_codec_compress(&space->codec,
-					  job->recipe.min_level
-						  ? MAX(job->packer->level, job->recipe.min_level)
-						  : job->packer->level,
-					  plain, &job->stored);
+					  MAX(job->packer->level, job->recipe.min_level), plain,
+					  &job->stored);
 		if (err)
 			return err;
 		piece->size = job->stored.size - piece->offset;

@@ -47,7 +47,6 @@ struct tdat_error *part_file_finish(const struct part_file *part, const char *ou
 		.size = sizeof(output_opts),
 		.container = form.container,
 		.compression = form.compression,
-		.level = form.recompress ? 1 : 0,
 		.threads = form.in_background ? 1 : 0,
 		.sync = true,
 		.on_warning = cli_show_warning,

@@ -16,7 +16,6 @@ struct part_file {
 struct finished_form {
 	enum tdat_container container;
 	enum tdat_compression compression;
-	bool recompress;    /* do not copy what is compressed already */
 	bool in_background; /* on one thread, which leaves the CPUs to the recording */
 };
 

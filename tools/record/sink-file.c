@@ -9,8 +9,6 @@
 #include "record/sink.h"
 #include "util.h"
 
-#define LIGHT_ZSTD_LEVEL (-5)
-
 struct file_sink {
 	struct sink sink;
 	struct tdat_writer *writer;
@@ -24,12 +22,6 @@ static struct file_sink *to_file(struct sink *sink)
 	return (struct file_sink *)sink;
 }
 
-/* Where the workload keeps every CPU busy, our time is taken from it. Finishing packs properly. */
-static bool packs_lightly(const struct file_sink *file)
-{
-	return !file->opts.compression || file->opts.compression == TDAT_COMPRESSION_ZSTD;
-}
-
 static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machine *machine,
 				     struct tdat_writer **writer)
 {
@@ -38,7 +30,6 @@ static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machin
 		.size = sizeof(opts),
 		.container = TDAT_CONTAINER_STREAM,
 		.compression = file->opts.compression,
-		.level = packs_lightly(file) ? LIGHT_ZSTD_LEVEL : 0,
 		.plain_when_busy = true,
 		.on_warning = cli_show_warning,
 	};
@@ -52,9 +43,7 @@ static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machin
 static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_totals *totals)
 {
 	struct file_sink *file = to_file(sink);
-	const struct finished_form form = { .container = file->opts.container,
-					    .compression = file->opts.compression,
-					    .recompress = packs_lightly(file) };
+	const struct finished_form form = { file->opts.container, file->opts.compression, false };
 	struct tdat_error *err;
 	struct stat status;
 
