@@ -12,7 +12,7 @@ THREADED_UNIT_TESTS := $(THREADED_SOURCES:%.c=$(O)/%)
 WITH_BUILD := BUILD='$(abspath $(O))'
 RUN_TESTS := $(WITH_BUILD) tests/run
 
-.PHONY: bench bench-record check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
+.PHONY: bench bench-record bench-scale check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
 
 # The guest takes longest, so it starts first.
 check: all $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
@@ -45,6 +45,12 @@ bench: $(O)/tdat $(BENCH_TOOLS)
 
 bench-record: $(O)/tdat $(BENCH_TOOLS)
 	$(Q)$(WITH_BUILD) tests/bench/record $(if $(filter 1,$(NATIVE)),--native)
+
+# The last run puts more than 4 GiB on one CPU.
+bench-scale: $(O)/tdat $(BENCH_TOOLS)
+	$(Q)$(WITH_BUILD) tests/bench/scale '$(BENCH)/sched.v7-zstd.dat' 10
+	$(Q)$(WITH_BUILD) tests/bench/scale tests/data/1100-cpus.v7-zstd.dat 10
+	$(Q)$(WITH_BUILD) tests/bench/scale tests/data/graph.v7-zstd.dat 9600
 
 FAILING_CALLS = asprintf $(shell sed -n 's/^WRAP.\(\w*\),.*/\1/p' tests/unit/failures.c)
 $(O)/tests/unit/failures: TEST_LIBS += $(FAILING_CALLS:%=-Wl,--wrap=%)

@@ -14,6 +14,7 @@
 #include "event/symbols.h"
 #include "event/tasks.h"
 #include "event/tep.h"
+#include "format/section-body.h"
 
 struct tdat_catalog {
 	struct tdat_model *model;
@@ -145,7 +146,7 @@ static void scan_system(struct tdat_catalog *catalog, struct tdat_scanner *scann
 	uint32_t count = tdat_scan_u32(scanner, "the number of formats");
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct tdat_span format = tdat_scan_text(scanner, sizeof(uint64_t), "a format");
+		struct tdat_span format = tdat_scan_format(scanner);
 		struct tdat_type *type;
 
 		if (scanner->error)

@@ -127,6 +127,9 @@ struct tdat_error *tdat_export_section(struct tdat_export *export,
 		err = tdat_model_survive(export->model, err);
 		return err ? err : pack_empty(export, section->id, packed);
 	}
+	if ((err = tdat_section_check_formats(section->id, tdat_buffer_span(&export->body),
+					      export->model->info.big_endian)))
+		return tdat_error_prefix(err, "%s", export->model->info.name);
 	if (section->id == TDAT_ID_HEADER_INFO && export->model->damaged &&
 	    !export->model->old_format && !tdat_commit_size(tdat_buffer_span(&export->body)))
 		return pack_empty(export, section->id, packed);

@@ -3,6 +3,8 @@
 
 #include "base/limits.h"
 
+_Static_assert(TDAT_MAX_CPUS <= UINT16_MAX, "the place of a track has 16 bits");
+
 static struct tdat_error *check_page_size(uint32_t page_size)
 {
 	if (page_size < TDAT_MIN_PAGE_SIZE || page_size % sizeof(uint32_t))
@@ -130,32 +132,44 @@ struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char 
 struct tdat_error *tdat_instance_track(struct tdat_instance *instance, uint32_t cpu,
 				       struct tdat_track **out)
 {
-	size_t low = 0, high = instance->tracks.count;
-	struct tdat_track *track;
 	struct tdat_error *err;
+	uint16_t *place;
 
 	if ((err = tdat_limit_error("a CPU number", cpu, TDAT_MAX_CPUS - 1)))
 		return err;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		track = &instance->tracks.items[middle];
-		if (track->info.cpu == cpu) {
-			*out = track;
-			return NULL;
-		}
-		if (track->info.cpu < cpu)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!tdat_array_push(&instance->tracks))
+	if (!tdat_array_reserve(&instance->places, cpu + 1))
 		return tdat_error_nomem();
-	track = &instance->tracks.items[low];
-	memmove(track + 1, track, (instance->tracks.count - 1 - low) * sizeof(*track));
-	*track = (struct tdat_track){ .info.cpu = cpu };
-	*out = track;
+	while (instance->places.count <= cpu)
+		instance->places.items[instance->places.count++] = 0;
+	place = &instance->places.items[cpu];
+	if (!*place) {
+		struct tdat_track *track = tdat_array_push(&instance->tracks);
+
+		if (!track)
+			return tdat_error_nomem();
+		track->info.cpu = cpu;
+		*place = (uint16_t)instance->tracks.count;
+	}
+	*out = &instance->tracks.items[*place - 1];
 	return NULL;
+}
+
+/* The places list the tracks in order, so one swap puts each where it belongs. */
+void tdat_instance_sort_tracks(struct tdat_instance *instance)
+{
+	struct tdat_track *tracks = instance->tracks.items;
+	uint16_t sorted = 0;
+
+	tdat_array_for_each(place, &instance->places) {
+		if (*place && *place != ++sorted) {
+			struct tdat_track displaced = tracks[sorted - 1];
+
+			tracks[sorted - 1] = tracks[*place - 1];
+			tracks[*place - 1] = displaced;
+			instance->places.items[displaced.info.cpu] = *place;
+			*place = sorted;
+		}
+	}
 }
 
 struct tdat_error *tdat_track_add_chunk(struct tdat_track *track, const struct tdat_extent *extent,

@@ -29,9 +29,11 @@ struct tdat_error *tdat_model_add_instance(struct tdat_model *model, const char 
 struct tdat_error *tdat_instance_describe(struct tdat_instance *instance, const char *clock,
 					  uint32_t page_size);
 
-/* The track of @cpu, added if it is new. */
+/* The track of @cpu, appended if it is new. */
 struct tdat_error *tdat_instance_track(struct tdat_instance *instance, uint32_t cpu,
 				       struct tdat_track **track);
+
+void tdat_instance_sort_tracks(struct tdat_instance *instance);
 
 /* Append a chunk without a summary. */
 struct tdat_error *tdat_track_add_chunk(struct tdat_track *track, const struct tdat_extent *extent,

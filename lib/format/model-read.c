@@ -61,6 +61,12 @@ static struct tdat_error *unpack(const struct tdat_model *model, const struct td
 				     extent->plain_size);
 }
 
+static struct tdat_error *make_room(const struct tdat_extent *extent, struct tdat_buffer *out)
+{
+	return tdat_error_prefix(tdat_buffer_resize(out, extent->plain_size),
+				 "unpacking %" PRIu32 " bytes", extent->plain_size);
+}
+
 static struct tdat_error *load_plain(const struct tdat_model *model,
 				     const struct tdat_extent *extent,
 				     struct tdat_unpacker *unpacker, struct tdat_buffer *out)
@@ -68,8 +74,7 @@ static struct tdat_error *load_plain(const struct tdat_model *model,
 	struct tdat_error *err;
 
 	if ((err = tdat_limit_error("the plain size", extent->plain_size, TDAT_MAX_SECTION_SIZE)) ||
-	    (err = fetch(model, extent, unpacker)) ||
-	    (err = tdat_buffer_resize(out, extent->plain_size)) ||
+	    (err = fetch(model, extent, unpacker)) || (err = make_room(extent, out)) ||
 	    (err = unpack(model, extent, unpacker, out->data))) {
 		out->size = 0;
 		return err;
@@ -96,14 +101,39 @@ struct tdat_error *tdat_model_read(const struct tdat_model *model, const struct 
 	return blame(model, extent, load_plain(model, extent, unpacker, out));
 }
 
+static struct tdat_error *blame_chunk(const struct tdat_extent *extent, struct tdat_error *err)
+{
+	return tdat_error_prefix(err, "chunk at %#" PRIx64, extent->offset);
+}
+
+struct tdat_error *tdat_model_read_chunk(const struct tdat_model *model,
+					 const struct tdat_extent *extent,
+					 struct tdat_unpacker *unpacker, struct tdat_buffer *out)
+{
+	return blame_chunk(extent, load_plain(model, extent, unpacker, out));
+}
+
+struct tdat_error *tdat_model_fetch_chunk(const struct tdat_model *model,
+					  const struct tdat_extent *extent,
+					  struct tdat_unpacker *unpacker)
+{
+	return blame_chunk(extent, fetch(model, extent, unpacker));
+}
+
+struct tdat_error *tdat_model_unpack_chunk(const struct tdat_model *model,
+					   const struct tdat_extent *extent,
+					   struct tdat_unpacker *unpacker, void *to)
+{
+	return blame_chunk(extent, unpack(model, extent, unpacker, to));
+}
+
 struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
 					const struct tdat_extent *extent,
 					struct tdat_unpacker *unpacker, void *to)
 {
-	struct tdat_error *err = fetch(model, extent, unpacker);
+	struct tdat_error *err = tdat_model_fetch_chunk(model, extent, unpacker);
 
-	return tdat_error_prefix(err ? err : unpack(model, extent, unpacker, to),
-				 "chunk at %#" PRIx64, extent->offset);
+	return err ? err : tdat_model_unpack_chunk(model, extent, unpacker, to);
 }
 
 struct tdat_error *tdat_read_section_extent(const struct tdat_model *model, uint16_t id,

@@ -152,6 +152,8 @@ struct tdat_error *tdat_model_settle(struct tdat_model *model)
 	struct tdat_file_info *info = &model->info;
 	struct tdat_error *err;
 
+	tdat_array_for_each(instance, &model->instances)
+		tdat_instance_sort_tracks(instance);
 	info->kernel_long_size = info->recorder_long_size;
 	if ((err = check_whole(model)) ||
 	    (err = tdat_model_survive_unnamed(model, read_page_header(model))) ||

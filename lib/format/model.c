@@ -9,6 +9,7 @@ static void release_instance(struct tdat_instance *instance)
 		tdat_track_drop_chunks(track);
 	tdat_track_drop_chunks(&instance->text);
 	free(instance->tracks.items);
+	free(instance->places.items);
 	free((char *)instance->info.name);
 	free((char *)instance->info.clock);
 }

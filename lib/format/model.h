@@ -51,7 +51,8 @@ struct tdat_instance {
 	struct tdat_instance_info info; /* owns its strings */
 	struct tdat_page_layout layout;
 	uint64_t offset; /* of its section header or version 6 tag; 0 if it has none */
-	TDAT_ARRAY(struct tdat_track) tracks; /* by rising CPU number */
+	TDAT_ARRAY(struct tdat_track) tracks; /* by rising CPU number, once settled */
+	TDAT_ARRAY(uint16_t) places;	      /* by CPU number: 1 + its index in .tracks, or 0 */
 	struct tdat_track text;		      /* if .info.has_latency_text */
 };
 
@@ -138,7 +139,20 @@ struct tdat_error *tdat_model_read_stored(const struct tdat_model *model,
 struct tdat_error *tdat_model_read(const struct tdat_model *model, const struct tdat_extent *extent,
 				   struct tdat_unpacker *unpacker, struct tdat_buffer *out);
 
-/* Read a chunk's plain bytes to @to. The error does not name the file. */
+/* As tdat_model_read(), but the error names the chunk and not the file. So do the next three. */
+struct tdat_error *tdat_model_read_chunk(const struct tdat_model *model,
+					 const struct tdat_extent *extent,
+					 struct tdat_unpacker *unpacker, struct tdat_buffer *out);
+
+/* Reading in two steps. The first shows a false plain size, so take memory for @to after it. */
+struct tdat_error *tdat_model_fetch_chunk(const struct tdat_model *model,
+					  const struct tdat_extent *extent,
+					  struct tdat_unpacker *unpacker);
+struct tdat_error *tdat_model_unpack_chunk(const struct tdat_model *model,
+					   const struct tdat_extent *extent,
+					   struct tdat_unpacker *unpacker, void *to);
+
+/* Both steps, for a caller that has the memory already. */
 struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
 					const struct tdat_extent *extent,
 					struct tdat_unpacker *unpacker, void *to);

@@ -27,6 +27,44 @@ size_t tdat_section_prefix_size(uint16_t id)
 	return id >= TDAT_ID_FTRACE_EVENTS && id <= TDAT_ID_PRINTK ? sizeof(uint32_t) : 0;
 }
 
+struct tdat_span tdat_scan_format(struct tdat_scanner *scan)
+{
+	struct tdat_span format = tdat_scan_text(scan, sizeof(uint64_t), "a format");
+
+	tdat_scanner_fail(scan, tdat_limit_error("an event format's size", format.size,
+						 TDAT_MAX_FORMAT_SIZE));
+	return format;
+}
+
+static void skip_formats(struct tdat_scanner *scan)
+{
+	uint32_t count = tdat_scan_u32(scan, "the number of formats");
+
+	while (count-- && !scan->error)
+		tdat_scan_format(scan);
+}
+
+struct tdat_error *tdat_section_check_formats(uint16_t id, struct tdat_span body, bool big_endian)
+{
+	struct tdat_scanner scan = tdat_scanner_over(body, 0, big_endian);
+	struct tdat_error *err;
+
+	if (id == TDAT_ID_FTRACE_EVENTS) {
+		skip_formats(&scan);
+	} else if (id == TDAT_ID_EVENT_FORMATS) {
+		uint32_t systems = tdat_scan_u32(&scan, "the number of systems");
+
+		while (systems-- && !scan.error) {
+			tdat_scan_string(&scan, "a system's name");
+			skip_formats(&scan);
+		}
+	}
+	err = tdat_scanner_finish(&scan);
+	if (err && tdat_error_is_damage(err))
+		tdat_error_free(TDAT_TAKE(err));
+	return err;
+}
+
 /* Counts of formats and lengths of text both add up. */
 struct tdat_error *tdat_section_append(uint16_t id, struct tdat_buffer *body, struct tdat_span more)
 {

@@ -4,6 +4,7 @@
 #define TDAT_FORMAT_SECTION_BODY_H
 
 #include "base/buffer.h"
+#include "base/scanner.h"
 
 /* A length of @length_size bytes, then @text. */
 void tdat_put_text(struct tdat_buffer *out, size_t length_size, struct tdat_span text);
@@ -13,6 +14,12 @@ void tdat_put_header_info(struct tdat_buffer *out, struct tdat_span header_page,
 
 /* The size of the count or length before a list of formats or lines; 0 for other sections. */
 size_t tdat_section_prefix_size(uint16_t id);
+
+/* The next format file of a list. One that is past the limit fails the scanner. */
+struct tdat_span tdat_scan_format(struct tdat_scanner *scan);
+
+/* NULL unless the body of section @id lists a format that is past the limit. */
+struct tdat_error *tdat_section_check_formats(uint16_t id, struct tdat_span body, bool big_endian);
 
 /* Add the list in the body @more to that in @body, which states the byte order. */
 struct tdat_error *tdat_section_append(uint16_t id, struct tdat_buffer *body,

@@ -184,39 +184,105 @@ struct tdat_error *tdat_sections_find(struct tdat_model *model, uint64_t offset,
 	return NULL;
 }
 
-static struct tdat_error *add_track_size(struct tdat_model *model,
-					 const struct tdat_instance *instance,
-					 struct tdat_track *track, struct tdat_region *region)
-{
-	struct tdat_error *err;
+struct placed_track {
+	const struct tdat_instance *instance;
+	struct tdat_track *track;
+};
 
-	if (track->info.offset - region->offset >= TDAT_SECTION_HEADER_SIZE + region->stored_size)
-		return NULL;
-	if ((err = tdat_model_list_chunks(model, instance, track)))
-		return err;
-	tdat_array_for_each(chunk, &track->chunks)
-		region->plain_size += chunk->extent.plain_size;
+/* Tracks and regions are both taken in file order, so each is looked at once. */
+struct survey {
+	struct tdat_model *model;
+	TDAT_ARRAY(struct placed_track) tracks;
+	size_t next;
+};
+
+static void release_survey(struct survey *survey)
+{
+	free(survey->tracks.items);
+}
+
+static bool add_track(struct survey *survey, const struct tdat_instance *instance,
+		      struct tdat_track *track)
+{
+	struct placed_track *added;
+
+	if (!track->info.size)
+		return true;
+	if ((added = tdat_array_push(&survey->tracks)))
+		*added = (struct placed_track){ .instance = instance, .track = track };
+	return added;
+}
+
+static int compare_tracks(const void *a, const void *b)
+{
+	return tdat_compare(((const struct placed_track *)a)->track->info.offset,
+			    ((const struct placed_track *)b)->track->info.offset);
+}
+
+static struct tdat_error *list_tracks(struct survey *survey)
+{
+	tdat_array_for_each(instance, &survey->model->instances) {
+		if (!add_track(survey, instance, &instance->text))
+			return tdat_error_nomem();
+		tdat_array_for_each(track, &instance->tracks)
+			if (!add_track(survey, instance, track))
+				return tdat_error_nomem();
+	}
+	if (survey->tracks.count)
+		qsort(survey->tracks.items, survey->tracks.count, sizeof(struct placed_track),
+		      compare_tracks);
 	return NULL;
 }
 
-struct tdat_error *tdat_section_measure(struct tdat_model *model, struct tdat_region *region)
+/* Add up the tracks that start in @region, and before the next region at @limit. */
+static struct tdat_error *measure_tracks(struct survey *survey, struct tdat_region *region,
+					 uint64_t limit)
 {
+	for (; survey->next < survey->tracks.count; survey->next++) {
+		const struct placed_track *placed = &survey->tracks.items[survey->next];
+		uint64_t offset = placed->track->info.offset;
+		struct tdat_error *err;
+
+		if (offset >= limit)
+			break;
+		if (offset - region->offset >= TDAT_SECTION_HEADER_SIZE + region->stored_size)
+			continue;
+		if ((err = tdat_model_list_chunks(survey->model, placed->instance, placed->track)))
+			return err;
+		tdat_array_for_each(chunk, &placed->track->chunks)
+			region->plain_size += chunk->extent.plain_size;
+	}
+	return NULL;
+}
+
+static struct tdat_error *measure(struct survey *survey, struct tdat_region *region, uint64_t limit)
+{
+	struct tdat_model *model = survey->model;
 	struct tdat_extent extent;
 	struct tdat_error *err;
 
 	if (!region->compressed || region->plain_size)
 		return NULL;
-	if (region->id != TDAT_ID_BUFFER && region->id != TDAT_ID_BUFFER_TEXT) {
-		if (!(err = tdat_section_extent(model, region, &extent)))
-			region->plain_size = extent.plain_size;
-		return tdat_model_survive(model, tdat_error_prefix(err, "%s", model->info.name));
+	if (region->id == TDAT_ID_BUFFER || region->id == TDAT_ID_BUFFER_TEXT)
+		return measure_tracks(survey, region, limit);
+	if (!(err = tdat_section_extent(model, region, &extent)))
+		region->plain_size = extent.plain_size;
+	return tdat_model_survive(model, tdat_error_prefix(err, "%s", model->info.name));
+}
+
+struct tdat_error *tdat_sections_measure(struct tdat_model *model, tdat_region_fn *visit,
+					 void *context)
+{
+	TDAT_AUTO(release_survey) struct survey survey = { .model = model };
+	const struct tdat_region *regions = model->regions.items;
+	struct tdat_error *err = list_tracks(&survey);
+
+	for (size_t i = 0; !err && i < model->regions.count; i++) {
+		uint64_t limit = i + 1 < model->regions.count ? regions[i + 1].offset : UINT64_MAX;
+		struct tdat_region region = regions[i];
+
+		if (!(err = measure(&survey, &region, limit)))
+			err = visit(context, &region);
 	}
-	tdat_array_for_each(instance, &model->instances) {
-		if ((err = add_track_size(model, instance, &instance->text, region)))
-			return err;
-		tdat_array_for_each(track, &instance->tracks)
-			if ((err = add_track_size(model, instance, track, region)))
-				return err;
-	}
-	return NULL;
+	return err;
 }

@@ -17,7 +17,8 @@ struct tdat_error *tdat_section_extent(const struct tdat_model *model,
 				       const struct tdat_region *region,
 				       struct tdat_extent *extent);
 
-/* Fill in the plain size of a compressed section, which takes reading its block headers. */
-struct tdat_error *tdat_section_measure(struct tdat_model *model, struct tdat_region *region);
+/* Visit every section with its plain size, which takes reading the headers of its blocks. */
+struct tdat_error *tdat_sections_measure(struct tdat_model *model, tdat_region_fn *visit,
+					 void *context);
 
 #endif

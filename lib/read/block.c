@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "read/block.h"
 
+#include <inttypes.h>
+
 /* A header and one word. */
 #define SMALLEST_RECORD 8
 
@@ -143,41 +145,74 @@ static void correct_times(struct tdat_origin *origin, const struct tdat_clock *c
 			event->time += offset;
 }
 
+/* Taken once, for the whole block, since events point into it. */
+static uint8_t *room_for_pages(struct tdat_block *block)
+{
+	uint8_t *pages = tdat_buffer_reserve(&block->pages, block->plain_size + TDAT_EVENT_SLACK);
+
+	if (pages)
+		memset(pages + block->plain_size, 0, TDAT_EVENT_SLACK);
+	else
+		block->out_of_memory = true;
+	block->origin.pages = pages;
+	return pages;
+}
+
+static struct tdat_error *load_chunk(struct tdat_block *block, const struct tdat_chunk *chunk,
+				     struct tdat_unpacker *unpacker)
+{
+	const struct tdat_model *model = block->source->reader->model;
+	const struct tdat_extent *extent = &chunk->extent;
+	size_t start = (size_t)(chunk->plain_offset - block->origin.plain_offset);
+	struct tdat_error *err;
+	uint8_t *pages;
+
+	if ((err = tdat_model_fetch_chunk(model, extent, unpacker)) ||
+	    !(pages = room_for_pages(block)) ||
+	    (err = tdat_model_unpack_chunk(model, extent, unpacker, pages + start)))
+		return err;
+	for (size_t at = 0; at < extent->plain_size && !block->out_of_memory;
+	     at += block->source->instance->layout.page_size)
+		load_page(block, start + at);
+	return NULL;
+}
+
 void tdat_block_load(struct tdat_task *task, unsigned int thread)
 {
 	struct tdat_block *block = container_of(task, struct tdat_block, task);
 	const struct tdat_block_source *source = block->source;
 	const struct tdat_chunk *chunks = source->track->chunks.items + block->first_chunk;
-	uint8_t *pages = tdat_buffer_reserve(&block->pages, block->plain_size + TDAT_EVENT_SLACK);
 
-	if (!pages || block->out_of_memory) {
-		block->out_of_memory = true;
-		return;
-	}
-	memset(pages + block->plain_size, 0, TDAT_EVENT_SLACK);
-	block->origin.pages = pages;
-	for (size_t i = 0; i < block->chunk_count; i++) {
-		const struct tdat_extent *extent = &chunks[i].extent;
-		size_t start = (size_t)(chunks[i].plain_offset - chunks[0].plain_offset);
-		struct tdat_error *err = tdat_model_read_into(
-			source->reader->model, extent, &source->unpackers[thread], pages + start);
+	for (size_t i = 0; i < block->chunk_count && !block->out_of_memory; i++) {
+		struct tdat_error *err = load_chunk(block, &chunks[i], &source->unpackers[thread]);
 
-		if (err) {
+		if (err)
 			add_fault(block, tdat_chunk_fault(err, &chunks[i]));
-			continue;
-		}
-		for (size_t at = 0; at < extent->plain_size;
-		     at += source->instance->layout.page_size)
-			load_page(block, start + at);
 	}
+	/* Blocks are used again, and each would keep the room that some bad chunk asked for. */
+	if (block->faults.count && !block->origin.events.count)
+		tdat_buffer_release(&block->pages);
 	correct_times(&block->origin, source->clock);
 	if (block->origin.events.count && !block->out_of_memory)
 		block->sifted = tdat_sift(&block->origin, source->choice);
 }
 
+static struct tdat_error *memory_error(const struct tdat_block *block)
+{
+	const struct tdat_block_source *source = block->source;
+	const struct tdat_extent *extent = &source->track->chunks.items[block->first_chunk].extent;
+	struct tdat_error *err =
+		tdat_error_new(TDAT_ERR_NOMEM,
+			       "chunk at %#" PRIx64 ": no memory for its %" PRIu32
+			       " bytes and their events, beside a chunk of every other CPU",
+			       extent->offset, extent->plain_size);
+
+	return tdat_model_blame_track(source->reader->model, source->instance, source->track, err);
+}
+
 struct tdat_error *tdat_block_check(struct tdat_block *block, struct tdat_gap *gap)
 {
-	struct tdat_error *err = block->out_of_memory ? tdat_error_nomem() : NULL;
+	struct tdat_error *err = block->out_of_memory ? memory_error(block) : NULL;
 
 	for (size_t i = 0; !err && i < block->faults.count; i++) {
 		err = tdat_gap_add(gap, tdat_block_source_ref(block->source),

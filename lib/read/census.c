@@ -118,11 +118,9 @@ static void count_page(struct job *job, struct tdat_type_count *types, const uin
 static void read_chunk(struct job *job, struct worker *worker, const struct tdat_chunk *chunk)
 {
 	const struct tdat_extent *extent = &chunk->extent;
-	struct tdat_error *err = tdat_buffer_resize(&worker->pages, extent->plain_size);
+	struct tdat_error *err = tdat_model_read_chunk(job->census->model, extent,
+						       &worker->unpacker, &worker->pages);
 
-	if (!err)
-		err = tdat_model_read_into(job->census->model, extent, &worker->unpacker,
-					   worker->pages.data);
 	if (note_fault(job, tdat_chunk_fault(err, chunk)))
 		return;
 	for (size_t at = 0; at < extent->plain_size; at += job->instance->layout.page_size)

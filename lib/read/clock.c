@@ -63,10 +63,89 @@ static void sort_samples(struct tdat_clock_samples *samples)
 	samples->count = kept;
 }
 
+/* How many samples are at or before @time. */
+static size_t samples_until(const struct tdat_clock_samples *samples, uint64_t time)
+{
+	size_t low = 0, high = samples->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (samples->items[middle].time <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* The last sample at or before @time, but neither before the first nor the last of all. */
+static const struct tdat_clock_sample *sample_before(const struct tdat_clock_samples *samples,
+						     uint64_t time)
+{
+	size_t count = samples_until(samples, time);
+
+	return &samples->items[MIN(count ? count - 1 : 0, samples->count - 2)];
+}
+
+/* Products wrap at 64 bits, as they do for trace-cmd, so that both show the same times. */
+static uint64_t shift_to_host(const struct tdat_clock_samples *samples, bool interpolate,
+			      uint64_t time)
+{
+	const struct tdat_clock_sample *a, *b;
+	uint64_t offset;
+	int64_t distance;
+
+	if (samples->count == 1)
+		return time + (uint64_t)samples->items[0].offset;
+	a = sample_before(samples, time);
+	b = a + 1;
+	offset = (uint64_t)a->offset;
+	distance = (int64_t)(b->time - a->time);
+	if (interpolate && distance > 0) {
+		uint64_t drift = (time - a->time) * ((uint64_t)b->offset - (uint64_t)a->offset);
+
+		offset += (uint64_t)((int64_t)(drift + (uint64_t)distance / 2) / distance);
+	}
+	return (time * a->scale >> a->fraction_bits) + offset;
+}
+
+static void widen(struct tdat_clock_bounds *bounds, struct tdat_clock_bounds other)
+{
+	bounds->low = MIN(bounds->low, other.low);
+	bounds->high = MAX(bounds->high, other.high);
+}
+
+/* A shifted time is linear between samples, and may jump at each. */
+static struct tdat_error *index_jumps(struct tdat_clock_samples *samples, bool interpolate)
+{
+	struct tdat_clock_bounds *jumps;
+
+	if (samples->count < 2)
+		return NULL;
+	jumps = samples->jumps = calloc(2 * samples->count, sizeof(*jumps));
+	if (!jumps)
+		return tdat_error_nomem();
+	for (size_t i = 0; i < samples->count; i++) {
+		uint64_t before = shift_to_host(samples, interpolate, samples->items[i].time - 1);
+		uint64_t after = shift_to_host(samples, interpolate, samples->items[i].time);
+
+		jumps[samples->count + i].low = MIN(before, after);
+		jumps[samples->count + i].high = MAX(before, after);
+	}
+	for (size_t i = samples->count - 1; i > 0; i--) {
+		jumps[i] = jumps[2 * i];
+		widen(&jumps[i], jumps[2 * i + 1]);
+	}
+	return NULL;
+}
+
 static void drop_time_shift(struct tdat_clock *clock)
 {
-	for (size_t cpu = 0; cpu < clock->cpu_count; cpu++)
+	for (size_t cpu = 0; cpu < clock->cpu_count; cpu++) {
 		free(clock->cpus[cpu].items);
+		free(clock->cpus[cpu].jumps);
+	}
 	free(TDAT_TAKE(clock->cpus));
 	clock->cpu_count = 0;
 }
@@ -95,8 +174,10 @@ static void scan_time_shift(struct tdat_scanner *scan, struct tdat_clock *clock)
 	/* Older writers end here. */
 	for (size_t cpu = 0; cpu < count && tdat_scanner_left(scan); cpu++)
 		scan_fractions(scan, &clock->cpus[cpu]);
-	for (size_t cpu = 0; cpu < count; cpu++)
+	for (size_t cpu = 0; cpu < count && !scan->error; cpu++) {
 		sort_samples(&clock->cpus[cpu]);
+		tdat_scanner_fail(scan, index_jumps(&clock->cpus[cpu], clock->interpolate));
+	}
 	if (scan->error)
 		drop_time_shift(clock);
 }
@@ -161,45 +242,6 @@ void tdat_clock_release(struct tdat_clock *clock)
 	drop_time_shift(clock);
 }
 
-/* The last sample at or before @time, but neither before the first nor the last of all. */
-static const struct tdat_clock_sample *sample_before(const struct tdat_clock_samples *samples,
-						     uint64_t time)
-{
-	size_t low = 0, high = samples->count - 1;
-
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (samples->items[middle].time <= time)
-			low = middle;
-		else
-			high = middle;
-	}
-	return &samples->items[low];
-}
-
-/* Products wrap at 64 bits, as they do for trace-cmd, so that both show the same times. */
-static uint64_t shift_to_host(const struct tdat_clock_samples *samples, bool interpolate,
-			      uint64_t time)
-{
-	const struct tdat_clock_sample *a, *b;
-	uint64_t offset;
-	int64_t distance;
-
-	if (samples->count == 1)
-		return time + (uint64_t)samples->items[0].offset;
-	a = sample_before(samples, time);
-	b = a + 1;
-	offset = (uint64_t)a->offset;
-	distance = (int64_t)(b->time - a->time);
-	if (interpolate && distance > 0) {
-		uint64_t drift = (time - a->time) * ((uint64_t)b->offset - (uint64_t)a->offset);
-
-		offset += (uint64_t)((int64_t)(drift + (uint64_t)distance / 2) / distance);
-	}
-	return (time * a->scale >> a->fraction_bits) + offset;
-}
-
 /* (value * multiplier) >> shift through a 96-bit product, without a 128-bit type. */
 static uint64_t multiply_and_shift(uint64_t value, uint32_t multiplier, uint32_t shift)
 {
@@ -216,10 +258,16 @@ static uint64_t saturate(double value)
 	return value < (double)UINT64_MAX ? (uint64_t)value : UINT64_MAX;
 }
 
-uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time)
+static uint64_t shift_on_cpu(const struct tdat_clock *clock, unsigned int cpu, uint64_t time)
 {
 	if (cpu < clock->cpu_count && clock->cpus[cpu].count)
-		time = shift_to_host(&clock->cpus[cpu], clock->interpolate, time);
+		return shift_to_host(&clock->cpus[cpu], clock->interpolate, time);
+	return time;
+}
+
+/* This keeps times in order, unless they wrap. */
+static uint64_t scale_and_add(const struct tdat_clock *clock, uint64_t time)
+{
 	if (clock->ns_per_tick > 0)
 		time = saturate((double)time * clock->ns_per_tick);
 	else if (clock->multiplier)
@@ -227,34 +275,42 @@ uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, ui
 	return time + clock->offset + clock->date;
 }
 
-static void widen(uint64_t time, uint64_t *low, uint64_t *high)
+uint64_t tdat_clock_correct(const struct tdat_clock *clock, unsigned int cpu, uint64_t time)
 {
-	*low = MIN(*low, time);
-	*high = MAX(*high, time);
+	return scale_and_add(clock, shift_on_cpu(clock, cpu, time));
+}
+
+/* Take in the jumps after the raw time @from, up to @to. */
+static void widen_by_jumps(struct tdat_clock_bounds *bounds,
+			   const struct tdat_clock_samples *samples, uint64_t from, uint64_t to)
+{
+	size_t first = samples->count + samples_until(samples, from);
+	size_t end = samples->count + samples_until(samples, to);
+
+	for (; first < end; first /= 2, end /= 2) {
+		if (first % 2)
+			widen(bounds, samples->jumps[first++]);
+		if (end % 2)
+			widen(bounds, samples->jumps[--end]);
+	}
 }
 
 void tdat_clock_correct_range(const struct tdat_clock *clock, unsigned int cpu, uint64_t *low,
 			      uint64_t *high)
 {
-	const struct tdat_clock_samples *samples =
-		cpu < clock->cpu_count ? &clock->cpus[cpu] : NULL;
-	uint64_t raw_low = *low, raw_high = *high;
+	struct tdat_clock_bounds shifted = {
+		.low = shift_on_cpu(clock, cpu, *low),
+		.high = shift_on_cpu(clock, cpu, *high),
+	};
+	bool wrapped = shifted.low > shifted.high;
 
-	*low = tdat_clock_correct(clock, cpu, raw_low);
-	*high = tdat_clock_correct(clock, cpu, raw_high);
-	/* The times may have wrapped, and could be anything. */
-	if (*low > *high) {
+	if (cpu < clock->cpu_count && clock->cpus[cpu].jumps)
+		widen_by_jumps(&shifted, &clock->cpus[cpu], *low, *high);
+	*low = scale_and_add(clock, shifted.low);
+	*high = scale_and_add(clock, shifted.high);
+	/* Times that have wrapped could be anything. */
+	if (wrapped || *low > *high) {
 		*low = 0;
 		*high = UINT64_MAX;
-	}
-	if (!samples || samples->count < 2)
-		return;
-	/* A shifted time is linear between samples, and may jump at each. */
-	for (const struct tdat_clock_sample *sample = sample_before(samples, raw_low) + 1;
-	     sample < samples->items + samples->count && sample->time <= raw_high; sample++) {
-		if (sample->time <= raw_low)
-			continue;
-		widen(tdat_clock_correct(clock, cpu, sample->time - 1), low, high);
-		widen(tdat_clock_correct(clock, cpu, sample->time), low, high);
 	}
 }

@@ -13,9 +13,19 @@ struct tdat_clock_sample {
 	unsigned int fraction_bits;
 };
 
+struct tdat_clock_bounds {
+	uint64_t low;
+	uint64_t high;
+};
+
 struct tdat_clock_samples {
 	struct tdat_clock_sample *items; /* by rising time */
 	size_t count;
+	/*
+	 * A segment tree of shifted times. Node .count + i bounds the jump at sample i, and a node
+	 * i below .count bounds the nodes 2i and 2i + 1. NULL with fewer than two samples.
+	 */
+	struct tdat_clock_bounds *jumps;
 };
 
 /* Zeroed, it changes nothing. A copy with members changed is a clock too, while this one lives. */

@@ -169,13 +169,5 @@ struct tdat_error *tdat_reader_latency_text(struct tdat_reader *reader, unsigned
 struct tdat_error *tdat_reader_walk_regions(struct tdat_reader *reader, tdat_region_fn *visit,
 					    void *context)
 {
-	tdat_array_for_each(listed, &reader->model->regions) {
-		struct tdat_region region = *listed;
-		struct tdat_error *err;
-
-		if ((err = tdat_section_measure(reader->model, &region)) ||
-		    (err = visit(context, &region)))
-			return err;
-	}
-	return NULL;
+	return tdat_sections_measure(reader->model, visit, context);
 }

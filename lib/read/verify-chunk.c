@@ -207,10 +207,7 @@ void tdat_chunk_check_run(struct tdat_task *task, unsigned int thread)
 	if (model->info.container == TDAT_CONTAINER_V7 && model->info.indexed &&
 	    chunk->extent.compressed)
 		check_list_entry(check);
-	whole.what = tdat_buffer_resize(&check->plain, chunk->extent.plain_size);
-	if (!whole.what)
-		whole.what = tdat_model_read_into(model, &chunk->extent, &check->unpacker,
-						  check->plain.data);
+	whole.what = tdat_model_read_chunk(model, &chunk->extent, &check->unpacker, &check->plain);
 	if (!whole.what && check->track != &check->instance->text) {
 		for (size_t at = 0; at < check->plain.size; at += check->instance->layout.page_size)
 			check_page(check, at);

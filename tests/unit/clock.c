@@ -81,6 +81,55 @@ START_TEST(time_shift_follows_its_samples)
 }
 END_TEST
 
+#define ZIGZAG_SAMPLES 13
+#define ZIGZAG_STEP 4
+
+/* Offsets that go up and down by more than the time between samples. */
+static void add_zigzag(struct raw_trace *trace, bool interpolate)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer payload = { 0 };
+
+	tdat_buffer_put_number(&payload, 8, 0);
+	tdat_buffer_put_number(&payload, 4, interpolate);
+	tdat_buffer_put_number(&payload, 4, 1);
+	tdat_buffer_put_number(&payload, 4, ZIGZAG_SAMPLES);
+	for (uint64_t i = 0; i < ZIGZAG_SAMPLES; i++)
+		tdat_buffer_put_number(&payload, 8, (i + 1) * ZIGZAG_STEP);
+	for (uint64_t i = 0; i < ZIGZAG_SAMPLES; i++)
+		tdat_buffer_put_number(&payload, 8, 1000 + i * 7 % 11 * 20);
+	for (uint64_t i = 0; i < ZIGZAG_SAMPLES; i++)
+		tdat_buffer_put_number(&payload, 8, 1);
+	raw_trace_option(trace, TDAT_ID_TIME_SHIFT, payload.data, payload.size);
+}
+
+START_TEST(every_range_has_the_bounds_of_its_times)
+{
+	TDAT_AUTO(raw_trace_release) struct raw_trace trace = { 0 };
+	const uint64_t end = (uint64_t)(ZIGZAG_SAMPLES + 2) * ZIGZAG_STEP;
+	struct tdat_reader *reader;
+
+	add_zigzag(&trace, _i);
+	raw_trace_option(&trace, TDAT_ID_OFFSET, "-500", 4);
+	reader = raw_trace_open(&trace, NULL);
+	for (uint64_t from = 0; from < end; from++) {
+		uint64_t first = tdat_clock_correct(&reader->clock, 0, from);
+		uint64_t least = first, most = first;
+
+		for (uint64_t to = from; to < end; to++) {
+			uint64_t last = tdat_clock_correct(&reader->clock, 0, to);
+			uint64_t low = from, high = to;
+
+			least = MIN(least, last);
+			most = MAX(most, last);
+			tdat_clock_correct_range(&reader->clock, 0, &low, &high);
+			ck_assert_uint_eq(low, first > last ? 0 : least);
+			ck_assert_uint_eq(high, first > last ? UINT64_MAX : most);
+		}
+	}
+	tdat_reader_close(reader);
+}
+END_TEST
+
 START_TEST(cut_time_shift_is_damage)
 {
 	TDAT_AUTO(raw_trace_release) struct raw_trace trace = { 0 };
@@ -101,5 +150,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, offsets_and_dates_add_up);
 	tcase_add_loop_test(tests, cycles_are_scaled_through_96_bits, 0, 5);
 	tcase_add_loop_test(tests, time_shift_follows_its_samples, 0, 2);
+	tcase_add_loop_test(tests, every_range_has_the_bounds_of_its_times, 0, 2);
 	tcase_add_test(tests, cut_time_shift_is_damage);
 }
