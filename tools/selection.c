@@ -25,6 +25,8 @@ static struct tdat_error *add_cpu_range(void *list, char *word)
 	long long first = 0, last = 0;
 	struct tdat_error *err;
 
+	if (dash && !dash[1])
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not a range such as 4-7", word);
 	if (dash)
 		*dash = '\0';
 	if ((err = parse_number(word, 0, MAX_CPU, &first)) ||

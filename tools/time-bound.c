@@ -15,8 +15,13 @@ static const struct {
 	const char *suffix;
 	uint64_t ns;
 } units[] = {
-	{ "", NS_PER_SECOND }, { "s", NS_PER_SECOND }, { "ms", 1000000 }, { "us", NS_PER_US },
 	{ "ns", 1 },
+	{ "us", NS_PER_US },
+	{ "ms", 1000000 },
+	{ "", NS_PER_SECOND },
+	{ "s", NS_PER_SECOND },
+	{ "min", 60ULL * NS_PER_SECOND },
+	{ "h", 3600ULL * NS_PER_SECOND },
 };
 
 static uint64_t unit_of(const char *suffix)
@@ -38,7 +43,7 @@ static struct tdat_error *parse_fraction(struct time_bound *bound, const char *d
 	uint64_t place = bound->unit_ns;
 
 	for (size_t i = 0; i < bound->decimals; i++) {
-		place /= 10;
+		place = place % 10 ? 0 : place / 10;
 		if (!place && digits[i] != '0')
 			return refuse(bound, "is finer than a nanosecond");
 		bound->fraction_ns += place * (uint64_t)(digits[i] - '0');

@@ -118,10 +118,10 @@ struct tdat_error *tdat_types_named_by_glob(struct tdat_catalog *catalog, const 
 {
 	TDAT_AUTO(release_query)
 	struct query query = { .system.is_glob = true, .event.is_glob = true };
-	const char *colon = strchr(glob, ':');
-	const char *event = colon ? colon + 1 : glob;
+	const char *mark = strpbrk(glob, ":/");
+	const char *event = mark ? mark + 1 : glob;
 
-	if (colon && colon > glob && !(query.system.text = strndup(glob, (size_t)(colon - glob))))
+	if (mark && mark > glob && !(query.system.text = strndup(glob, (size_t)(mark - glob))))
 		return tdat_error_nomem();
 	if (!(query.event.text = strdup(*event ? event : "*")))
 		return tdat_error_nomem();

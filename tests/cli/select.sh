@@ -94,6 +94,8 @@ test_units_agree() {
 	tdat report --from +0.0015 --to +0.02s "$SCHED" >wanted
 	expect_selection "$SCHED" --from +1500us --to +20ms
 	expect_selection "$SCHED" --from +1.5ms --to +20000000ns
+	tdat report --from +6ms --to +36ms "$SCHED" >wanted
+	expect_selection "$SCHED" --from +0.0001min --to +0.00001h
 }
 
 test_mistakes_are_named() {
