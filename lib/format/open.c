@@ -149,6 +149,49 @@ static struct tdat_error *await_trace(struct tdat_model *model, bool follow,
 	return tdat_model_survive_unnamed(model, tdat_source_take_damage(model->source));
 }
 
+static uint64_t end_of_sections(const struct tdat_model *model)
+{
+	/* Version 6 has no section headers. */
+	size_t header = model->info.container == TDAT_CONTAINER_V7 ? TDAT_SECTION_HEADER_SIZE : 0;
+	uint64_t end = 0;
+
+	tdat_array_for_each(region, &model->regions)
+		end = MAX(end, region->offset + header + region->stored_size);
+	return end;
+}
+
+/* Traces that were joined with cat would pass for the first alone. */
+static struct tdat_error *check_for_second_trace(const struct tdat_model *model)
+{
+	uint64_t end = end_of_sections(model);
+	uint8_t bytes[TDAT_MAGIC_SIZE];
+	struct tdat_span next = { bytes, sizeof(bytes) };
+	struct tdat_error *err;
+
+	if (!end || end > model->source->size - sizeof(bytes))
+		return NULL;
+	if ((err = tdat_source_read(model->source, end, bytes, sizeof(bytes))))
+		return err;
+	if (!has_file_magic(next) && !tdat_stream_has_magic(next))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_DAMAGED,
+			      "at %#" PRIx64 ": another trace follows, and is not read; "
+			      "take it out with tail -c +%" PRIu64,
+			      end, end + 1);
+}
+
+static struct tdat_error *read_file_form(struct tdat_model *model)
+{
+	struct tdat_error *err = read_trace_dat(model);
+
+	if (!err)
+		return tdat_model_survive_unnamed(model, check_for_second_trace(model));
+	/* A cut among the events would have been survived. */
+	if (model->salvage && tdat_error_code(err) == TDAT_ERR_TRUNCATED)
+		return tdat_error_prefix(err, "cut or damaged before the first event");
+	return err;
+}
+
 static struct tdat_error *read_container(struct tdat_model *model, bool follow)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer start = { 0 };
@@ -157,7 +200,7 @@ static struct tdat_error *read_container(struct tdat_model *model, bool follow)
 	if ((err = await_trace(model, follow, &start)))
 		return err;
 	if (has_file_magic(tdat_buffer_span(&start)))
-		return read_trace_dat(model);
+		return read_file_form(model);
 	model->info.container = TDAT_CONTAINER_STREAM;
 	return tdat_stream_read(model);
 }

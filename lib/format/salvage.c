@@ -247,11 +247,12 @@ static struct tdat_error *describe(const struct orphan *orphan, uint64_t offset,
 
 	return tdat_error_new(orphan->cut ? TDAT_ERR_TRUNCATED : TDAT_ERR_DAMAGED,
 			      "no option describes the buffer at %#" PRIx64
-			      "; reading it as %s%s%s, with %s",
+			      "; reading it as %s%s%s, with %s%s",
 			      offset, *orphan->name ? "instance " : "the top instance",
 			      orphan->name, name_guessed ? " (a made-up name)" : "",
 			      numbers_known ? "the CPU numbers of its statistics"
-					    : "CPU numbers that are a guess");
+					    : "CPU numbers that are a guess",
+			      orphan->cut ? "; any time correction after the cut is lost" : "");
 }
 
 /* @region is the file's buffer section @number, from 0. */

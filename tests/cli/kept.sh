@@ -39,6 +39,22 @@ test_wrappers_and_padding() {
 	done
 }
 
+test_joined_traces() {
+	local first second
+
+	tdat convert -i "$V7" -o ours.dat
+	for first in "$V6" "$V7" "$DATA/instances.v7-zstd.dat" ours.dat; do
+		tdat report "$first" >wanted
+		for second in "$V7" "$DATA/formats/stream-1.dat"; do
+			cat "$first" "$second" >both
+			expect_message 3 "another trace follows.* -c \+$(($(wc -c <"$first") + 1))$" \
+				tdat report both
+			expect_same stdout wanted
+			expect_status 3 tdat verify both
+		done
+	done
+}
+
 test_pipes_and_names() {
 	tdat report "$V7" >wanted
 	mkfifo fifo
@@ -137,6 +153,11 @@ test_lists() {
 	expect_quiet_success tdat report --event "$bom"$'sched_switch\r\nsched_waking\r' \
 		--cpu '0, 1,' --from "$bom"$'+1 ms\r' "$V6"
 	expect_same stdout wanted
+	expect_quiet_success tdat report --event sched/sched_switch,sched:sched_waking --cpu 0-1 \
+		--from +1ms "$V6"
+	expect_same stdout wanted
+	expect_status 2 tdat report --cpu 1- "$V6"
+	expect_line stderr "'1-' is not a range"
 	expect_status 2 tdat report --event ', ' "$V6"
 }
 

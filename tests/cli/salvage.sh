@@ -44,8 +44,19 @@ test_cut_before_the_buffer_option() {
 		expect_part_of "$trace" cut.dat
 		(($(wc -l <left) > $(wc -l <all) / 3))
 		expect_line warnings 'top instance, with the CPU numbers of its statistics'
+		expect_line warnings 'any time correction after the cut is lost'
 		expect_line warnings 'CPU [0-9]+: .*events are missing'
 		expect_recovery cut.dat
+	done
+}
+
+test_cut_before_the_events() {
+	local trace
+
+	for trace in "$DATA"/{graph.v7-zstd,sched.v6}.dat; do
+		head -c 900 "$trace" >cut.dat
+		expect_status 1 tdat report cut.dat
+		expect_line stderr 'cut or damaged before the first event: .* 0x384$'
 	done
 }
 
