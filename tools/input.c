@@ -49,7 +49,8 @@ static struct tdat_error *open_reader(struct input *input)
 {
 	struct tdat_open_opts opts = {
 		.size = sizeof(opts),
-		.on_warning = input->no_warnings ? NULL : cli_show_warning,
+		.on_warning = input->no_warnings ? NULL : input->on_warning ?: cli_show_warning,
+		.context = input->context,
 		.salvage = !input->refuse_damage,
 		.follow = input->follow,
 	};

@@ -12,6 +12,9 @@ struct input {
 	/* Fail at damage. By default it draws a warning, and reading goes on. */
 	bool refuse_damage;
 	bool no_warnings;
+	/* Hears the warnings in place of cli_show_warning(). May be NULL. */
+	tdat_warning_fn *on_warning;
+	void *context;
 	/* Read a recording on a pipe while it arrives, through one cursor. */
 	bool follow;
 	bool verbose;

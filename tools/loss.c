@@ -113,6 +113,8 @@ void loss_announce(struct tdat_cursor *cursor, struct tdat_reader *const *reader
 		put_places(line, &losses, readers, count);
 		fclose(line);
 	}
-	cli_warning("%s; record's -b enlarges the buffer", text ?: "events were lost");
+	/* A mark does not tell whether the kernel made it, or the mending of a damaged file. */
+	cli_warning("%s; unless damage to a file took them, record's -b enlarges the buffer",
+		    text ?: "events were lost");
 	free(text);
 }

@@ -3,15 +3,10 @@
 
 #include <string.h>
 
-/* So many line ends are not all CR LF by chance. */
-#define TELLING_LINE_ENDS 4
-#define TELLING_PAIRS 12
-#define PAIR_SAMPLE_SIZE (4 * MIB)
 #define ANYWHERE SIZE_MAX
 #define MARK(offset, bytes) offset, bytes, sizeof(bytes) - 1
 
-#define COPY_AGAIN "; copy the original again in binary mode (with adb, use pull or exec-out)"
-#define RECODED "a file mangled by conversion to Unicode text" COPY_AGAIN
+#define RECODED "a file mangled by conversion to Unicode text" TDAT_COPY_AGAIN
 #define TEXT "a trace as text; read it with a pager, or name the trace.dat that it came from"
 #define PERFETTO "a Perfetto trace; open it with Perfetto's UI or trace_processor"
 #define PERF "a perf.data file; read it with perf script or perf report"
@@ -88,44 +83,4 @@ struct tdat_error *tdat_foreign_error(struct tdat_span first_bytes)
 					      kinds[i].advice);
 	return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "this is not a trace.dat file%s",
 			      is_perfetto(first_bytes) ? " but " PERFETTO : "");
-}
-
-struct tdat_error *tdat_check_line_ends(struct tdat_span first_bytes)
-{
-	const char *data = first_bytes.data;
-	size_t count = 0;
-
-	for (size_t at = 1; at < first_bytes.size; at++) {
-		if (data[at] != '\n')
-			continue;
-		if (data[at - 1] != '\r')
-			return NULL;
-		count++;
-	}
-	if (count < TELLING_LINE_ENDS)
-		return NULL;
-	return tdat_error_new(
-		TDAT_ERR_NOT_A_TRACE,
-		"the file is mangled by line-end conversion (LF to CR LF)" COPY_AGAIN);
-}
-
-/* In compressed data CR LF is as common as LF CR: once in 64 KiB. */
-struct tdat_error *tdat_check_lost_returns(struct tdat_source *source)
-{
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer sample = { 0 };
-	size_t size = (size_t)MIN(source->size, PAIR_SAMPLE_SIZE), forward = 0, backward = 0;
-	struct tdat_error *err;
-
-	if ((err = tdat_source_load(source, 0, size, &sample)))
-		return err;
-	for (size_t at = 1; at < size; at++) {
-		forward += sample.data[at - 1] == '\r' && sample.data[at] == '\n';
-		backward += sample.data[at - 1] == '\n' && sample.data[at] == '\r';
-	}
-	/* CR CR LF leaves a pair behind. */
-	if (backward < TELLING_PAIRS * (forward + 1))
-		return NULL;
-	return tdat_error_new(
-		TDAT_ERR_DAMAGED,
-		"the file seems mangled by line-end conversion (CR LF to LF)" COPY_AGAIN);
 }

@@ -10,6 +10,7 @@
 #include "format/container.h"
 #include "format/foreign.h"
 #include "format/index.h"
+#include "format/line-ends.h"
 #include "format/model-build.h"
 #include "format/stream.h"
 
@@ -74,18 +75,6 @@ static struct tdat_error *trim_latency_text(struct tdat_model *model)
 	return NULL;
 }
 
-/* Name a likely cause along with the damage that @err or the model's warnings tell of. */
-static struct tdat_error *explain_damage(struct tdat_model *model, struct tdat_error *err)
-{
-	if (model->info.compression == TDAT_COMPRESSION_NONE)
-		return err;
-	if (err && (tdat_error_is_damage(err) || tdat_error_code(err) == TDAT_ERR_LIMIT))
-		return tdat_error_first(tdat_check_lost_returns(model->source), err);
-	if (err || !model->damaged)
-		return err;
-	return tdat_model_survive_unnamed(model, tdat_check_lost_returns(model->source));
-}
-
 static struct tdat_error *read_trace_dat(struct tdat_model *model)
 {
 	TDAT_AUTO(tdat_source_scanner_release)
@@ -96,7 +85,7 @@ static struct tdat_error *read_trace_dat(struct tdat_model *model)
 	if ((err = read_version(model, &file.scan)) || (err = read_machine(model, &file.scan)))
 		return err;
 	if (model->info.container == TDAT_CONTAINER_V7)
-		return explain_damage(model, tdat_read_v7(model, &file.scan));
+		return tdat_read_v7(model, &file.scan);
 	err = tdat_read_v6(model, &file.scan);
 	return err ? err : trim_latency_text(model);
 }
@@ -199,10 +188,15 @@ static struct tdat_error *read_container(struct tdat_model *model, bool follow)
 
 	if ((err = await_trace(model, follow, &start)))
 		return err;
-	if (has_file_magic(tdat_buffer_span(&start)))
-		return read_file_form(model);
-	model->info.container = TDAT_CONTAINER_STREAM;
-	return tdat_stream_read(model);
+	if (has_file_magic(tdat_buffer_span(&start))) {
+		err = read_file_form(model);
+	} else {
+		model->info.container = TDAT_CONTAINER_STREAM;
+		err = tdat_stream_read(model);
+	}
+	if (!err && !(err = tdat_model_settle(model)) && model->info.container == TDAT_CONTAINER_V7)
+		err = tdat_index_apply(model);
+	return tdat_blame_line_ends(model, err);
 }
 
 static struct tdat_error *fill(struct tdat_model *model, const struct tdat_open_opts *opts)
@@ -215,10 +209,8 @@ static struct tdat_error *fill(struct tdat_model *model, const struct tdat_open_
 	model->info.compression_version = strdup("");
 	if (!model->info.name || !model->info.compression_version)
 		return tdat_error_nomem();
-	if ((err = tdat_model_add_instance(model, "", "", TDAT_MIN_PAGE_SIZE, &top)) ||
-	    (err = read_container(model, opts->follow)) || (err = tdat_model_settle(model)))
-		return err;
-	return model->info.container == TDAT_CONTAINER_V7 ? tdat_index_apply(model) : NULL;
+	err = tdat_model_add_instance(model, "", "", TDAT_MIN_PAGE_SIZE, &top);
+	return err ? err : read_container(model, opts->follow);
 }
 
 struct tdat_error *tdat_model_open(struct tdat_source *source, const struct tdat_open_opts *opts,

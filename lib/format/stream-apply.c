@@ -201,6 +201,14 @@ static struct tdat_error *add_chunk(struct tdat_track *track, const struct tdat_
 	return tdat_track_add_chunk(track, &frame->data, chunk);
 }
 
+/* Nothing tells whose pages a lost frame held, so it leaves a gap in every track. */
+static bool ends_in_gap(const struct tdat_stream_state *state, const struct tdat_track *track)
+{
+	size_t count = track->chunks.count;
+
+	return state->last_gap > (count ? track->chunks.items[count - 1].extent.offset : 0);
+}
+
 static struct tdat_error *apply_pages(struct tdat_stream_state *state,
 				      const struct tdat_frame *frame, struct tdat_scanner *scan)
 {
@@ -209,14 +217,18 @@ static struct tdat_error *apply_pages(struct tdat_stream_state *state,
 	struct tdat_track *track;
 	struct tdat_chunk *chunk;
 	struct tdat_error *err;
+	bool follows_gap;
 
 	if ((err = tdat_scanner_finish(scan)) || !instance)
 		return err;
 	if (!frame->data.plain_size || frame->data.plain_size % instance->info.page_size)
 		return nonsense("it does not hold whole pages");
-	if ((err = tdat_instance_track(instance, cpu, &track)) ||
-	    (err = add_chunk(track, frame, &chunk)))
+	if ((err = tdat_instance_track(instance, cpu, &track)))
 		return err;
+	follows_gap = ends_in_gap(state, track);
+	if ((err = add_chunk(track, frame, &chunk)))
+		return err;
+	chunk->follows_gap = follows_gap;
 	tdat_summary_scan(scan, chunk);
 	return tdat_scanner_finish(scan);
 }
@@ -314,4 +326,27 @@ struct tdat_error *tdat_stream_settle(struct tdat_stream_state *state)
 	    !state->model->instances.items[state->new_text_instance].info.has_latency_text)
 		adopt_text(state);
 	return state->cmdlines_added ? tidy_cmdlines(state) : NULL;
+}
+
+struct tdat_error *tdat_stream_close_gaps(struct tdat_stream_state *state)
+{
+	struct tdat_model *model = state->model;
+	/* A CPU may have lost its only frame. Each mark costs a page, so their number is bounded.
+	 */
+	size_t cpus = MIN(model->info.cpu_count, TDAT_MAX_CPUS / model->instances.count);
+	struct tdat_track *added;
+	struct tdat_error *err;
+
+	if (!state->last_gap)
+		return NULL;
+	tdat_array_for_each(instance, &model->instances) {
+		for (unsigned int cpu = 0; cpu < cpus; cpu++)
+			if ((err = tdat_instance_track(instance, cpu, &added)))
+				return err;
+		tdat_array_for_each(track, &instance->tracks) {
+			track->listed = true;
+			track->cut = ends_in_gap(state, track);
+		}
+	}
+	return NULL;
 }

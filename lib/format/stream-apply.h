@@ -14,6 +14,7 @@ struct tdat_stream_state {
 	bool ended;
 	bool at_watermark;
 	struct tdat_stream_news news;
+	uint64_t last_gap; /* the offset of the last lost frame that may have held pages, or 0 */
 
 	/* The model's instances by the stream's numbers, which differ once a frame is lost. */
 	uint16_t instances[TDAT_MAX_INSTANCES];
@@ -34,5 +35,8 @@ struct tdat_error *tdat_stream_apply(struct tdat_stream_state *state,
 
 /* Finish what frames leave pending, before the model is used. */
 struct tdat_error *tdat_stream_settle(struct tdat_stream_state *state);
+
+/* After the last frame: mark the CPUs that have had no pages since .last_gap as cut. */
+struct tdat_error *tdat_stream_close_gaps(struct tdat_stream_state *state);
 
 #endif

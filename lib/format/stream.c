@@ -16,6 +16,9 @@ struct tdat_stream_reader {
 	struct tdat_buffer bytes;
 	uint64_t offset;
 	bool cut; /* and that has been said */
+	/* A watermark vouches for the frames before it, so none counts once a frame is missing. */
+	bool broken;
+	uint64_t sound_watermark;
 };
 
 void tdat_stream_reader_free(struct tdat_stream_reader *reader)
@@ -86,6 +89,7 @@ static struct tdat_error *skip_damage(struct tdat_stream_reader *reader)
 
 	if (err)
 		return err;
+	reader->state.last_gap = start;
 	return tdat_error_new(TDAT_ERR_DAMAGED,
 			      "the %" PRIu64 " bytes at %#" PRIx64 " are not a frame",
 			      reader->offset - start, start);
@@ -101,8 +105,11 @@ static struct tdat_error *apply_frame(struct tdat_stream_reader *reader,
 	    (err = tdat_source_load(reader->source, frame->offset + TDAT_FRAME_HEADER_SIZE,
 				    frame->fields_size, &reader->bytes)))
 		return err;
-	if (tdat_crc32(0, tdat_buffer_span(&reader->bytes)) != frame->fields_crc)
+	if (tdat_crc32(0, tdat_buffer_span(&reader->bytes)) != frame->fields_crc) {
+		if (frame->type == TDAT_FRAME_PAGES)
+			reader->state.last_gap = frame->offset;
 		return tdat_error_new(TDAT_ERR_DAMAGED, "the checksum does not match");
+	}
 	return tdat_stream_apply(&reader->state, frame, tdat_buffer_span(&reader->bytes));
 }
 
@@ -176,16 +183,22 @@ static struct tdat_error *read_frames(struct tdat_model *model, struct tdat_stre
 	state->at_watermark = false;
 	state->news = (struct tdat_stream_news){ 0 };
 	while (!err && !over && !(state->at_watermark && reader->source->growing)) {
-		err = tdat_model_survive_unnamed(model, read_frame(reader));
+		if ((err = read_frame(reader)))
+			reader->broken = true;
+		if (!reader->broken)
+			reader->sound_watermark = model->watermark;
+		err = tdat_model_survive_unnamed(model, err);
 		over = state->ended || reader->cut;
 	}
-	if (!err && over)
+	if (!err && over && !(err = tdat_stream_close_gaps(state)))
 		err = tdat_model_survive_unnamed(model, check_tail(reader));
 	if (!err)
 		err = tdat_stream_settle(state);
 	*news = state->news;
-	if (over)
+	if (over) {
+		model->watermark = reader->sound_watermark;
 		tdat_stream_reader_free(TDAT_TAKE(model->follower));
+	}
 	return err;
 }
 
@@ -207,4 +220,9 @@ struct tdat_error *tdat_stream_follow(struct tdat_model *model, struct tdat_stre
 	struct tdat_error *err = read_frames(model, news);
 
 	return err ? err : tdat_model_settle(model);
+}
+
+uint64_t tdat_stream_sound_watermark(const struct tdat_model *model)
+{
+	return model->follower ? model->follower->sound_watermark : model->watermark;
 }

@@ -22,6 +22,9 @@ struct tdat_stream_news {
 /* Wait for the frames up to the next watermark, or the end. No thread may be using the model. */
 struct tdat_error *tdat_stream_follow(struct tdat_model *model, struct tdat_stream_news *news);
 
+/* The last watermark before the first broken frame, in raw time; 0 for none. */
+uint64_t tdat_stream_sound_watermark(const struct tdat_model *model);
+
 void tdat_stream_reader_free(struct tdat_stream_reader *reader);
 
 #endif

@@ -52,6 +52,11 @@ without_end() {
 	head -c -$HEADER_SIZE "$STREAM"
 }
 
+# A notice takes the instance's column from the line after it.
+without_notices() { # report
+	sed -E '/EVENTS DROPPED/d; s/^(second:)? *//' "$1"
+}
+
 # The output must be whole, print what the input prints, and hold as many events as was said.
 expect_recovered() { # status input
 	expect_status "$1" tdat recover -i "$2" -o out.dat
@@ -59,9 +64,10 @@ expect_recovered() { # status input
 	tdat report out.dat >after 2>/dev/null
 	# Damage adds notices of lost events, which salvage.sh checks.
 	if (($1 == 3)); then
-		grep -av 'EVENTS DROPPED' before >events.before
 		grep -av 'EVENTS DROPPED' after >events.after
-		expect_same events.before events.after
+		without_notices before >wanted
+		without_notices after >got
+		expect_same wanted got
 	else
 		expect_same before after
 	fi
@@ -121,6 +127,42 @@ test_damage_inside_a_recording() {
 		expect_line stderr 'in.part is damaged'
 		expect_equal "$(grep -c complete stderr)" 0
 	done
+}
+
+marks_in() { # trace
+	tdat report "$1" 2>/dev/null | sed -nE 's/ *(.*) \[EVENTS DROPPED\]/\1/p' | sort | paste -sd,
+}
+
+# The header and the fields of the first and of the last frame of pages. CPU 1 has no events.
+test_frame_of_unknown_cpu_is_marked_on_all() {
+	local offset place
+
+	for offset in $(frames_of "$STREAM" | awk -v type=$PAGES '$2 == type { print $1 }' | sed -n '1p;$p'); do
+		for place in $((offset + 8)) $((offset + HEADER_SIZE)); do
+			install -m 644 "$STREAM" in.dat
+			printf junk | overwrite in.dat "$place"
+			expect_recovered 3 in.dat
+			expect_line stderr 'marked as lost: some$'
+			expect_equal "$(marks_in out.dat)" 'CPU:0,CPU:1,CPU:2,second: CPU:0,second: CPU:1,second: CPU:2'
+		done
+	done
+	expect_message 0 'lost .*; unless damage to a file took them, .*-b' tdat report out.dat
+}
+
+test_lost_watermark_is_not_marked() {
+	{ without_end && watermark 1000 | head -c -4 && printf junk; } >in.part
+	expect_recovered 3 in.part
+	expect_equal "$(marks_in out.dat)" ''
+}
+
+test_line_ends_of_a_small_stream() {
+	bytes 2 999 >fields
+	printf 'one\r\ntwo\nthree' >data
+	{ without_end && frame $OPTION && tail -c $HEADER_SIZE "$STREAM"; } >whole.dat
+	expect_recovered 0 whole.dat
+	sed 's/\r$//' whole.dat >in.dat
+	expect_status 3 tdat recover -i in.dat -o out.dat
+	expect_line stderr 'CR LF to LF'
 }
 
 test_damaged_and_cut_files_of_other_versions() {

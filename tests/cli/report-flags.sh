@@ -171,7 +171,7 @@ test_levels_of_messages() {
 }
 
 test_loss_is_never_quiet() {
-	expect_message 0 "5206 events were lost on CPUs 0-1; record's -b enlarges the buffer\$" \
+	expect_message 0 "5206 events were lost on CPUs 0-1; unless damage .*, record's -b enlarges the buffer\$" \
 		tdat report -q "$LOSSY"
 	expect_message 0 '2701 events were lost on CPU 1;' tdat report --cpu 1 "$LOSSY"
 	expect_message 0 "10412 events were lost on CPUs 0-1 in $LOSSY, CPUs 0-1 in $LOSSY;" \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Opening versions 6 and 7 as trace-cmd writes them. */
 #include <stdio.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include "codec/source.h"
 #include "read/reader.h"
@@ -161,11 +163,45 @@ START_TEST(bad_header_is_explained)
 }
 END_TEST
 
+static size_t wrap_in_gzip(struct tdat_buffer *plain, uint8_t *to, size_t room)
+{
+	enum {
+		GZIP_WINDOW = MAX_WBITS + 16,
+		MEMORY_LEVEL = 8
+	};
+	z_stream stream = { .next_in = plain->data, .avail_in = plain->size, .avail_out = room };
+
+	stream.next_out = to;
+	ck_assert(deflateInit2(&stream, 1, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, 0) == Z_OK);
+	ck_assert(deflate(&stream, Z_FINISH) == Z_STREAM_END && deflateEnd(&stream) == Z_OK);
+	return stream.total_out;
+}
+
+START_TEST(wrapped_trace_is_read_from_memory)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer file = load_fixture("sched.v6.dat");
+	static uint8_t packed[1 << 20];
+	size_t size = _i ? ZSTD_compress(packed, sizeof(packed), file.data, file.size, 1)
+			 : wrap_in_gzip(&file, packed, sizeof(packed));
+	struct tdat_reader *reader;
+	uint64_t events = 0;
+
+	ck_assert_uint_lt(size, file.size);
+	assert_ok(tdat_reader_open_memory(packed, size, NULL, &reader));
+	assert_ok(count_events(reader, &events));
+	ck_assert_uint_eq(events, 6527);
+	tdat_reader_close(reader);
+	assert_fails(tdat_reader_open_memory(packed, size - 2, NULL, &reader), TDAT_ERR_TRUNCATED,
+		     "wrapper is cut");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, fixtures_hold_their_known_counts);
 	tcase_add_loop_test(tests, machine_is_described, 0, 6);
 	tcase_add_loop_test(tests, no_cut_goes_unnoticed, 0, 2);
+	tcase_add_loop_test(tests, wrapped_trace_is_read_from_memory, 0, 2);
 	tcase_add_test(tests, options_that_loop_are_refused);
 	tcase_add_loop_test(tests, bad_header_is_explained, 0, 6);
 }

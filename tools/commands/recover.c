@@ -34,23 +34,6 @@ static void note_warning(void *context, const struct tdat_error *warning)
 	cli_show_warning(NULL, warning);
 }
 
-static struct tdat_error *open_input(struct input *input, struct findings *findings)
-{
-	struct tdat_open_opts opts = {
-		.size = sizeof(opts),
-		.on_warning = note_warning,
-		.context = findings,
-		.salvage = true,
-	};
-
-	if (strcmp(input->path, "-") != 0)
-		return tdat_reader_open(input->path, &opts, &input->reader);
-	if (isatty(STDIN_FILENO))
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "give the trace in a file or a pipe");
-	opts.name = "standard input";
-	return tdat_reader_open_fd(STDIN_FILENO, &opts, &input->reader);
-}
-
 /* Users delete the input afterwards, so the output must be a file that we can sync and read. */
 static struct tdat_error *check_output(const struct conversion *conversion)
 {
@@ -182,9 +165,11 @@ static enum status run_recover(int argc, char **argv)
 	conversion.opts.sync = true;
 	if (names_cpu_files(&conversion))
 		return restore(&conversion);
+	conversion.input.on_warning = note_warning;
+	conversion.input.context = &findings;
 	if ((status = input_choose(&conversion.input, &recover_command, conversion.operands)) ||
 	    (status = cli_finish(check_output(&conversion))) ||
-	    (status = cli_finish(open_input(&conversion.input, &findings))))
+	    (status = input_open(&conversion.input)))
 		return status;
 	status = recover(&conversion, &findings);
 	tdat_reader_close(conversion.input.reader);
