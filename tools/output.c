@@ -104,6 +104,18 @@ struct tdat_error *output_write(void *context, const void *data, size_t size)
 	return terminal.escaping ? write_escaped(data, size) : write_all(data, size);
 }
 
+void output_name(struct tdat_span name)
+{
+	const char *text = name.data;
+
+	for (size_t i = 0; i < name.size; i++) {
+		if (text[i] == '\n' && terminal.escaping)
+			fputs("\\x0a", stdout);
+		else
+			putchar(text[i]);
+	}
+}
+
 static ssize_t write_for_stdio(void *cookie, const char *data, size_t size)
 {
 	struct tdat_error *err = write_escaped((const unsigned char *)data, size);

@@ -11,6 +11,9 @@
 /* If standard output is a terminal, escape control characters from now on, in stdio's text too. */
 struct tdat_error *output_protect_terminal(void);
 
+/* Print a name from a trace through stdio. On a terminal, its newlines are escaped too. */
+void output_name(struct tdat_span name);
+
 /* A tdat_write_fn that writes at once, after whatever stdio holds. It needs no context. */
 struct tdat_error *output_write(void *context, const void *data, size_t size);
 

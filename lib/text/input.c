@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "read/reader.h"
 #include "text/callers.h"
+#include "text/escape.h"
 #include "text/fallback.h"
 
 struct tdat_error *tdat_input_init(struct tdat_input *input, struct tdat_reader *reader,
@@ -62,12 +63,18 @@ void tdat_input_release(struct tdat_input *input)
 	tdat_tasks_free(input->tasks);
 }
 
+static bool escapes_names(const struct tdat_input *input)
+{
+	return input->settings->switches & TDAT_ESCAPE_NAMES;
+}
+
 size_t tdat_input_longest_name(const struct tdat_input *input)
 {
 	size_t longest = 0;
 
 	for (unsigned int i = 0; i < input->instance_count; i++) {
-		size_t length = strlen(tdat_reader_instance(input->reader, i)->name);
+		const char *name = tdat_reader_instance(input->reader, i)->name;
+		size_t length = escapes_names(input) ? tdat_escaped_length(name) : strlen(name);
 
 		longest = MAX(longest, length);
 	}
@@ -80,10 +87,16 @@ struct tdat_error *tdat_input_set_names(struct tdat_input *input, const char *to
 	input->names.size = 0;
 	for (unsigned int i = 0; i < input->instance_count; i++) {
 		const char *name = tdat_reader_instance(input->reader, i)->name;
+		bool escaped = *name && escapes_names(input);
+		size_t start = input->names.size, growth;
 
 		if (!*name)
 			name = top_name;
-		tdat_buffer_printf(&input->names, "%*s%c ", (int)width, name, *name ? ':' : ' ');
+		growth = escaped ? tdat_escaped_length(name) - strlen(name) : 0;
+		tdat_buffer_printf(&input->names, "%*s%c ", (int)(width - growth), name,
+				   *name ? ':' : ' ');
+		if (escaped)
+			tdat_escape_newlines(&input->names, start);
 	}
 	input->name_size = width + strlen(": ");
 	tdat_buffer_reserve(&input->names, TDAT_EMIT_SLACK);

@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 
+#include "text/escape.h"
 #include "text/triples.h"
 
 #define COMM_WIDTH 16
@@ -39,8 +40,9 @@ struct task_slot {
 struct tdat_printer {
 	const struct tdat_input *input;
 	struct tdat_report_opts opts; /* a copy, to be near at hand */
-	uint64_t observed;	      /* task names are settled for the events before this one */
-	uint64_t last_time;	      /* of the line before, whichever printer made it */
+	bool escapes_names;
+	uint64_t observed;  /* task names are settled for the events before this one */
+	uint64_t last_time; /* of the line before, whichever printer made it */
 
 	/* The time column up to the point, for @second_span nanoseconds from @second_start on. */
 	uint64_t second_start, second_span;
@@ -59,6 +61,7 @@ struct tdat_printer *tdat_printer_new(const struct tdat_input *input)
 	if (printer) {
 		printer->input = input;
 		printer->opts = input->settings->opts;
+		printer->escapes_names = input->settings->switches & TDAT_ESCAPE_NAMES;
 	}
 	return printer;
 }
@@ -104,6 +107,8 @@ static void put_task(struct tdat_printer *printer, struct task_slot *slot, int32
 	size_t start = out->size, pid_start;
 
 	tdat_put_string(out, comm, is_short ? SHORT_COMM_WIDTH : strlen(comm));
+	if (printer->escapes_names)
+		tdat_escape_newlines(out, start);
 	tdat_output_align(out, start, is_short ? SHORT_COMM_WIDTH : COMM_WIDTH);
 	tdat_put_char(out, '-');
 	pid_start = out->size;
@@ -289,6 +294,7 @@ static inline void put_event(struct tdat_printer *printer, const struct tdat_lin
 	const struct tdat_renderer *renderer = printer->input->by_id[line->event->id];
 	const struct tdat_field *function = &renderer->function;
 	struct tdat_buffer *out = line->out;
+	size_t start = out->size;
 
 	if (unlikely(!renderer->type)) {
 		put_unknown(printer, line);
@@ -303,6 +309,8 @@ static inline void put_event(struct tdat_printer *printer, const struct tdat_lin
 		renderer->print(renderer, line);
 	else
 		put_damaged(line->event, out);
+	if (unlikely(printer->escapes_names))
+		tdat_escape_task_names(renderer->type, out, start);
 	/* Reading back a byte that was just stored stalls the processor. */
 	if (renderer->leaves_line_open || (!out->failed && out->data[out->size - 1] != '\n'))
 		tdat_put_char(out, '\n');

@@ -3,6 +3,10 @@
 # Files and lists as people keep them, and what a trace's text may do to a terminal.
 # shellcheck source=support/harness.sh
 . "${0%/*}/support/harness.sh"
+# shellcheck source=support/oracle.sh
+. "${0%/*}/support/oracle.sh"
+# shellcheck source=support/craft.sh
+. "${0%/*}/support/craft.sh"
 
 V6=$DATA/sched.v6.dat
 V7=$DATA/date.v7-zstd.dat
@@ -11,6 +15,13 @@ read_with_all() { # file
 	tdat report -i "$1"
 	tdat dump --options -i "$1"
 	tdat convert -i "$1" -o - | cksum
+	# The same name for all, since these print it.
+	cp "$1" same.dat
+	tdat info same.dat | grep -v ^File:
+	tdat verify same.dat || echo "status $?"
+	tdat dump --all same.dat
+	tdat recover -i same.dat -o recovered.dat 2>&1
+	cksum recovered.dat
 }
 
 expect_like_plain() { # file
@@ -77,6 +88,13 @@ test_cut_or_damaged_wrapper() {
 		printf zz >>cut.dat
 		expect_message 3 "$pack wrapper is damaged" tdat report cut.dat
 		expect_same stdout wanted
+		for command in info verify dump 'recover -o out.dat'; do
+			# shellcheck disable=SC2086 # the command has flags
+			expect_status 3 tdat $command cut.dat
+			expect_line <(cat stdout stderr) "$pack wrapper is damaged"
+		done
+		expect_quiet_success tdat report out.dat
+		expect_same stdout wanted
 	done
 }
 
@@ -106,7 +124,7 @@ test_other_kinds_of_file() {
 	expect_advice file 'xz -d'
 	iconv -f latin1 -t utf-16 "$V7" >file
 	expect_advice file Unicode
-	for trace in "$V6" "$V7"; do
+	for trace in "$V6" "$V7" "$DATA/formats/stream-1.dat"; do
 		sed 's/$/\r/' "$trace" >file
 		expect_advice file line-end
 	done
@@ -119,6 +137,24 @@ test_lost_carriage_returns() {
 	sed 's/\r$//' whole.dat >mangled.dat
 	tdat report mangled.dat >stdout 2>stderr && fail "no damage was seen"
 	expect_line stderr 'CR LF to LF'
+}
+
+# A marker with CR LF in it is the only pair of a small file, in each plain form.
+test_one_lost_carriage_return() {
+	local form
+
+	tdat convert -i "$V6" -o plain.dat --file-version 6
+	sed 's/\r\+$/./' plain.dat | sed '0,/hackbench\x00/s//hackben\r\n\x00/' >6.dat
+	tdat convert -i 6.dat -o 7.dat --compression none
+	for form in 6 7; do
+		expect_quiet_success tdat report $form.dat
+		sed 's/\r$//' $form.dat >mangled.dat
+		expect_status 3 tdat report mangled.dat
+		expect_line stderr 'CR LF to LF'
+		head -c -1 $form.dat >cut.dat
+		tdat report cut.dat >stdout 2>stderr || true
+		expect_equal "$(grep -c line-end stderr)" 0
+	done
 }
 
 test_standard_input_and_read_only_folder() {
@@ -143,6 +179,44 @@ test_terminal_gets_no_controls() {
 	done
 	tdat dump --cmd-lines -i odd.dat >piped
 	expect_line piped $'\e\[J\xc2\x9b\x9b'
+}
+
+on_terminal() { # argument...
+	script -qec "tdat $*" /dev/null | tr -d '\r'
+}
+
+test_terminal_gets_no_newline_in_a_task_name() {
+	local flags
+
+	# The saved names are lines, so they lose their pids, and events must tell the names.
+	sed -E 's/^[0-9]([0-9]* hackbench)$/x\1/' "$V6" >base.dat
+	sed 's/hackbench\x00\x00\x00/hack\nench\x00\x00\x00/g' base.dat >odd.dat
+	for flags in -t -N -R; do
+		on_terminal report $flags odd.dat >shown
+		tdat report $flags odd.dat >piped
+		expect_line piped '^ench'
+		expect_line shown 'hack\\x0aench'
+		expect_equal "$(wc -l <shown)" "$(tdat report $flags "$V6" | wc -l)"
+	done
+	on_terminal report odd.dat >shown
+	expect_line shown '^ {4}hack\\x0aench-[0-9]'
+}
+
+test_terminal_gets_no_newline_in_an_instance_name() {
+	local offset
+
+	read -r offset _ < <(tdat dump --flyrecord "$V6" | awk '/offset, size of cpu/')
+	dd if="$V6" of=page iflag=skip_bytes skip="$offset" bs=4096 count=1 status=none
+	tdat convert -i "$V6" -o odd.dat --compression none
+	drop_index odd.dat
+	append_instance odd.dat $'a\nb' 4096 page
+	on_terminal report odd.dat >shown
+	expect_line shown '^a\\x0ab: '
+	expect_line shown '^ {8}.{16}-[0-9]'
+	on_terminal dump --summary --options odd.dat >shown
+	expect_equal "$(grep -cF '"a\x0ab"' shown)" 2
+	tdat report odd.dat >piped
+	expect_line piped '^b: '
 }
 
 test_lists() {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* -R wins over -N, in either order. */
 static struct tdat_error *use_formats(void *target, const char *value)
@@ -150,6 +151,10 @@ static enum status run_report(int argc, char **argv)
 	enum status status;
 	char **operands;
 
+	/* Only the library knows which newlines end lines. The user's -O comes later, and wins. */
+	if (isatty(STDOUT_FILENO) &&
+	    (status = cli_finish(flag_add_string(&args.plugin_options, "names:escape"))))
+		return status;
 	if (!(status = flags_parse(&report_command, argc, argv, &args, &operands))) {
 		/* A listing needs the whole of a recording on a pipe; events need not wait for it.
 		 */

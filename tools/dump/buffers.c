@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "dump/bytes.h"
+#include "output.h"
 
 /* A version 6 instance starts with a tag, an offset and a size for each CPU, and the clock line. */
 #define V6_TAG_SIZE 10
@@ -40,6 +41,13 @@ static uint64_t walk_cpus(struct bytes *payload, uint32_t cpus, bool print)
 	return total;
 }
 
+static void start_summary(const struct buffer *buffer)
+{
+	fputs("\t[buffer \"", stdout);
+	output_name(buffer->name);
+	printf("\", \"%.*s\" clock, ", SPAN_ARGS(buffer->clock));
+}
+
 static void print_pages(const struct dump *dump, struct buffer *buffer, struct bytes *payload,
 			bool detailed)
 {
@@ -51,11 +59,11 @@ static void print_pages(const struct dump *dump, struct buffer *buffer, struct b
 		printf("%" PRIu32 " [Page size, bytes]\n%" PRIu32 " [CPUs]:\n", buffer->page_size,
 		       buffer->cpus);
 	total = walk_cpus(payload, buffer->cpus, detailed);
-	if (dump->show.summary)
-		printf("\t[buffer \"%.*s\", \"%.*s\" clock, %" PRIu32 " page size, %" PRIu32
-		       " cpus, %" PRIu64 " bytes flyrecord data]\n",
-		       SPAN_ARGS(buffer->name), SPAN_ARGS(buffer->clock), buffer->page_size,
-		       buffer->cpus, total);
+	if (!dump->show.summary)
+		return;
+	start_summary(buffer);
+	printf("%" PRIu32 " page size, %" PRIu32 " cpus, %" PRIu64 " bytes flyrecord data]\n",
+	       buffer->page_size, buffer->cpus, total);
 }
 
 struct tdat_error *dump_buffer_option(struct dump *dump, const struct tdat_option *option)
@@ -70,19 +78,23 @@ struct tdat_error *dump_buffer_option(struct dump *dump, const struct tdat_optio
 	buffer.clock = take_string(&payload);
 	if (is_v7 && dump->show.flyrecord && (err = dump_section_heading(dump, buffer.offset)))
 		return err;
-	if (detailed)
-		printf("\t\t[Option BUFFER, %zu bytes]\n%" PRIu64 " [offset]\n\"%.*s\" [name]\n",
-		       option->payload.size, buffer.offset, SPAN_ARGS(buffer.name));
+	if (detailed) {
+		printf("\t\t[Option BUFFER, %zu bytes]\n%" PRIu64 " [offset]\n\"",
+		       option->payload.size, buffer.offset);
+		output_name(buffer.name);
+		puts("\" [name]");
+	}
 	if (!is_v7)
 		return NULL;
 
 	if (detailed)
 		printf("\"%.*s\" [clock]\n", SPAN_ARGS(buffer.clock));
-	if (option->id == TDAT_ID_BUFFER)
+	if (option->id == TDAT_ID_BUFFER) {
 		print_pages(dump, &buffer, &payload, detailed);
-	else if (dump->show.summary)
-		printf("\t[buffer \"%.*s\", \"%.*s\" clock, latency data]\n",
-		       SPAN_ARGS(buffer.name), SPAN_ARGS(buffer.clock));
+	} else if (dump->show.summary) {
+		start_summary(&buffer);
+		puts("latency data]");
+	}
 	check_overrun(dump, &payload, "option", "BUFFER");
 	return NULL;
 }
