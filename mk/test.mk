@@ -52,5 +52,15 @@ bench-scale: $(O)/tdat $(BENCH_TOOLS)
 	$(Q)$(WITH_BUILD) tests/bench/scale tests/data/1100-cpus.v7-zstd.dat 10
 	$(Q)$(WITH_BUILD) tests/bench/scale tests/data/graph.v7-zstd.dat 9600
 
-FAILING_CALLS = asprintf $(shell sed -n 's/^WRAP.\(\w*\),.*/\1/p' tests/unit/failures.c)
-$(O)/tests/unit/failures: TEST_LIBS += $(FAILING_CALLS:%=-Wl,--wrap=%)
+FAILING_CALLS = asprintf $(shell sed -n 's/^WRAP.\(\w*\),.*/\1/p' tests/failing/calls.c)
+WRAP_CALLS = $(FAILING_CALLS:%=-Wl,--wrap=%)
+FAILING_OBJECTS := $(call objects,tests/failing/*.c)
+
+$(O)/tests/unit/failures: $(O)/tests/failing/calls.o
+$(O)/tests/unit/failures: TEST_LIBS += $(WRAP_CALLS)
+
+check check-cli check-host: $(O)/tests/failing/tdat
+$(O)/tests/failing/tdat: $(FAILING_OBJECTS) $(TOOL_OBJECTS) $(O)/libtracedat.a
+	$(call say,LINK,$@)$(LINK) $(WRAP_CALLS) $(TOOL_LIBS) $(LIB_LIBS)
+
+-include $(FAILING_OBJECTS:.o=.d)

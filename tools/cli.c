@@ -10,13 +10,17 @@
 
 static TDAT_PRINTF(2, 0) void show(const char *prefix, const char *format, va_list args)
 {
-	char *text;
+	char spare[BUFSIZ], *text;
+	va_list again;
 
 	progress_clear();
+	/* Without memory, the start of a message is better than none. */
+	va_copy(again, args);
 	if (vasprintf(&text, format, args) < 0) {
-		fputs("tdat: out of memory\n", stderr);
-		return;
+		vsnprintf(spare, sizeof(spare), format, again);
+		text = spare;
 	}
+	va_end(again);
 	/* Messages quote traces and file names, which must not drive the terminal. */
 	for (char *c = text; *c; c++) {
 		/* The C1 controls, in UTF-8. */
@@ -26,7 +30,8 @@ static TDAT_PRINTF(2, 0) void show(const char *prefix, const char *format, va_li
 			*c = '?';
 	}
 	fprintf(stderr, "tdat: %s%s\n", prefix, text);
-	free(text);
+	if (text != spare)
+		free(text);
 }
 
 void cli_message(const char *format, ...)

@@ -94,8 +94,11 @@ static enum status set_flag(const struct command *command, int code, void *args)
 {
 	const struct flag *flag = find_flag(command->flags, code);
 	struct tdat_error *err = flag->set((char *)args + flag->offset, optarg);
-	enum status status = err ? refuse(command, code, tdat_error_message(err)) : STATUS_OK;
+	enum status status;
 
+	if (!err || tdat_error_code(err) == TDAT_ERR_NOMEM)
+		return cli_finish(err);
+	status = refuse(command, code, tdat_error_message(err));
 	tdat_error_free(err);
 	return status;
 }

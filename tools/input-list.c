@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "input-list.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "util.h"
 
 struct tdat_error *flag_add_input(void *target, const char *value)
 {
@@ -18,7 +19,7 @@ struct tdat_error *flag_add_input(void *target, const char *value)
 	}
 	items = reallocarray(list->items, list->count + 1, sizeof(*items));
 	if (!items)
-		return tdat_error_system(ENOMEM, "%s", value);
+		return out_of_memory();
 	list->items = items;
 	items[list->count++] = (struct listed_input){
 		.input.path = value,

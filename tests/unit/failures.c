@@ -1,74 +1,21 @@
 // SPDX-License-Identifier: MIT
 /*
- * Fail the Nth allocation, read or write of a convert and of a report, for every N. The linker's
- * --wrap brings the library's calls here. Under ASan, a leak fails the test when it exits.
+ * Fail the Nth allocation, read or write of a convert and of a report, for every N.
+ * Under ASan, a leak fails the test when it exits.
  */
 #include <dirent.h>
-#include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "../failing/calls.h"
 #include "base/util.h"
 #include "support/unit.h"
 
 #define TRACE "tests/data/markers-kprobes.v7-zstd.dat"
 #define OLD_CONTENT "what the output held before"
-
-/* Calls to go until the one that fails; 0 if none will. */
-static unsigned int countdown;
-
-static bool fails_now(int errnum)
-{
-	if (!countdown || --countdown)
-		return false;
-	errno = errnum;
-	return true;
-}
-
-/* mk/test.mk finds the names to wrap in the lines that start with WRAP. */
-#define WRAP(name, type, failure, errnum, parameters, arguments)              \
-	type real_##name parameters __asm__("__real_" #name);                 \
-	type wrap_##name parameters __asm__("__wrap_" #name);                 \
-	type wrap_##name parameters                                           \
-	{                                                                     \
-		return fails_now(errnum) ? (failure) : real_##name arguments; \
-	}
-
-/* clang-format off */
-WRAP(malloc, void *, NULL, ENOMEM, (size_t size), (size))
-WRAP(calloc, void *, NULL, ENOMEM, (size_t count, size_t size), (count, size))
-WRAP(realloc, void *, NULL, ENOMEM, (void *old, size_t size), (old, size))
-WRAP(reallocarray, void *, NULL, ENOMEM, (void *old, size_t n, size_t size), (old, n, size))
-WRAP(aligned_alloc, void *, NULL, ENOMEM, (size_t align, size_t size), (align, size))
-WRAP(strdup, char *, NULL, ENOMEM, (const char *text), (text))
-WRAP(strndup, char *, NULL, ENOMEM, (const char *text, size_t size), (text, size))
-WRAP(vasprintf, int, -1, ENOMEM, (char **out, const char *text, va_list list), (out, text, list))
-WRAP(tsearch, void *, NULL, ENOMEM, (void *key, void **root, __compar_fn_t by), (key, root, by))
-WRAP(ZSTD_createCCtx, void *, NULL, ENOMEM, (void), ())
-WRAP(ZSTD_createDCtx, void *, NULL, ENOMEM, (void), ())
-WRAP(read, ssize_t, -1, EIO, (int fd, void *data, size_t size), (fd, data, size))
-WRAP(pread64, ssize_t, -1, EIO, (int fd, void *data, size_t n, off_t at), (fd, data, n, at))
-WRAP(write, ssize_t, -1, ENOSPC, (int fd, void *data, size_t size), (fd, data, size))
-WRAP(pwrite64, ssize_t, -1, ENOSPC, (int fd, void *data, size_t n, off_t at), (fd, data, n, at))
-WRAP(rename, int, -1, EIO, (const char *from, const char *to), (from, to))
-/* clang-format on */
-
-int wrap_asprintf(char **out, const char *format, ...) __asm__("__wrap_asprintf");
-
-int wrap_asprintf(char **out, const char *format, ...)
-{
-	va_list list;
-	int length;
-
-	va_start(list, format);
-	length = wrap_vasprintf(out, format, list);
-	va_end(list);
-	return length;
-}
 
 static const struct form {
 	enum tdat_container container;
@@ -176,15 +123,6 @@ static struct tdat_error *report(const char *input, struct result *text)
 	return err;
 }
 
-/* Ends the injection, and returns whether the failing call was reached. */
-static bool disarm(void)
-{
-	bool reached = !countdown;
-
-	countdown = 0;
-	return reached;
-}
-
 /* A failure of the machine must not be blamed on the trace. */
 static void check_error(struct tdat_error *err, unsigned int call)
 {
@@ -214,9 +152,9 @@ START_TEST(convert_is_right_or_changes_nothing)
 		struct tdat_error *err;
 
 		put_output(&old);
-		countdown = call;
+		fail_call(call);
 		err = convert(TRACE, &forms[_i]);
-		reached = disarm();
+		reached = stop_failing();
 		if (err) {
 			check_error(err, call);
 			wanted = &old;
@@ -242,9 +180,9 @@ static void check_report(const char *input)
 	for (unsigned int call = 1; reached; call++) {
 		struct tdat_error *err;
 
-		countdown = call;
+		fail_call(call);
 		err = report(input, &got);
-		reached = disarm();
+		reached = stop_failing();
 		ck_assert_msg(starts_with(&right, &got) && (err || got.size == right.size),
 			      "call %u: wrong text", call);
 		if (err) {
