@@ -23,24 +23,50 @@ uint32_t tdat_chunk_size(size_t track_count, uint32_t page_size)
 	return MAX((uint32_t)size / page_size, 1) * page_size;
 }
 
+/*
+ * A crash can leave a file its length but not its last blocks, which then read as zeros. Take
+ * such pages off the *@size bytes at @start: even a page without events has a time.
+ */
+static struct tdat_error *trim_blank_pages(const struct tdat_model *model, uint64_t start,
+					   uint32_t page_size, uint64_t *size)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer page = { 0 };
+	struct tdat_error *err;
+
+	for (; *size; *size -= page_size) {
+		if ((err = tdat_source_load(model->source, start + *size - page_size, page_size,
+					    &page)))
+			return err;
+		if (page.data[0] || memcmp(page.data, page.data + 1, page_size - 1) != 0)
+			break;
+	}
+	return NULL;
+}
+
 /* @unit is what a chunk must be a multiple of: a page, or a byte of text. */
 static struct tdat_error *divide_plain(const struct tdat_model *model, struct tdat_track *track,
 				       uint32_t unit)
 {
 	uint64_t start = track->info.offset, file_size = model->source->size;
 	uint64_t present = start < file_size ? MIN(track->info.size, file_size - start) : 0;
-	uint64_t whole = present - present % unit;
+	uint64_t whole = present - present % unit, filled = whole;
 	uint32_t step = tdat_chunk_size(model->tracks_with_data, unit);
 	struct tdat_chunk *chunk;
 	struct tdat_error *err;
 
-	for (uint64_t at = 0; at < whole; at += step) {
+	if (unit > 1 && (err = trim_blank_pages(model, start, unit, &filled)))
+		return err;
+	for (uint64_t at = 0; at < filled; at += step) {
 		struct tdat_extent extent = { .offset = start + at };
 
-		extent.stored_size = extent.plain_size = (uint32_t)MIN(step, whole - at);
+		extent.stored_size = extent.plain_size = (uint32_t)MIN(step, filled - at);
 		if ((err = tdat_track_add_chunk(track, &extent, &chunk)))
 			return err;
 	}
+	if (filled < whole)
+		return tdat_error_new(TDAT_ERR_DAMAGED,
+				      "the pages from %#" PRIx64 " on are all zeros",
+				      start + filled);
 	if (present < track->info.size)
 		return tdat_error_new(TDAT_ERR_TRUNCATED,
 				      "the file ends at %#" PRIx64 ", without %" PRIu64

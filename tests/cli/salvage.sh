@@ -71,6 +71,19 @@ test_cut_plain_file_without_options() {
 	expect_recovery cut.dat
 }
 
+test_zeros_in_place_of_the_last_pages() {
+	local trace
+
+	tdat convert --compression none -i "$DATA/sched.v6.dat" -o ours.dat
+	for trace in "$DATA/sched.v6.dat" ours.dat; do
+		head -c $(($(size_of "$trace") / 4096 * 4096 - 8192)) "$trace" >bad.dat
+		truncate -r "$trace" bad.dat
+		expect_part_of "$trace" bad.dat
+		expect_line warnings "CPU 1: .* are all zeros; events are missing after $TIME"
+		expect_recovery bad.dat
+	done
+}
+
 test_lost_link_to_the_options() {
 	local trace=$DATA/instances.v7-zstd.dat
 
