@@ -10,6 +10,8 @@
  *   zero means the default, and so does a NULL pointer to the struct.
  * - A struct that the library hands out by pointer belongs to the library and may gain members
  *   at its end.
+ * - Strings and bytes that are passed in stay the caller's, and are not used after the call unless
+ *   it says so.
  * - A function that closes or frees accepts NULL.
  * - The library never prints and never exits.
  */
@@ -18,16 +20,20 @@
 
 #include "tracedat/base.h"
 #include "tracedat/checker.h"
+#include "tracedat/compose.h"
 #include "tracedat/cursor.h"
 #include "tracedat/event.h"
 #include "tracedat/formats.h"
-#include "tracedat/listing.h"
+#include "tracedat/position.h"
 #include "tracedat/reader.h"
 #include "tracedat/select.h"
 #include "tracedat/stats.h"
+#include "tracedat/symbol.h"
+#include "tracedat/task.h"
+#include "tracedat/tep.h"
 #include "tracedat/text.h"
+#include "tracedat/type.h"
 #include "tracedat/verify.h"
-#include "tracedat/watermark.h"
 #include "tracedat/writer.h"
 
 #endif

@@ -8,7 +8,9 @@ TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
 UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
 UNIT_TESTS := $(basename $(call objects,tests/unit/*.c))
 BENCH_TOOLS := $(basename $(call objects,tests/bench/*.c))
-OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) $(UNIT_TESTS:=.o) $(BENCH_TOOLS:=.o)
+EXAMPLES := $(basename $(call objects,Documentation/examples/*.c))
+OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) \
+	$(addsuffix .o,$(UNIT_TESTS) $(BENCH_TOOLS) $(EXAMPLES))
 
 SONAME := libtracedat.so.$(firstword $(subst ., ,$(VERSION)))
 LINK = $(CC) $(TDAT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
@@ -45,7 +47,7 @@ $(O)/tdat: $(TOOL_OBJECTS) $(O)/libtracedat.a
 $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(O)/libtracedat.a
 	$(call say,LINK,$@)$(LINK) $(TEST_LIBS) $(LIB_LIBS)
 
-$(BENCH_TOOLS): %: %.o $(O)/libtracedat.a
+$(BENCH_TOOLS) $(EXAMPLES): %: %.o $(O)/libtracedat.a
 	$(call say,LINK,$@)$(LINK) $(LIB_LIBS)
 
 -include $(OBJECTS:.o=.d)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Errors, and the small types that the rest of the API shares. */
+/*
+ * Errors, and the small types that the rest of the API shares.
+ *
+ * An error belongs to whoever it was returned to. It never changes, so any thread may read it.
+ */
 #ifndef TRACEDAT_BASE_H
 #define TRACEDAT_BASE_H
 
@@ -14,7 +18,7 @@
 #endif
 #define TDAT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.0.0". It lives as long as the program. */
 TDAT_API const char *tdat_version(void);
 
 /** Bytes that belong to someone else. */
@@ -39,6 +43,7 @@ enum tdat_error_code {
 /** A code and a one-line message that says what went wrong, in which file and where. */
 struct tdat_error;
 
+/** What kind of error @err is. Later releases may add kinds. */
 TDAT_API enum tdat_error_code tdat_error_code(const struct tdat_error *err);
 
 /** The message has no final newline, and lives as long as @err. */
@@ -47,6 +52,7 @@ TDAT_API const char *tdat_error_message(const struct tdat_error *err);
 /** The errno behind TDAT_ERR_SYSTEM, otherwise 0. */
 TDAT_API int tdat_error_errno(const struct tdat_error *err);
 
+/** Free an error and its message. */
 TDAT_API void tdat_error_free(struct tdat_error *err);
 
 /** Make an error, for a callback to return. Without memory the result is TDAT_ERR_NOMEM. */

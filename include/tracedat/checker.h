@@ -27,6 +27,7 @@ struct tdat_checker_totals {
 
 struct tdat_checker;
 
+/** Make a checker for one stream. */
 TDAT_API struct tdat_error *tdat_checker_create(const struct tdat_checker_opts *opts,
 						struct tdat_checker **checker);
 
@@ -36,6 +37,7 @@ TDAT_API struct tdat_error *tdat_checker_feed(struct tdat_checker *checker, stru
 /** The totals live as long as @checker, and follow it. */
 TDAT_API const struct tdat_checker_totals *tdat_checker_totals(const struct tdat_checker *checker);
 
+/** Free the checker and its totals. */
 TDAT_API void tdat_checker_close(struct tdat_checker *checker);
 
 #endif

@@ -32,9 +32,13 @@ TDAT_API struct tdat_error *tdat_cursor_open(struct tdat_reader *reader,
 					     const struct tdat_cursor_opts *opts,
 					     struct tdat_cursor **cursor);
 
+/** Stop the cursor's threads, and free it with its events. */
 TDAT_API void tdat_cursor_close(struct tdat_cursor *cursor);
 
-/** Merge in one more trace, before the first step. Inputs are numbered in order, from 0. */
+/**
+ * Merge in one more trace, before the first step. @reader must outlive the cursor. Inputs are
+ * numbered in order, from 0.
+ */
 TDAT_API struct tdat_error *tdat_cursor_add_input(struct tdat_cursor *cursor,
 						  struct tdat_reader *reader);
 
@@ -48,6 +52,27 @@ TDAT_API struct tdat_error *tdat_cursor_adjust_times(struct tdat_cursor *cursor,
 /** Step to the next event; *event is NULL at the end. It lives until the cursor moves again. */
 TDAT_API struct tdat_error *tdat_cursor_next(struct tdat_cursor *cursor,
 					     const struct tdat_event **event);
+
+/**
+ * Move, forwards or backwards, so that each CPU goes on with its first selected event at or after
+ * @time. Losses are counted anew from there. A live stream gives TDAT_ERR_UNSUPPORTED.
+ */
+TDAT_API struct tdat_error *tdat_cursor_seek(struct tdat_cursor *cursor, uint64_t time);
+
+/** The corrected times of a CPU's first and last events. It never grows. */
+struct tdat_cpu_span {
+	bool has_events;
+	uint64_t first;
+	uint64_t last;
+};
+
+/**
+ * When one CPU of an input has events, selected or not, by the cursor's corrections but for
+ * .align_times. This reads a chunk at either end of the CPU's data, and does not move the cursor.
+ */
+TDAT_API struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int input,
+						 unsigned int instance, unsigned int cpu,
+						 struct tdat_cpu_span *span);
 
 /** Events that the kernel lost on one CPU. */
 struct tdat_cpu_loss {
@@ -88,7 +113,10 @@ struct tdat_batch_ops {
 	struct tdat_error *(*finish)(void *context, const struct tdat_batch *batch);
 };
 
+/** How many threads may be in .process at once. */
 TDAT_API unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor);
+
+/** How many batches may be unfinished at once. */
 TDAT_API unsigned int tdat_cursor_slots(const struct tdat_cursor *cursor);
 
 /** Pass all remaining events through @ops. No callback is running when this returns. */

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* How well the print formats of a trace are understood. */
+/*
+ * How well the print formats of a trace are understood.
+ *
+ * Any thread may ask.
+ */
 #ifndef TRACEDAT_FORMATS_H
 #define TRACEDAT_FORMATS_H
 

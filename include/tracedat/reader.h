@@ -78,6 +78,8 @@ struct tdat_open_opts {
 	 * one thread and one cursor, and what it hands out lives only until that cursor moves.
 	 */
 	bool follow;
+	/** Bytes of chunks to keep for tdat_reader_event_at(). The default is 64 MiB. */
+	uint64_t cache_size;
 };
 
 /** Open a trace in any container. Only headers are read; the rest is read when it is needed. */
@@ -93,7 +95,7 @@ TDAT_API struct tdat_error *tdat_reader_open_memory(const void *data, size_t siz
 						    const struct tdat_open_opts *opts,
 						    struct tdat_reader **reader);
 
-/** Close the reader's cursors first. */
+/** Free the reader. Close its cursors and release its events first. */
 TDAT_API void tdat_reader_close(struct tdat_reader *reader);
 
 /** Whether .salvage has passed over any damage so far. */
@@ -120,6 +122,7 @@ struct tdat_file_info {
 	size_t option_count;
 };
 
+/** What the headers say of the file and the traced machine. */
 TDAT_API const struct tdat_file_info *tdat_reader_info(const struct tdat_reader *reader);
 
 struct tdat_option {
@@ -149,7 +152,7 @@ struct tdat_instance_info {
 	unsigned int listed_cpus;
 };
 
-/** NULL past the last instance. */
+/** A trace buffer of the kernel. NULL past the last. */
 TDAT_API const struct tdat_instance_info *tdat_reader_instance(const struct tdat_reader *reader,
 							       unsigned int instance);
 
@@ -164,16 +167,12 @@ struct tdat_cpu_info {
 TDAT_API const struct tdat_cpu_info *tdat_reader_cpu(const struct tdat_reader *reader,
 						     unsigned int instance, unsigned int index);
 
-/** The corrected times of a CPU's first and last events. */
-struct tdat_cpu_span {
-	bool has_events;
-	uint64_t first;
-	uint64_t last;
-};
-
-/** This reads a chunk at either end of the CPU's data, and no more. */
-TDAT_API struct tdat_error *tdat_reader_cpu_span(struct tdat_reader *reader, unsigned int instance,
-						 unsigned int cpu, struct tdat_cpu_span *span);
+/**
+ * The corrected time up to which the recorder had saved the events of every CPU, as a trace in the
+ * stream form states it before its first broken or missing frame. Later events may be there too,
+ * of some CPUs only. *@time is 0 if the trace states no such time, as other containers never do.
+ */
+TDAT_API struct tdat_error *tdat_reader_watermark(struct tdat_reader *reader, uint64_t *time);
 
 /** Pass an instance's latency text to @write, piece by piece. */
 TDAT_API struct tdat_error *tdat_reader_latency_text(struct tdat_reader *reader,

@@ -4,6 +4,7 @@
  *
  * An event must pass every part of a selection that is set. Selections by time, CPU, instance and
  * event type skip whole chunks where the file has an index; the events are the same without one.
+ * These calls count as uses of their cursor, which belongs to one thread at a time.
  */
 #ifndef TRACEDAT_SELECT_H
 #define TRACEDAT_SELECT_H

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* How much a trace holds and how much it lost: in all, by instance, by CPU and by event type. */
+/*
+ * How much a trace holds and how much it lost: in all, by instance, by CPU and by event type.
+ *
+ * Tallies live until tdat_stats_free(). They never change, so any thread may read them.
+ */
 #ifndef TRACEDAT_STATS_H
 #define TRACEDAT_STATS_H
 
@@ -26,6 +30,7 @@ TDAT_API struct tdat_error *tdat_stats_collect(struct tdat_reader *reader,
 					       const struct tdat_stats_opts *opts,
 					       struct tdat_stats **stats);
 
+/** Free the result and its tallies. */
 TDAT_API void tdat_stats_free(struct tdat_stats *stats);
 
 /** The figures of a CPU, an instance or a trace. Times are corrected, and 0 without events. */
@@ -34,8 +39,7 @@ struct tdat_tally {
 	uint64_t first_time;
 	uint64_t last_time;
 
-	/** Lost events as the pages state them, and further losses for which they have no number.
-	 */
+	/** Lost events as the pages state them, and further losses that have no number. */
 	uint64_t lost;
 	uint64_t uncounted;
 	/** Overwritten events as the kernel's statistics state them. These overlap with .lost. */
@@ -53,11 +57,14 @@ struct tdat_tally {
 	uint64_t text_size;
 };
 
+/** The figures of the whole trace. */
 TDAT_API const struct tdat_tally *tdat_stats_total(const struct tdat_stats *stats);
 
-/** These count as tdat_reader_instance() and tdat_reader_cpu() do. NULL past the last. */
+/** The figures of an instance. NULL past the last. */
 TDAT_API const struct tdat_tally *tdat_stats_instance(const struct tdat_stats *stats,
 						      unsigned int instance);
+
+/** The figures of a CPU, counted as by tdat_reader_cpu(). NULL past the last. */
 TDAT_API const struct tdat_tally *tdat_stats_cpu(const struct tdat_stats *stats,
 						 unsigned int instance, unsigned int index);
 
@@ -79,11 +86,5 @@ TDAT_API const struct tdat_type_tally *tdat_stats_type(const struct tdat_stats *
 TDAT_API struct tdat_error *tdat_reader_cpu_plain_size(struct tdat_reader *reader,
 						       unsigned int instance, unsigned int index,
 						       uint64_t *size);
-
-/** tdat_reader_cpu_span() with the corrections that @cursor makes to an input, but for alignment.
- */
-TDAT_API struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int input,
-						 unsigned int instance, unsigned int cpu,
-						 struct tdat_cpu_span *span);
 
 #endif

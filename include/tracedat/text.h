@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Events as text. */
+/*
+ * Events as text: a whole report, or one event at a time.
+ *
+ * A formatter belongs to one thread at a time, and a reader may have many.
+ */
 #ifndef TRACEDAT_TEXT_H
 #define TRACEDAT_TEXT_H
 
@@ -52,5 +56,27 @@ struct tdat_report_opts {
 TDAT_API struct tdat_error *tdat_report(struct tdat_cursor *cursor,
 					const struct tdat_report_opts *opts, tdat_write_fn *write,
 					void *context);
+
+struct tdat_formatter;
+
+/**
+ * Make a formatter for the events of @reader, which must outlive it. Of @opts, the members that
+ * choose a style count, and those for a line's columns do not.
+ */
+TDAT_API struct tdat_error *tdat_formatter_create(struct tdat_reader *reader,
+						  const struct tdat_report_opts *opts,
+						  struct tdat_formatter **formatter);
+
+/** Free the formatter and its last text. */
+TDAT_API void tdat_formatter_free(struct tdat_formatter *formatter);
+
+/**
+ * The text that follows the event's name in a report, without a final newline. A NUL follows it,
+ * and it lives until the formatter's next call. Events may come in any order, so the function
+ * tracer is not indented, and a function graph's calls and returns stay apart.
+ */
+TDAT_API struct tdat_error *tdat_formatter_text(struct tdat_formatter *formatter,
+						const struct tdat_event *event,
+						struct tdat_span *text);
 
 #endif

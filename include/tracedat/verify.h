@@ -2,7 +2,8 @@
 /*
  * Checking all of a trace: its structure, checksums, pages, index and time order.
  *
- * Damage is a result, not an error: these calls fail only if the check could not be made.
+ * Damage is a result, not an error: these calls fail only if the check could not be made. Any
+ * number of checks may run at once.
  */
 #ifndef TRACEDAT_VERIFY_H
 #define TRACEDAT_VERIFY_H

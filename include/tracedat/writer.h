@@ -7,7 +7,7 @@
 #ifndef TRACEDAT_WRITER_H
 #define TRACEDAT_WRITER_H
 
-#include "reader.h"
+#include "select.h"
 
 /** What to write, for a writer and for tdat_convert(). */
 struct tdat_output_opts {
@@ -31,6 +31,13 @@ struct tdat_output_opts {
 	tdat_warning_fn *on_warning;
 	tdat_progress_fn *on_progress;
 	void *context;
+	/**
+	 * For tdat_convert(): write only these events, with the marks of losses among them. Chunks
+	 * that stay whole are copied as they are.
+	 */
+	const struct tdat_selection *selection;
+	/** For tdat_convert(): drop the formats, symbols and names that no written event uses. */
+	bool strip;
 };
 
 /** Write all that @reader holds to @path. On failure @path is as it was; it may be the input. */
@@ -130,8 +137,7 @@ TDAT_API struct tdat_error *tdat_writer_create_series(int fd, const struct tdat_
 						      const struct tdat_output_opts *opts,
 						      struct tdat_writer **writer);
 
-/** Complete the current output, and go on in @fd. Of the totals, only .bytes_written starts anew.
- */
+/** Complete the current output, and go on in @fd. Only .bytes_written starts anew. */
 TDAT_API struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd);
 
 /** How much a flight recorder holds. */
@@ -166,6 +172,7 @@ tdat_snapshot_totals(const struct tdat_snapshot *snapshot);
 /** About how far back it goes, if the memory did not suffice for the duration; or else 0. */
 TDAT_API uint64_t tdat_snapshot_shortened_ns(const struct tdat_snapshot *snapshot);
 
+/** Free the snapshot, and its share of the pages. */
 TDAT_API void tdat_snapshot_free(struct tdat_snapshot *snapshot);
 
 #endif

@@ -20,8 +20,8 @@ struct tdat_error *tdat_conditions_need_tasks(struct tdat_conditions *conditions
 	for (size_t i = 0; i < count && !conditions->pid.size; i++) {
 		if ((err = tdat_catalog_parse(conditions->catalog, &types[i])))
 			return err;
-		tdat_type_field(&types[i], "common_pid", &conditions->pid);
-		tdat_type_field(&types[i], "common_flags", &conditions->flags);
+		tdat_type_lookup(&types[i], "common_pid", &conditions->pid);
+		tdat_type_lookup(&types[i], "common_flags", &conditions->flags);
 	}
 	return tdat_catalog_read_tasks(conditions->catalog, &conditions->tasks);
 }

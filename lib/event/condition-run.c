@@ -120,7 +120,7 @@ static bool read_text(const struct tdat_conditions *conditions, const struct tda
 		return true;
 	}
 	if (operand->kind == TDAT_OPERAND_STRING) {
-		if (!tdat_field_bytes(&operand->field, event, text))
+		if (!tdat_field_locate(&operand->field, event, text))
 			return false;
 		text->size = strnlen(text->data, text->size);
 		return true;

@@ -3,6 +3,8 @@
 #ifndef TDAT_EVENT_FIELD_H
 #define TDAT_EVENT_FIELD_H
 
+#include <tracedat/type.h>
+
 #include "base/endian.h"
 #include "event/event.h"
 
@@ -25,6 +27,9 @@ struct tdat_field {
 
 struct tdat_field tdat_field_from(const struct tep_format_field *parsed, bool big_endian);
 
+/* What the field holds, but for .is_common. The strings are those of @parsed. */
+struct tdat_field_info tdat_field_info_from(const struct tep_format_field *parsed);
+
 static inline bool tdat_field_fits(const struct tdat_field *field, const struct tdat_event *event)
 {
 	return (uint64_t)field->offset + field->size <= event->size;
@@ -44,7 +49,7 @@ static inline uint64_t tdat_field_number(const struct tdat_field *field,
 }
 
 /* Find the field's contents, wherever they are. False if any of them lie outside the record. */
-bool tdat_field_bytes(const struct tdat_field *field, const struct tdat_event *event,
-		      struct tdat_span *bytes);
+bool tdat_field_locate(const struct tdat_field *field, const struct tdat_event *event,
+		       struct tdat_span *bytes);
 
 #endif

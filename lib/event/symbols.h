@@ -3,7 +3,7 @@
 #ifndef TDAT_EVENT_SYMBOLS_H
 #define TDAT_EVENT_SYMBOLS_H
 
-#include <tracedat/listing.h>
+#include <tracedat/symbol.h>
 
 #include "event/lazy.h"
 

@@ -59,6 +59,7 @@ void tdat_type_release(struct tdat_type *type)
 {
 	free(type->name);
 	free(type->dynamic_fields.items);
+	free(type->fields.items);
 }
 
 bool tdat_type_is(const struct tdat_type *type, const char *system, const char *name)
@@ -73,14 +74,34 @@ static bool is_cut_to_fit(const struct tdat_type *type, const struct tep_format_
 	       !(parsed->flags & TEP_FIELD_IS_DYNAMIC) && !strcmp(type->system, "ftrace");
 }
 
+static struct tdat_error *describe_field(struct tdat_type *type,
+					 const struct tep_format_field *parsed, bool is_common)
+{
+	struct tdat_described_field *described = tdat_array_push(&type->fields);
+
+	if (!described)
+		return tdat_error_nomem();
+	described->field = tdat_field_from(parsed, type->big_endian);
+	described->info = tdat_field_info_from(parsed);
+	described->info.is_common = is_common;
+	if (is_cut_to_fit(type, parsed) && described->info.kind == TDAT_FIELD_ARRAY) {
+		described->field.place = TDAT_FIELD_TAIL;
+		described->field.size = 0;
+	}
+	return NULL;
+}
+
 static struct tdat_error *measure_fields(struct tdat_type *type,
-					 const struct tep_format_field *parsed)
+					 const struct tep_format_field *parsed, bool are_common)
 {
 	for (; parsed; parsed = parsed->next) {
 		struct tdat_field field = tdat_field_from(parsed, type->big_endian);
+		struct tdat_error *err = describe_field(type, parsed, are_common);
 		uint64_t end = field.offset;
 		struct tdat_field *dynamic;
 
+		if (err)
+			return err;
 		if (!is_cut_to_fit(type, parsed))
 			end += field.size;
 		type->min_size = (uint32_t)MIN(MAX(end, type->min_size), UINT32_MAX);
@@ -98,17 +119,20 @@ struct tdat_error *tdat_type_parse(struct tdat_type *type, struct tep_handle *te
 {
 	struct tdat_error *err;
 
+	type->info = (struct tdat_type_info){ type->system, type->name, type->id, type->format };
 	type->big_endian = tep_is_file_bigendian(tep);
 	if (!type->parsed)
 		type->parsed = tdat_tep_parse_for_compiler(tep, type->system, type->format);
 	if (!type->parsed)
 		return NULL;
 	type->printable = !((unsigned int)type->parsed->flags & TEP_EVENT_FL_FAILED);
-	err = measure_fields(type, type->parsed->format.common_fields);
-	return err ? err : measure_fields(type, type->parsed->format.fields);
+	/* An earlier try may have run out of memory. */
+	type->fields.count = type->dynamic_fields.count = 0;
+	err = measure_fields(type, type->parsed->format.common_fields, true);
+	return err ? err : measure_fields(type, type->parsed->format.fields, false);
 }
 
-bool tdat_type_field(const struct tdat_type *type, const char *name, struct tdat_field *field)
+bool tdat_type_lookup(const struct tdat_type *type, const char *name, struct tdat_field *field)
 {
 	struct tep_format_field *parsed = NULL;
 
@@ -123,7 +147,7 @@ bool tdat_type_holds_dynamic_fields(const struct tdat_type *type, const struct t
 	struct tdat_span bytes;
 
 	tdat_array_for_each(field, &type->dynamic_fields) {
-		if (!tdat_field_bytes(field, event, &bytes))
+		if (!tdat_field_locate(field, event, &bytes))
 			return false;
 	}
 	return true;

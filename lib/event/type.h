@@ -4,11 +4,18 @@
 #define TDAT_EVENT_TYPE_H
 
 #include <stdatomic.h>
+#include <tracedat/type.h>
 
 #include "event/field.h"
 
 struct tep_event;
 struct tep_handle;
+
+/* What the public handle of a field points into. */
+struct tdat_described_field {
+	struct tdat_field field;
+	struct tdat_field_info info;
+};
 
 struct tdat_type {
 	const char *system;
@@ -18,6 +25,8 @@ struct tdat_type {
 
 	/* The rest is set by tdat_catalog_parse(), and never changes afterwards. */
 	atomic_bool ready;
+	const struct tdat_catalog *catalog;
+	struct tdat_type_info info;
 	/* Only to be read, never printed through. NULL if not even the fields could be parsed. */
 	struct tep_event *parsed;
 	/* libtraceevent understood the print format, without the help of plugins. */
@@ -26,6 +35,7 @@ struct tdat_type {
 	/* Covers every fixed field, but for a stack's array, which the kernel cuts to fit. */
 	uint32_t min_size;
 	TDAT_ARRAY(struct tdat_field) dynamic_fields;
+	TDAT_ARRAY(struct tdat_described_field) fields;
 };
 
 /* Fill in a zeroed type from the first lines of its format. .name stays NULL if they are bad. */
@@ -39,7 +49,7 @@ struct tdat_error *tdat_type_parse(struct tdat_type *type, struct tep_handle *te
 bool tdat_type_is(const struct tdat_type *type, const char *system, const char *name);
 
 /* Find a field of a parsed type, common or not. If there is none, *@field is zeroed. */
-bool tdat_type_field(const struct tdat_type *type, const char *name, struct tdat_field *field);
+bool tdat_type_lookup(const struct tdat_type *type, const char *name, struct tdat_field *field);
 
 bool tdat_type_holds_dynamic_fields(const struct tdat_type *type, const struct tdat_event *event);
 

@@ -1,11 +1,43 @@
 // SPDX-License-Identifier: MIT
-/* The public listings of a reader's catalog. */
-#include <tracedat/listing.h>
+/* The public view of a reader's catalog: finding and listing types, symbols and printk formats. */
+#include <tracedat/symbol.h>
+#include <tracedat/type.h>
 
 #include "event/catalog.h"
 #include "event/printk.h"
 #include "event/symbols.h"
 #include "read/reader.h"
+
+struct tdat_error *tdat_reader_find_type(struct tdat_reader *reader, const char *system,
+					 const char *name, const struct tdat_type **type)
+{
+	const struct tdat_type *found;
+	struct tdat_error *err = tdat_catalog_find_name(reader->catalog, system, name, &found);
+
+	if (err)
+		return err;
+	if (!found)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: there is no event type %s%s%s",
+				      reader->model->info.name, system ?: "", system ? ":" : "",
+				      name);
+	*type = found;
+	return NULL;
+}
+
+struct tdat_error *tdat_reader_type(struct tdat_reader *reader, unsigned int id,
+				    const struct tdat_type **type)
+{
+	const struct tdat_type *found;
+	struct tdat_error *err = tdat_catalog_find_id(reader->catalog, id, &found);
+
+	if (err)
+		return err;
+	if (!found)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: no event type has the id %u",
+				      reader->model->info.name, id);
+	*type = found;
+	return NULL;
+}
 
 static int compare_names(const void *a, const void *b)
 {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "read/probe.h"
 
-#include "read/reader.h"
-
 void tdat_probe_release(struct tdat_probe *probe)
 {
 	tdat_unpacker_release(&probe->unpacker);
@@ -61,35 +59,4 @@ struct tdat_error *tdat_probe_edge(struct tdat_probe *probe, bool last, struct t
 	for (size_t i = 0; !err && i < count && !span->has_events; i++)
 		err = tdat_probe_chunk(probe, last ? count - 1 - i : i, span);
 	return err;
-}
-
-static struct tdat_track *find_track(const struct tdat_instance *instance, unsigned int cpu)
-{
-	tdat_array_for_each(track, &instance->tracks)
-		if (track->info.cpu == cpu)
-			return track;
-	return NULL;
-}
-
-struct tdat_error *tdat_reader_cpu_span(struct tdat_reader *reader, unsigned int instance,
-					unsigned int cpu, struct tdat_cpu_span *span)
-{
-	TDAT_AUTO(tdat_probe_release) struct tdat_probe probe = { .model = reader->model };
-	struct tdat_cpu_span head = { 0 }, tail = { 0 };
-	struct tdat_error *err;
-
-	if (instance >= reader->model->instances.count)
-		return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: there is no instance %u",
-				      reader->model->info.name, instance);
-	probe.instance = &reader->model->instances.items[instance];
-	probe.track = find_track(probe.instance, cpu);
-	if (probe.track && ((err = tdat_probe_edge(&probe, false, &head)) ||
-			    (err = tdat_probe_edge(&probe, true, &tail))))
-		return err;
-	*span = (struct tdat_cpu_span){ .has_events = head.has_events };
-	if (head.has_events) {
-		span->first = tdat_clock_correct(&reader->clock, cpu, head.first);
-		span->last = tdat_clock_correct(&reader->clock, cpu, tail.last);
-	}
-	return NULL;
 }

@@ -3,6 +3,8 @@
 #ifndef TDAT_READ_PROBE_H
 #define TDAT_READ_PROBE_H
 
+#include <tracedat/cursor.h>
+
 #include "format/model.h"
 
 /* Set the first three members, and zero the rest. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <tracedat/watermark.h>
 
 #include "format/stream.h"
 #include "read/reader.h"

@@ -46,7 +46,7 @@ static inline struct tdat_span comm_of(const struct tdat_renderer *renderer,
 	struct tdat_span comm = { event->data + field->offset, field->size };
 
 	if (unlikely(field->place != TDAT_FIELD_FIXED))
-		tdat_field_bytes(field, event, &comm);
+		tdat_field_locate(field, event, &comm);
 	return comm;
 }
 

@@ -63,7 +63,7 @@ static bool suits(struct tdat_renderer *renderer, const struct tdat_builtin *bui
 		const char *name = builtin->fields[i];
 		bool optional = *name == '?';
 
-		if (!tdat_type_field(renderer->type, name + optional, &renderer->fields[i]) &&
+		if (!tdat_type_lookup(renderer->type, name + optional, &renderer->fields[i]) &&
 		    !optional)
 			return false;
 	}
@@ -173,11 +173,11 @@ static struct tdat_error *set_columns(struct tdat_renderer *renderer)
 	const struct tdat_type *type = renderer->type;
 	int padding = NAME_WIDTH - (int)MIN(strlen(type->name), NAME_WIDTH);
 
-	tdat_type_field(type, "common_pid", &renderer->pid);
-	tdat_type_field(type, "common_flags", &renderer->flags);
-	tdat_type_field(type, "common_preempt_count", &renderer->preempt_count);
-	tdat_type_field(type, "common_migrate_disable", &renderer->migrate_disable);
-	tdat_type_field(type, "common_lock_depth", &renderer->lock_depth);
+	tdat_type_lookup(type, "common_pid", &renderer->pid);
+	tdat_type_lookup(type, "common_flags", &renderer->flags);
+	tdat_type_lookup(type, "common_preempt_count", &renderer->preempt_count);
+	tdat_type_lookup(type, "common_migrate_disable", &renderer->migrate_disable);
+	tdat_type_lookup(type, "common_lock_depth", &renderer->lock_depth);
 	tdat_buffer_printf(&renderer->label, " %s: %*s", type->name, padding, "");
 	tdat_buffer_reserve(&renderer->label, TDAT_EMIT_SLACK);
 	return tdat_buffer_error(&renderer->label);

@@ -57,9 +57,9 @@ START_TEST(bad_print_format_leaves_the_fields)
 
 	sketch_type(&sketch, "a", "odd", FIELD("int x", 8, 4), "\"%d\", no_such_helper(REC->x)");
 	ck_assert(!named("a", "odd")->printable);
-	ck_assert(tdat_type_field(named("a", "odd"), "x", &field));
+	ck_assert(tdat_type_lookup(named("a", "odd"), "x", &field));
 	ck_assert_uint_eq(field.offset, 8);
-	ck_assert(!tdat_type_field(named("a", "odd"), "y", &field));
+	ck_assert(!tdat_type_lookup(named("a", "odd"), "y", &field));
 	ck_assert_uint_eq(field.size, 0);
 }
 END_TEST

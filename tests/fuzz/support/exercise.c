@@ -34,15 +34,20 @@ static struct tdat_error *drop_text(void *context, const void *data, size_t size
 
 static void read_parts(struct tdat_reader *reader)
 {
+	struct tdat_cursor_opts opts = { .size = sizeof(opts), .threads = 1 };
 	const struct tdat_cpu_info *cpu;
+	struct tdat_cursor *cursor;
 	struct tdat_cpu_span span;
 
+	if (!succeeded(tdat_cursor_open(reader, &opts, &cursor)))
+		return;
 	succeeded(tdat_reader_walk_regions(reader, read_region, reader));
 	for (unsigned int i = 0; tdat_reader_instance(reader, i); i++) {
 		succeeded(tdat_reader_latency_text(reader, i, drop_text, NULL));
 		for (unsigned int k = 0; k < MAX_CPUS && (cpu = tdat_reader_cpu(reader, i, k)); k++)
-			succeeded(tdat_reader_cpu_span(reader, i, cpu->cpu, &span));
+			succeeded(tdat_cursor_cpu_span(cursor, 0, i, cpu->cpu, &span));
 	}
+	tdat_cursor_close(cursor);
 }
 
 /* Returns the time of the last event. With @from, only a window is walked. */

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reading an event again, and keeping it.
+ *
+ * A viewer walks a trace once, notes each event's position, and comes back for the few that it
+ * shows. An event from these calls is the caller's until tdat_event_release(), which must come
+ * before its reader is closed. Any thread may make these calls, and release any thread's event.
+ */
+#ifndef TRACEDAT_POSITION_H
+#define TRACEDAT_POSITION_H
+
+#include "event.h"
+#include "reader.h"
+
+/** The place of an event in its trace. It is the same whenever the file is opened. */
+struct tdat_position {
+	unsigned int instance;
+	unsigned int cpu;
+	/** Of the event's data, in the CPU's uncompressed pages. */
+	uint64_t offset;
+};
+
+/** Where @event is. */
+TDAT_API struct tdat_position tdat_event_position(const struct tdat_event *event);
+
+/**
+ * Read the event at @position, or give TDAT_ERR_NOT_FOUND. Its time has the file's own corrections,
+ * and its input is 0. The reader caches the chunks that it has read, up to .cache_size.
+ */
+TDAT_API struct tdat_error *tdat_reader_event_at(struct tdat_reader *reader,
+						 struct tdat_position position,
+						 const struct tdat_event **event);
+
+/**
+ * The same for the CPU's first event at or after @position; *@event is NULL if there is none. So
+ * offset 0 gives the first event, and an event's offset plus 1 gives the next.
+ */
+TDAT_API struct tdat_error *tdat_reader_event_from(struct tdat_reader *reader,
+						   struct tdat_position position,
+						   const struct tdat_event **event);
+
+/** Copy an event, such as a cursor's, to keep it. */
+TDAT_API struct tdat_error *tdat_event_keep(const struct tdat_event *event,
+					    const struct tdat_event **kept);
+
+/** Give back an event from one of the three calls above, and never a cursor's own. */
+TDAT_API void tdat_event_release(const struct tdat_event *event);
+
+#endif

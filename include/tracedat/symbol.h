@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What addresses stand for: kernel symbols and printk formats.
+ *
+ * Each table is loaded when it is first needed. Names and texts belong to the reader and live
+ * until it is closed. Any thread may ask.
+ */
+#ifndef TRACEDAT_SYMBOL_H
+#define TRACEDAT_SYMBOL_H
+
+#include "reader.h"
+
+/** Callers make room for this struct, so it never grows. The names have no NUL. */
+struct tdat_symbol_info {
+	uint64_t address;
+	struct tdat_span name;
+	/** Empty for the kernel's own symbols. */
+	struct tdat_span module;
+};
+
+/** Find the nearest kernel symbol at or below @address. If there is none, the name is empty. */
+TDAT_API struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, uint64_t address,
+						    struct tdat_symbol_info *symbol);
+
+/** @symbol lives until this returns. An error ends the walk, and is passed on. */
+typedef struct tdat_error *tdat_symbol_fn(void *context, const struct tdat_symbol_info *symbol);
+
+/** Call @visit for each kernel symbol, by rising address. */
+TDAT_API struct tdat_error *tdat_reader_walk_symbols(struct tdat_reader *reader,
+						     tdat_symbol_fn *visit, void *context);
+
+/**
+ * Find the trace_printk() format or tracepoint string at @address; *@text is NULL if there is none.
+ * It is without its quotes and a final \n. Other escapes are as the kernel wrote them.
+ */
+TDAT_API struct tdat_error *tdat_reader_find_printk(struct tdat_reader *reader, uint64_t address,
+						    const char **text);
+
+/** An error ends the walk, and is passed on. */
+typedef struct tdat_error *tdat_printk_fn(void *context, uint64_t address, const char *text);
+
+/** Call @visit for each trace_printk() format and tracepoint string, by rising address. */
+TDAT_API struct tdat_error *tdat_reader_walk_printk(struct tdat_reader *reader,
+						    tdat_printk_fn *visit, void *context);
+
+#endif

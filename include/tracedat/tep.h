@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A bridge for code that uses libtraceevent.
+ *
+ * libtraceevent trusts what a record says of itself, so ask tdat_event_is() before it prints an
+ * event of a stranger's trace. Its parser keeps state for the whole process: do not parse formats
+ * or filters with it while another thread is inside this library.
+ */
+#ifndef TRACEDAT_TEP_H
+#define TRACEDAT_TEP_H
+
+#include "event.h"
+#include "reader.h"
+
+struct tep_handle;
+struct tep_record;
+
+/**
+ * Make a handle that knows the trace's event types, symbols, printk formats and task names, and has
+ * no plugins. It is the caller's to tep_free(), may outlive @reader, and serves one thread at a
+ * time.
+ */
+TDAT_API struct tdat_error *tdat_reader_create_tep(struct tdat_reader *reader,
+						   struct tep_handle **tep);
+
+/**
+ * The same into the caller's empty handle. Plugins that it has loaded before then see every type.
+ * After an error the handle is only good for tep_free().
+ */
+TDAT_API struct tdat_error *tdat_reader_fill_tep(struct tdat_reader *reader,
+						 struct tep_handle *tep);
+
+/** Describe @event in the caller's @record, whose data is the event's and lives as long. */
+TDAT_API void tdat_event_to_record(const struct tdat_event *event, struct tep_record *record);
+
+#endif
