@@ -37,6 +37,8 @@ struct tdat_report_opts {
 	bool flags_column;
 	/** The time since the line before, after each time: `report --ts-diff`. */
 	bool time_differences;
+	/** For a terminal: a newline in the name of a task or an instance shows as \x0a. */
+	bool escape_names;
 	/** Regular expressions for the events to print as TDAT_TEXT_FIELDS does: `report -r`. */
 	const char *const *fields_events;
 	/** Likewise for TDAT_TEXT_FORMAT: `report -n`. */

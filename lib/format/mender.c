@@ -105,10 +105,10 @@ static struct tdat_error *mend_chunk(struct tdat_mender *mender, const struct td
 
 	if (chunk->follows_gap)
 		tdat_loss_add(&mender->loss, &unknown_loss);
-	if ((err = tdat_buffer_resize(input, chunk->extent.plain_size)))
-		return err;
-	err = tdat_model_read_into(mender->ref.model, &chunk->extent, &mender->unpacker,
-				   input->data);
+	err = tdat_model_read_chunk(mender->ref.model, &chunk->extent, &mender->unpacker, input);
+	if (err && tdat_error_code(err) == TDAT_ERR_NOMEM)
+		return tdat_model_blame_track(mender->ref.model, mender->ref.instance,
+					      mender->ref.track, err);
 	if (err) {
 		lose_chunk(mender, chunk);
 		return tdat_gap_add(&mender->gap, mender->ref, tdat_chunk_fault(err, chunk));

@@ -127,15 +127,6 @@ struct tdat_error *tdat_model_unpack_chunk(const struct tdat_model *model,
 	return blame_chunk(extent, unpack(model, extent, unpacker, to));
 }
 
-struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
-					const struct tdat_extent *extent,
-					struct tdat_unpacker *unpacker, void *to)
-{
-	struct tdat_error *err = tdat_model_fetch_chunk(model, extent, unpacker);
-
-	return err ? err : tdat_model_unpack_chunk(model, extent, unpacker, to);
-}
-
 struct tdat_error *tdat_read_section_extent(const struct tdat_model *model, uint16_t id,
 					    const struct tdat_extent *extent,
 					    struct tdat_buffer *out)

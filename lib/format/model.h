@@ -139,7 +139,7 @@ struct tdat_error *tdat_model_read_stored(const struct tdat_model *model,
 struct tdat_error *tdat_model_read(const struct tdat_model *model, const struct tdat_extent *extent,
 				   struct tdat_unpacker *unpacker, struct tdat_buffer *out);
 
-/* As tdat_model_read(), but the error names the chunk and not the file. So do the next three. */
+/* As tdat_model_read(), but the error names the chunk and not the file. So do the next two. */
 struct tdat_error *tdat_model_read_chunk(const struct tdat_model *model,
 					 const struct tdat_extent *extent,
 					 struct tdat_unpacker *unpacker, struct tdat_buffer *out);
@@ -151,11 +151,6 @@ struct tdat_error *tdat_model_fetch_chunk(const struct tdat_model *model,
 struct tdat_error *tdat_model_unpack_chunk(const struct tdat_model *model,
 					   const struct tdat_extent *extent,
 					   struct tdat_unpacker *unpacker, void *to);
-
-/* Both steps, for a caller that has the memory already. */
-struct tdat_error *tdat_model_read_into(const struct tdat_model *model,
-					const struct tdat_extent *extent,
-					struct tdat_unpacker *unpacker, void *to);
 
 /* Replace the contents of @out by a section's plain body, with a NUL after it. */
 struct tdat_error *tdat_model_read_section(struct tdat_model *model,

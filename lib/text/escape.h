@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Newlines in names, which would pass for the start of another event: `-O names:escape`. */
+/* Newlines in names, which would pass for the start of another event. */
 #ifndef TDAT_TEXT_ESCAPE_H
 #define TDAT_TEXT_ESCAPE_H
 

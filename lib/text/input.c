@@ -65,7 +65,7 @@ void tdat_input_release(struct tdat_input *input)
 
 static bool escapes_names(const struct tdat_input *input)
 {
-	return input->settings->switches & TDAT_ESCAPE_NAMES;
+	return input->settings->opts.escape_names;
 }
 
 size_t tdat_input_longest_name(const struct tdat_input *input)

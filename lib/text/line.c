@@ -61,7 +61,7 @@ struct tdat_printer *tdat_printer_new(const struct tdat_input *input)
 	if (printer) {
 		printer->input = input;
 		printer->opts = input->settings->opts;
-		printer->escapes_names = input->settings->switches & TDAT_ESCAPE_NAMES;
+		printer->escapes_names = input->settings->opts.escape_names;
 	}
 	return printer;
 }

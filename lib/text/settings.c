@@ -17,7 +17,7 @@ static const struct plugin_option {
 } plugin_options[] = {
 	{ "ftrace:parent", TDAT_SHOW_PARENT }, { "ftrace:indent", TDAT_SHOW_INDENT },
 	{ "ftrace:offset", TDAT_SHOW_OFFSET }, { "fgraph:tailprint", TDAT_SHOW_TAIL },
-	{ "fgraph:depth", TDAT_SHOW_DEPTH },   { "names:escape", TDAT_ESCAPE_NAMES },
+	{ "fgraph:depth", TDAT_SHOW_DEPTH },
 };
 
 /* By the first @length bytes of @text, which may leave the plugin out. */

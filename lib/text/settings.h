@@ -15,7 +15,6 @@ enum tdat_switch {
 	TDAT_SHOW_OFFSET = 1 << 2,
 	TDAT_SHOW_TAIL = 1 << 3,
 	TDAT_SHOW_DEPTH = 1 << 4,
-	TDAT_ESCAPE_NAMES = 1 << 5,
 };
 
 struct tdat_patterns {

@@ -147,14 +147,11 @@ static enum status run_report(int argc, char **argv)
 	struct report_args args = {
 		.cursor.size = sizeof(args.cursor),
 		.text.size = sizeof(args.text),
+		.text.escape_names = isatty(STDOUT_FILENO),
 	};
 	enum status status;
 	char **operands;
 
-	/* Only the library knows which newlines end lines. The user's -O comes later, and wins. */
-	if (isatty(STDOUT_FILENO) &&
-	    (status = cli_finish(flag_add_string(&args.plugin_options, "names:escape"))))
-		return status;
 	if (!(status = flags_parse(&report_command, argc, argv, &args, &operands))) {
 		/* A listing needs the whole of a recording on a pipe; events need not wait for it.
 		 */

@@ -60,6 +60,10 @@ static struct tdat_error *print_report(const struct printer *printer)
 		.on_warning = cli_show_warning,
 		.follow = printer->follow,
 	};
+	const struct tdat_report_opts text = {
+		.size = sizeof(text),
+		.escape_names = isatty(STDOUT_FILENO),
+	};
 	struct tdat_reader *reader;
 	struct tdat_cursor *cursor;
 	struct tdat_error *err;
@@ -67,7 +71,7 @@ static struct tdat_error *print_report(const struct printer *printer)
 	if ((err = tdat_reader_open_fd(printer->read_fd, &opts, &reader)))
 		return err;
 	if (!(err = tdat_cursor_open(reader, NULL, &cursor))) {
-		err = tdat_report(cursor, NULL,
+		err = tdat_report(cursor, &text,
 				  output_is_file() ? output_write : write_interruptibly, NULL);
 		tdat_cursor_close(cursor);
 	}
