@@ -286,7 +286,8 @@ static struct tdat_symbol symbol_of(const struct tdat_symbols *symbols, const st
 	return symbol;
 }
 
-struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address)
+/* NULL if no symbol covers @address. */
+static const struct entry *find_entry(struct tdat_symbols *symbols, uint64_t address)
 {
 	size_t end = tdat_lazy_ready(&symbols->lazy, build) ? count_up_to(symbols, address) : 0;
 	const struct entry *entries = symbols->entries.items;
@@ -294,7 +295,7 @@ struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t addr
 	size_t index;
 
 	if (!end)
-		return (struct tdat_symbol){ 0 };
+		return NULL;
 	start = entries[end - 1].address;
 	index = end - 1;
 	if (index && entries[index - 1].address == start)
@@ -302,8 +303,15 @@ struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t addr
 	if (start == address)
 		index = choose_alias(index, end, symbols->entries.count);
 	else if (end == symbols->entries.count)
-		return (struct tdat_symbol){ 0 };
-	return symbol_of(symbols, &entries[index]);
+		return NULL;
+	return &entries[index];
+}
+
+struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address)
+{
+	const struct entry *entry = find_entry(symbols, address);
+
+	return entry ? symbol_of(symbols, entry) : (struct tdat_symbol){ 0 };
 }
 
 uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name)
@@ -329,6 +337,7 @@ static struct tdat_symbol_info describe(const struct tdat_symbols *symbols,
 	struct tdat_symbol_info info = {
 		.address = entry->address,
 		.name = { name, symbol_of(symbols, entry).length },
+		.module = { "", 0 },
 	};
 	const char *opening;
 
@@ -337,6 +346,25 @@ static struct tdat_symbol_info describe(const struct tdat_symbols *symbols,
 	if (end - opening >= 2 && *opening == '[' && end[-1] == ']')
 		info.module = (struct tdat_span){ opening + 1, (size_t)(end - opening) - 2 };
 	return info;
+}
+
+struct tdat_symbol_info tdat_symbols_describe(struct tdat_symbols *symbols, uint64_t address)
+{
+	const struct entry *entry = find_entry(symbols, address);
+
+	if (!entry)
+		return (struct tdat_symbol_info){ .name = { "", 0 }, .module = { "", 0 } };
+	return describe(symbols, entry);
+}
+
+size_t tdat_symbols_count(struct tdat_symbols *symbols)
+{
+	return tdat_lazy_ready(&symbols->lazy, build) ? symbols->entries.count : 0;
+}
+
+struct tdat_symbol_info tdat_symbols_at(const struct tdat_symbols *symbols, size_t index)
+{
+	return describe(symbols, &symbols->entries.items[index]);
 }
 
 struct tdat_error *tdat_symbols_walk(struct tdat_symbols *symbols, tdat_symbol_fn *visit,

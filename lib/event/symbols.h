@@ -32,6 +32,14 @@ struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols);
 /* The nearest symbol at or below @address. The highest one matches only its own address. */
 struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address);
 
+/* The same with its module. Without a symbol, the name is empty. */
+struct tdat_symbol_info tdat_symbols_describe(struct tdat_symbols *symbols, uint64_t address);
+
+size_t tdat_symbols_count(struct tdat_symbols *symbols);
+
+/* The symbols by address, and aliases in the text's order. @index is below the count. */
+struct tdat_symbol_info tdat_symbols_at(const struct tdat_symbols *symbols, size_t index);
+
 /* The address of the lowest symbol called @name, or 0. It searches the whole table. */
 uint64_t tdat_symbols_address_of(struct tdat_symbols *symbols, const char *name);
 

@@ -25,6 +25,15 @@ void tdat_tep_unlock(void)
 	pthread_mutex_unlock(&tep_lock);
 }
 
+void tdat_tep_set_machine(struct tep_handle *tep, const struct tdat_file_info *info)
+{
+	tep_set_file_bigendian(tep, info->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_local_bigendian(tep, TDAT_HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_long_size(tep, (int)info->kernel_long_size);
+	tep_set_page_size(tep, (int)info->page_size);
+	tep_set_cpus(tep, (int)info->cpu_count);
+}
+
 struct tep_handle *tdat_tep_new(const struct tdat_file_info *info)
 {
 	struct tep_handle *tep = tep_alloc();
@@ -32,11 +41,7 @@ struct tep_handle *tdat_tep_new(const struct tdat_file_info *info)
 	if (!tep)
 		return NULL;
 	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_file_bigendian(tep, info->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_local_bigendian(tep, TDAT_HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_long_size(tep, (int)info->kernel_long_size);
-	tep_set_page_size(tep, (int)info->page_size);
-	tep_set_cpus(tep, (int)info->cpu_count);
+	tdat_tep_set_machine(tep, info);
 	return tep;
 }
 

@@ -10,6 +10,9 @@
 void tdat_tep_lock(void);
 void tdat_tep_unlock(void);
 
+/* Tell @tep the byte order and sizes of the kernel that wrote a file. */
+void tdat_tep_set_machine(struct tep_handle *tep, const struct tdat_file_info *info);
+
 /* A handle for the kernel that wrote a file, or NULL without memory. Call with the lock held. */
 struct tep_handle *tdat_tep_new(const struct tdat_file_info *info);
 

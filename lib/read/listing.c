@@ -85,10 +85,29 @@ struct tdat_error *tdat_reader_walk_types(struct tdat_reader *reader, enum tdat_
 	return err;
 }
 
+struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, uint64_t address,
+					   struct tdat_symbol_info *symbol)
+{
+	struct tdat_symbols *symbols = tdat_catalog_symbols(reader->catalog);
+
+	*symbol = tdat_symbols_describe(symbols, address);
+	return tdat_symbols_error(symbols);
+}
+
 struct tdat_error *tdat_reader_walk_symbols(struct tdat_reader *reader, tdat_symbol_fn *visit,
 					    void *context)
 {
 	return tdat_symbols_walk(tdat_catalog_symbols(reader->catalog), visit, context);
+}
+
+struct tdat_error *tdat_reader_find_printk(struct tdat_reader *reader, uint64_t address,
+					   const char **text)
+{
+	struct tdat_printk *printk = tdat_catalog_printk(reader->catalog);
+	const struct tdat_printk_string *string = tdat_printk_find(printk, address);
+
+	*text = string ? string->text : NULL;
+	return tdat_printk_error(printk);
 }
 
 struct tdat_error *tdat_reader_walk_printk(struct tdat_reader *reader, tdat_printk_fn *visit,

@@ -9,6 +9,7 @@
 
 #include "event/printk.h"
 #include "event/symbols.h"
+#include "event/tep-tables.h"
 #include "event/tep.h"
 #include "text/guard.h"
 #include "text/output.h"
@@ -48,29 +49,12 @@ static char *resolve_symbol(void *context, unsigned long long *address, char **m
 	return name;
 }
 
-/* libtraceevent strips quotes and a newline from each string, and overruns one that lacks them. */
-static struct tdat_error *register_strings(struct tep_handle *tep, struct tdat_printk *printk)
-{
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer quoted = { 0 };
-
-	for (size_t i = tdat_printk_count(printk); i--;) {
-		const struct tdat_printk_string *string = tdat_printk_at(printk, i);
-
-		quoted.size = 0;
-		tdat_buffer_printf(&quoted, "\"%s\\n\"", string->text);
-		if (quoted.failed ||
-		    tep_register_print_string(tep, (const char *)quoted.data, string->address))
-			return tdat_error_nomem();
-	}
-	return NULL;
-}
-
 static struct tdat_error *set_up_handle(struct tdat_fallback *fallback, struct tdat_printk *printk)
 {
 	fallback->tep = tdat_tep_new(&tdat_catalog_model(fallback->catalog)->info);
 	if (!fallback->tep || tep_set_function_resolver(fallback->tep, resolve_symbol, fallback))
 		return tdat_error_nomem();
-	return register_strings(fallback->tep, printk);
+	return tdat_tep_add_printk(fallback->tep, printk);
 }
 
 struct tdat_error *tdat_fallback_new(struct tdat_catalog *catalog, enum tdat_text_style style,
@@ -134,23 +118,6 @@ static bool names_variable(const struct tep_print_arg *arg)
 	return found;
 }
 
-/* libtraceevent looks such names up in its own table, which is too slow to fill without need. */
-static struct tdat_error *load_variables(struct tdat_fallback *fallback)
-{
-	TDAT_AUTO(tdat_freep) char *text = NULL;
-	struct tdat_span kallsyms;
-	struct tdat_error *err = tdat_catalog_text(fallback->catalog, TDAT_ID_KALLSYMS, &kallsyms);
-
-	if (err || !kallsyms.size)
-		return err;
-	if (!(text = strndup(kallsyms.data, kallsyms.size)))
-		return tdat_error_nomem();
-	tdat_tep_lock();
-	tep_parse_kallsyms(fallback->tep, text);
-	tdat_tep_unlock();
-	return NULL;
-}
-
 struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback, struct tep_event *adopted,
 					 enum tdat_text_style style)
 {
@@ -160,8 +127,10 @@ struct tdat_error *tdat_fallback_prepare(struct tdat_fallback *fallback, struct 
 		adopted->flags |= TEP_EVENT_FL_PRINTRAW;
 	if (fallback->variables_loaded || !names_variable(adopted->print_fmt.args))
 		return NULL;
+	/* libtraceevent seeks such names in its own table, which is too slow to fill without need.
+	 */
 	fallback->variables_loaded = true;
-	return load_variables(fallback);
+	return tdat_tep_add_symbols(fallback->tep, fallback->symbols);
 }
 
 struct tdat_error *tdat_fallback_adopt(struct tdat_fallback *fallback, const struct tdat_type *type,
