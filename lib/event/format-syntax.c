@@ -73,6 +73,9 @@ static bool read_declaration(struct tdat_phrase text, struct tdat_declared_field
 	bool named = false;
 
 	field->dynamic = tdat_phrase_is(first, "__data_loc") || tdat_phrase_is(first, "__rel_loc");
+	/* A dot belongs in a name. libtraceevent leaks a lone word before one. */
+	if (tdat_phrase_first(tdat_phrase_trim(text)) == '.')
+		return false;
 	while (text.start < text.end) {
 		struct tdat_phrase item = tdat_phrase_take(&text);
 
