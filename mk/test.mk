@@ -15,16 +15,16 @@ RUN_TESTS := $(WITH_BUILD) tests/run
 .PHONY: bench bench-record bench-scale check check-cli check-corpus check-guest check-host check-kernel-text check-threads check-unit
 
 # The guest takes longest, so it starts first.
-check: all $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
+check: all $(EXAMPLES) $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
 	$(Q)$(RUN_TESTS) $(GUEST_TESTS) $(CLI_TESTS) $(UNIT_TESTS) $(REPLAYS)
 
-check-host: all $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
+check-host: all $(EXAMPLES) $(UNIT_TESTS) $(BENCH_TOOLS) $(REPLAYERS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS) $(UNIT_TESTS) $(REPLAYS)
 
 check-unit: $(UNIT_TESTS)
 	$(Q)$(RUN_TESTS) $(UNIT_TESTS)
 
-check-cli: all $(BENCH_TOOLS)
+check-cli: all $(EXAMPLES) $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS)
 
 check-guest: all

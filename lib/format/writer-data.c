@@ -127,18 +127,6 @@ static struct tdat_error *pack_waiting(struct tdat_writer *writer, unsigned int 
 	return tdat_packer_add_bytes(writer->packer, &recipe, pages);
 }
 
-struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer)
-{
-	struct tdat_error *err;
-
-	for (unsigned int i = 0; i < writer->instances.count; i++)
-		for (unsigned int cpu = 0;
-		     writer->instances.items[i].tracks && cpu < writer->cpu_count; cpu++)
-			if ((err = pack_waiting(writer, i, cpu, false)))
-				return err;
-	return tdat_packer_drain(writer->packer);
-}
-
 static struct tdat_error *make_tracks(struct tdat_writer *writer,
 				      struct tdat_writer_instance *instance)
 {
@@ -147,6 +135,10 @@ static struct tdat_error *make_tracks(struct tdat_writer *writer,
 	instance->tracks = calloc(writer->cpu_count, sizeof(*instance->tracks));
 	if (!instance->tracks)
 		return tdat_error_nomem();
+	for (unsigned int cpu = 0; cpu < writer->cpu_count; cpu++) {
+		instance->tracks[cpu].builder.layout = writer->layout;
+		instance->tracks[cpu].builder.layout.page_size = instance->page_size;
+	}
 	writer->track_count += writer->cpu_count;
 	return NULL;
 }
@@ -158,8 +150,7 @@ static struct tdat_error *queue_pages(struct tdat_writer *writer, unsigned int i
 	struct tdat_error *err;
 	size_t full;
 
-	if ((err = make_tracks(writer, &writer->instances.items[instance])) ||
-	    (err = tdat_writer_put_formats(writer)))
+	if ((err = tdat_writer_put_formats(writer)))
 		return err;
 	waiting = &writer->instances.items[instance].tracks[cpu].pages;
 	full = chunk_size(writer, instance);
@@ -176,6 +167,38 @@ static struct tdat_error *queue_pages(struct tdat_writer *writer, unsigned int i
 	return err;
 }
 
+struct tdat_error *tdat_writer_queue_built(struct tdat_writer *writer, unsigned int instance,
+					   unsigned int cpu)
+{
+	struct tdat_buffer *built = &writer->instances.items[instance].tracks[cpu].builder.pages;
+	struct tdat_span pages = tdat_buffer_span(built);
+
+	built->size = 0;
+	return pages.size ? queue_pages(writer, instance, cpu, pages) : NULL;
+}
+
+static struct tdat_error *end_page(struct tdat_writer *writer, unsigned int instance,
+				   unsigned int cpu)
+{
+	struct tdat_error *err =
+		tdat_page_builder_flush(&writer->instances.items[instance].tracks[cpu].builder);
+
+	return err ? err : tdat_writer_queue_built(writer, instance, cpu);
+}
+
+struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer)
+{
+	struct tdat_error *err;
+
+	for (unsigned int i = 0; i < writer->instances.count; i++)
+		for (unsigned int cpu = 0;
+		     writer->instances.items[i].tracks && cpu < writer->cpu_count; cpu++)
+			if ((err = end_page(writer, i, cpu)) ||
+			    (err = pack_waiting(writer, i, cpu, false)))
+				return err;
+	return tdat_packer_drain(writer->packer);
+}
+
 static struct tdat_error *enter_instance(const struct tdat_writer *writer, unsigned int instance)
 {
 	if (instance >= writer->instances.count)
@@ -183,23 +206,39 @@ static struct tdat_error *enter_instance(const struct tdat_writer *writer, unsig
 	return tdat_writer_enter(writer);
 }
 
-struct tdat_error *tdat_writer_add_pages(struct tdat_writer *writer, unsigned int instance,
-					 unsigned int cpu, struct tdat_span pages)
+struct tdat_error *tdat_writer_enter_cpu(struct tdat_writer *writer, unsigned int instance,
+					 unsigned int cpu, struct tdat_page_builder **builder)
 {
 	struct tdat_error *err;
-	uint32_t page_size;
 
 	if ((err = enter_instance(writer, instance)))
 		return err;
-	page_size = writer->instances.items[instance].page_size;
 	if (cpu >= writer->cpu_count)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "a machine with %u CPUs has no CPU %u",
 				      writer->cpu_count, cpu);
+	if ((err = make_tracks(writer, &writer->instances.items[instance])))
+		return tdat_writer_leave(writer, err);
+	*builder = &writer->instances.items[instance].tracks[cpu].builder;
+	return NULL;
+}
+
+struct tdat_error *tdat_writer_add_pages(struct tdat_writer *writer, unsigned int instance,
+					 unsigned int cpu, struct tdat_span pages)
+{
+	struct tdat_page_builder *builder;
+	struct tdat_error *err;
+	uint32_t page_size;
+
+	if ((err = tdat_writer_enter_cpu(writer, instance, cpu, &builder)))
+		return err;
+	page_size = builder->layout.page_size;
 	if (pages.size % page_size)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "%zu bytes are not whole pages of %" PRIu32, pages.size,
 				      page_size);
-	return tdat_writer_leave(writer, queue_pages(writer, instance, cpu, pages));
+	if (!(err = end_page(writer, instance, cpu)))
+		err = queue_pages(writer, instance, cpu, pages);
+	return tdat_writer_leave(writer, err);
 }
 
 struct tdat_error *tdat_writer_set_latency_text(struct tdat_writer *writer, unsigned int instance,

@@ -65,7 +65,8 @@ struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char
 	if ((err = tdat_writer_enter(writer)) ||
 	    (err = tdat_limit_error("a system name's size", strlen(system),
 				    TDAT_MAX_NAME_SIZE - 1)) ||
-	    (err = tdat_limit_error("an event format's size", format.size, TDAT_MAX_FORMAT_SIZE)))
+	    (err = tdat_limit_error("an event format's size", format.size, TDAT_MAX_FORMAT_SIZE)) ||
+	    (err = tdat_declared_take_id(&writer->declared, format)))
 		return err;
 	if (strcmp(system, "ftrace") == 0) {
 		body = &writer->formats.ftrace;

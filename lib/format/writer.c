@@ -177,8 +177,12 @@ static struct tdat_error *create(const struct target *target, const struct tdat_
 		return tdat_error_nomem();
 	writer->spool_fd = -1;
 	opts = &writer->opts;
-	if ((err = tdat_output_opts_settle(user_opts, opts, NULL)) ||
-	    (err = settle_machine(given, &machine)) || (err = settle_layout(writer, &machine)) ||
+	if ((err = tdat_output_opts_settle(user_opts, opts, NULL)))
+		return err;
+	if (opts->selection || opts->strip)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "a writer cannot select or strip: convert its output");
+	if ((err = settle_machine(given, &machine)) || (err = settle_layout(writer, &machine)) ||
 	    (err = tdat_writer_push_instance(writer, "", machine.clock, machine.page_size)) ||
 	    (err = tdat_packer_new(opts, &writer->packer)) || (err = open_target(writer, target)) ||
 	    (err = tdat_writer_leave(writer, put_preamble(writer, &machine))))
@@ -312,8 +316,10 @@ void tdat_writer_close(struct tdat_writer *writer)
 		return;
 	tdat_packer_free(writer->packer);
 	tdat_array_for_each(instance, &writer->instances) {
-		for (unsigned int cpu = 0; instance->tracks && cpu < writer->cpu_count; cpu++)
+		for (unsigned int cpu = 0; instance->tracks && cpu < writer->cpu_count; cpu++) {
 			tdat_buffer_release(&instance->tracks[cpu].pages);
+			tdat_page_builder_release(&instance->tracks[cpu].builder);
+		}
 		free(instance->tracks);
 		free(instance->name);
 		free(instance->clock);
@@ -322,6 +328,8 @@ void tdat_writer_close(struct tdat_writer *writer)
 	free(writer->instances.items);
 	tdat_buffer_release(&writer->formats.ftrace);
 	tdat_buffer_release(&writer->formats.others);
+	tdat_declared_release(&writer->declared);
+	tdat_buffer_release(&writer->record);
 	tdat_buffer_release(&writer->body);
 	tdat_buffer_release(&writer->stored);
 	tdat_buffer_release(&writer->metadata);

@@ -6,14 +6,16 @@
 #ifndef TDAT_FORMAT_WRITER_H
 #define TDAT_FORMAT_WRITER_H
 
+#include "format/declared.h"
 #include "format/export.h"
 #include "format/history.h"
 #include "format/roster.h"
 #include "format/write-stream.h"
 
 struct tdat_writer_track {
-	struct tdat_buffer pages; /* less than a chunk */
-	uint64_t plain_offset;	  /* of .pages */
+	struct tdat_buffer pages;	  /* less than a chunk */
+	uint64_t plain_offset;		  /* of .pages */
+	struct tdat_page_builder builder; /* for events that come one by one */
 };
 
 struct tdat_writer_instance {
@@ -48,6 +50,8 @@ struct tdat_writer {
 	struct tdat_writer_totals totals;
 
 	struct tdat_writer_formats formats;
+	struct tdat_declared declared;
+	struct tdat_buffer record;
 	struct tdat_buffer body;
 	struct tdat_buffer stored;
 
@@ -75,7 +79,15 @@ struct tdat_error *tdat_writer_check_instance(const char *name, const char *cloc
 struct tdat_error *tdat_writer_push_instance(struct tdat_writer *writer, const char *name,
 					     const char *clock, uint32_t page_size);
 
-/* Write all pages that are waiting. */
+/* tdat_writer_enter() for a call that adds to one CPU. */
+struct tdat_error *tdat_writer_enter_cpu(struct tdat_writer *writer, unsigned int instance,
+					 unsigned int cpu, struct tdat_page_builder **builder);
+
+/* Take the pages that a CPU's builder has finished. */
+struct tdat_error *tdat_writer_queue_built(struct tdat_writer *writer, unsigned int instance,
+					   unsigned int cpu);
+
+/* Write all pages that are waiting, and those in the making. */
 struct tdat_error *tdat_writer_put_pages(struct tdat_writer *writer);
 
 /* The same for formats and pages. */

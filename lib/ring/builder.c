@@ -132,6 +132,18 @@ struct tdat_error *tdat_page_builder_add_loss(struct tdat_page_builder *builder,
 	return NULL;
 }
 
+struct tdat_error *tdat_page_builder_join_loss(struct tdat_page_builder *builder,
+					       const struct tdat_loss *loss)
+{
+	struct tdat_loss *waiting = &builder->loss;
+
+	if (builder->records.size || stores_count(waiting) != stores_count(loss) ||
+	    loss->count > tdat_page_max_lost(&builder->layout) - waiting->count)
+		return tdat_page_builder_add_loss(builder, loss);
+	tdat_loss_add(waiting, loss);
+	return NULL;
+}
+
 struct tdat_error *tdat_page_builder_add_page(struct tdat_page_builder *builder,
 					      const struct tdat_page_layout *layout,
 					      const uint8_t *page, uint64_t page_offset)

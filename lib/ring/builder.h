@@ -23,6 +23,12 @@ void tdat_page_builder_release(struct tdat_page_builder *builder);
 /* The size of the largest event that a page can hold. */
 uint32_t tdat_page_max_event_size(const struct tdat_page_layout *layout);
 
+/* The largest count of lost events that a page can state. */
+static inline uint64_t tdat_page_max_lost(const struct tdat_page_layout *layout)
+{
+	return layout->long_size == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX;
+}
+
 /* Append an event, padded to a multiple of 4 bytes. Time may go backwards. */
 struct tdat_error *tdat_page_builder_add(struct tdat_page_builder *builder, uint64_t time,
 					 struct tdat_span payload);
@@ -30,6 +36,10 @@ struct tdat_error *tdat_page_builder_add(struct tdat_page_builder *builder, uint
 /* Mark that events were lost before the next one. This starts a page. */
 struct tdat_error *tdat_page_builder_add_loss(struct tdat_page_builder *builder,
 					      const struct tdat_loss *loss);
+
+/* The same, but one mark stands for both this loss and one just before it, where it can. */
+struct tdat_error *tdat_page_builder_join_loss(struct tdat_page_builder *builder,
+					       const struct tdat_loss *loss);
 
 /* Append the events and the loss of @page, which may be of any size. A bad page is an error. */
 struct tdat_error *tdat_page_builder_add_page(struct tdat_page_builder *builder,
