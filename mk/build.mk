@@ -4,12 +4,13 @@
 objects = $(patsubst %.c,$(O)/%.o,$(sort $(wildcard $(1))))
 
 LIB_OBJECTS := $(call objects,lib/*/*.c)
-TOOL_OBJECTS := $(call objects,tools/*.c tools/*/*.c)
+STATIC_OBJECTS := $(call objects,tools/static/*.c)
+TOOL_OBJECTS := $(filter-out $(STATIC_OBJECTS),$(call objects,tools/*.c tools/*/*.c))
 UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)
 UNIT_TESTS := $(basename $(call objects,tests/unit/*.c))
 BENCH_TOOLS := $(basename $(call objects,tests/bench/*.c))
 EXAMPLES := $(basename $(call objects,Documentation/examples/*.c))
-OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(UNIT_SUPPORT) \
+OBJECTS := $(LIB_OBJECTS) $(TOOL_OBJECTS) $(STATIC_OBJECTS) $(UNIT_SUPPORT) \
 	$(addsuffix .o,$(UNIT_TESTS) $(BENCH_TOOLS) $(EXAMPLES))
 
 SONAME := libtracedat.so.$(firstword $(subst ., ,$(VERSION)))
@@ -18,14 +19,19 @@ LINK = $(CC) $(TDAT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
 .PHONY: all FORCE
 all: $(O)/tdat $(O)/libtracedat.a $(O)/libtracedat.so
 
-# These two files change with their text, so that other flags or a deleted source cause a rebuild.
+# These files change with their text, so that other flags or a deleted source cause a rebuild.
 $(O)/flags: TEXT := $(CC) $(call source_flags,) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(O)/objects: TEXT := $(LIB_OBJECTS) $(TOOL_OBJECTS)
-$(O)/flags $(O)/objects: FORCE
+$(O)/compat-dir: TEXT := $(COMPAT_DIR)
+$(O)/settings/%: TEXT = $($(@F))
+$(O)/flags $(O)/objects $(O)/compat-dir $(SETTINGS:%=$(O)/settings/%): FORCE
 	@mkdir -p $(@D)
-	@text='$(subst ','\'',$(TEXT))'; echo "$$text" | cmp -s - $@ || echo "$$text" >$@
+	@text='$(subst ','\'',$(TEXT))'; \
+		printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
 
-$(O)/%.o: %.c $(O)/flags
+$(O)/tools/commands/run.o: $(O)/compat-dir
+
+$(O)/%.o: %.c $(O)/flags | $(SETTINGS:%=$(O)/settings/%)
 	@mkdir -p $(@D)
 	$(call say,CC,$<)$(CC) $(call source_flags,$<) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS) \
 		-MMD -MP -c -o $@ $<

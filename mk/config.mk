@@ -5,8 +5,27 @@ comma := ,
 
 VERSION := $(file <VERSION)
 O ?= build$(SANITIZE:%=/$(subst $(comma),-,$(SANITIZE)))
+
+# `make install` takes over the settings of the build before it, unless it is given its own.
+SETTINGS := CC CPPFLAGS CFLAGS LDFLAGS
+ifneq ($(filter install,$(MAKECMDGOALS)),)
+$(foreach name,$(notdir $(wildcard $(SETTINGS:%=$(O)/settings/%))), \
+	$(if $(filter default undefined,$(origin $(name))), \
+		$(eval $(name) := $$(file <$(O)/settings/$(name)))))
+endif
+
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 PKG_CONFIG ?= pkg-config
+
+prefix ?= /usr/local
+bindir ?= $(prefix)/bin
+libdir ?= $(prefix)/lib
+includedir ?= $(prefix)/include
+datadir ?= $(prefix)/share
+mandir ?= $(datadir)/man
+docdir ?= $(datadir)/doc/tdat
+pkgconfigdir ?= $(libdir)/pkgconfig
+completiondir ?= $(datadir)/bash-completion/completions
 
 ifeq ($(V),1)
 Q :=
@@ -40,5 +59,10 @@ FLAGS_lib := -Ilib
 FLAGS_tools := -Itools
 FLAGS_tests := -Ilib -Wno-conversion
 
+# The way from the tool to the drop-in is relative, so that an installation can be moved.
+COMPAT_DIR := $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)/tdat')
+FLAGS_tools/commands/run.c := -DTDAT_COMPAT_DIR='"$(COMPAT_DIR)"'
+
 # The flags that the source file $(1) needs.
-source_flags = $(TDAT_CPPFLAGS) $(TDAT_CFLAGS) $(FLAGS_$(firstword $(subst /, ,$(1))))
+source_flags = $(TDAT_CPPFLAGS) $(TDAT_CFLAGS) $(FLAGS_$(firstword $(subst /, ,$(1)))) \
+	$(FLAGS_$(1))
