@@ -8,8 +8,7 @@
 #define NS_PER_US 1000
 #define US_PER_SECOND 1000000
 
-/* The last chunk that starts at or before @place, or 0. */
-static size_t chunk_at(const struct tdat_track *track, uint64_t place)
+size_t tdat_track_chunk_at(const struct tdat_track *track, uint64_t place)
 {
 	size_t low = 0, high = track->chunks.count;
 
@@ -53,7 +52,8 @@ static bool search_chunk(struct tdat_track_ref ref, size_t index, uint64_t place
 
 bool tdat_time_before(struct tdat_track_ref ref, uint64_t place, uint64_t *time)
 {
-	for (size_t i = MIN(chunk_at(ref.track, place) + 1, ref.track->chunks.count); i-- > 0;)
+	for (size_t i = MIN(tdat_track_chunk_at(ref.track, place) + 1, ref.track->chunks.count);
+	     i-- > 0;)
 		if (search_chunk(ref, i, place, false, time))
 			return true;
 	return false;
@@ -61,7 +61,7 @@ bool tdat_time_before(struct tdat_track_ref ref, uint64_t place, uint64_t *time)
 
 static bool time_after(struct tdat_track_ref ref, uint64_t place, uint64_t *time)
 {
-	for (size_t i = chunk_at(ref.track, place); i < ref.track->chunks.count; i++)
+	for (size_t i = tdat_track_chunk_at(ref.track, place); i < ref.track->chunks.count; i++)
 		if (search_chunk(ref, i, place, true, time))
 			return true;
 	return false;
@@ -141,13 +141,13 @@ static void add_summary(struct tdat_gap *gap, const struct tdat_chunk *chunk)
 struct tdat_error *tdat_gap_add(struct tdat_gap *gap, struct tdat_track_ref ref,
 				struct tdat_fault fault)
 {
-	size_t chunk = chunk_at(ref.track, fault.place);
+	size_t chunk = tdat_track_chunk_at(ref.track, fault.place);
 
 	if (!ref.model->salvage || !tdat_error_is_damage(fault.cause))
 		return tdat_model_blame_track(ref.model, ref.instance, ref.track, fault.cause);
 	ref.model->damaged = true;
 	if (gap->faults && gap->warnings < MAX_WARNINGS &&
-	    chunk > chunk_at(ref.track, gap->last_place) + 1)
+	    chunk > tdat_track_chunk_at(ref.track, gap->last_place) + 1)
 		tell(gap, ref);
 	if (gap->faults++)
 		tdat_error_free(fault.cause);

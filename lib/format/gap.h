@@ -57,6 +57,9 @@ struct tdat_error *tdat_gap_add(struct tdat_gap *gap, struct tdat_track_ref ref,
 /* Tell what has not been told, and make @gap ready for another track. */
 void tdat_gap_finish(struct tdat_gap *gap, struct tdat_track_ref ref);
 
+/* The last chunk that starts at or before @place, or 0. */
+size_t tdat_track_chunk_at(const struct tdat_track *track, uint64_t place);
+
 /* The raw time of the last readable event before @place. False if there is none. */
 bool tdat_time_before(struct tdat_track_ref ref, uint64_t place, uint64_t *time);
 

@@ -88,9 +88,8 @@ static void attach_loss(struct tdat_block *block, size_t index)
 	block->final_loss = (struct tdat_loss){ 0 };
 }
 
-/* Append the events of a page, for which there is room, with their raw times. */
-static void split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
-		       struct tdat_page_layout layout)
+void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
+			    struct tdat_page_layout layout)
 {
 	struct tdat_event *event = origin->events.items + origin->events.count;
 	struct tdat_page_walk walk = *page;
@@ -126,14 +125,14 @@ static void load_page(struct tdat_block *block, size_t offset)
 		block->out_of_memory = true;
 		return;
 	}
-	split_page(origin, &walk, *layout);
+	tdat_origin_split_page(origin, &walk, *layout);
 	if (block->final_loss.marks && origin->events.count > first)
 		attach_loss(block, first);
 	if (walk.fault)
 		add_fault(block, tdat_page_fault(&walk, layout, origin->plain_offset + offset));
 }
 
-static void correct_times(struct tdat_origin *origin, const struct tdat_clock *clock)
+void tdat_origin_correct_times(struct tdat_origin *origin, const struct tdat_clock *clock)
 {
 	uint64_t offset = tdat_clock_correct(clock, origin->cpu, 0);
 
@@ -192,7 +191,7 @@ void tdat_block_load(struct tdat_task *task, unsigned int thread)
 	/* Blocks are used again, and each would keep the room that some bad chunk asked for. */
 	if (block->faults.count && !block->origin.events.count)
 		tdat_buffer_release(&block->pages);
-	correct_times(&block->origin, source->clock);
+	tdat_origin_correct_times(&block->origin, source->clock);
 	if (block->origin.events.count && !block->out_of_memory)
 		block->sifted = tdat_sift(&block->origin, source->choice);
 }

@@ -47,6 +47,12 @@ struct tdat_block {
 	bool out_of_memory;
 };
 
+/* Append the events of a page, for which there is room, with their raw times. */
+void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
+			    struct tdat_page_layout layout);
+
+void tdat_origin_correct_times(struct tdat_origin *origin, const struct tdat_clock *clock);
+
 /* Free @block and all that follow it. */
 void tdat_block_free_list(struct tdat_block *block);
 

@@ -3,14 +3,6 @@
 #include "read/cursor-state.h"
 #include "read/probe.h"
 
-static struct tdat_track *find_track(const struct tdat_instance *instance, unsigned int cpu)
-{
-	tdat_array_for_each(track, &instance->tracks)
-		if (track->info.cpu == cpu)
-			return track;
-	return NULL;
-}
-
 struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int input,
 					unsigned int instance, unsigned int cpu,
 					struct tdat_cpu_span *span)
@@ -28,7 +20,7 @@ struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, unsigned int
 		return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: there is no instance %u",
 				      probe.model->info.name, instance);
 	probe.instance = &probe.model->instances.items[instance];
-	probe.track = find_track(probe.instance, cpu);
+	probe.track = tdat_instance_find_track(probe.instance, cpu);
 	if (probe.track && ((err = tdat_probe_edge(&probe, false, &head)) ||
 			    (err = tdat_probe_edge(&probe, true, &tail))))
 		return err;

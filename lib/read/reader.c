@@ -14,6 +14,7 @@ void tdat_reader_close(struct tdat_reader *reader)
 {
 	if (!reader)
 		return;
+	tdat_cache_release(&reader->cache);
 	tdat_clock_release(&reader->clock);
 	tdat_catalog_free(reader->catalog);
 	tdat_model_free(reader->model);
@@ -43,6 +44,7 @@ static struct tdat_error *open_source(struct tdat_source *source, const struct t
 		tdat_source_close(source);
 		return tdat_error_nomem();
 	}
+	tdat_cache_init(&reader->cache, opts->cache_size);
 	if ((err = tdat_model_open(source, opts, &reader->model)) ||
 	    (err = tdat_catalog_new(reader->model, &reader->catalog)) ||
 	    (err = tdat_clock_read(&reader->clock, reader->model)))
@@ -124,6 +126,13 @@ static struct tdat_instance *instance_at(const struct tdat_reader *reader, unsig
 {
 	return index < reader->model->instances.count ? &reader->model->instances.items[index]
 						      : NULL;
+}
+
+struct tdat_track *tdat_instance_find_track(const struct tdat_instance *instance, unsigned int cpu)
+{
+	size_t place = cpu < instance->places.count ? instance->places.items[cpu] : 0;
+
+	return place ? &instance->tracks.items[place - 1] : NULL;
 }
 
 const struct tdat_instance_info *tdat_reader_instance(const struct tdat_reader *reader,

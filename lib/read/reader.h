@@ -3,13 +3,17 @@
 #ifndef TDAT_READ_READER_H
 #define TDAT_READ_READER_H
 
-#include "format/model.h"
+#include "read/cache.h"
 #include "read/clock.h"
 
 struct tdat_reader {
 	struct tdat_model *model;
 	struct tdat_catalog *catalog;
 	struct tdat_clock clock;
+	struct tdat_cache cache;
 };
+
+/* The track of @cpu, or NULL. */
+struct tdat_track *tdat_instance_find_track(const struct tdat_instance *instance, unsigned int cpu);
 
 #endif
