@@ -87,8 +87,15 @@ struct tep_event *tdat_tep_parse(struct tep_handle *tep, const char *system,
 	format = tdat_format_safe_part(format);
 	if (!format.size)
 		return NULL;
-	/* A bad print format is reported as a failure too, but leaves the event with its fields. */
+	/*
+	 * A bad print format is reported as a failure too, but leaves the event with its fields.
+	 * libtraceevent then leaks any unary operator before the fault, which no check can foresee.
+	 */
+	if (__lsan_disable)
+		__lsan_disable();
 	tep_parse_format(tep, &event, format.data, format.size, system);
+	if (__lsan_enable)
+		__lsan_enable();
 	return tep_get_events_count(tep) > known ? event : NULL;
 }
 
