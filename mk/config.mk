@@ -49,7 +49,8 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wconversion -Wformat=2
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer)
 
-TDAT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTDAT_VERSION='"$(VERSION)"' -Iinclude \
+TDAT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
+	-DTDAT_VERSION='"$(VERSION)"' -Iinclude \
 	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(LIB_PACKAGES) $(TOOL_PACKAGES)))
 TDAT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -fno-semantic-interposition $(WARNINGS)
 TDAT_LDFLAGS := -pthread -Wl,--as-needed $(SANITIZER_FLAGS)

@@ -9,7 +9,7 @@
 
 void *tdat_allocate_dense(size_t size)
 {
-	size_t rounded = tdat_round_up(size, HUGE_PAGE_SIZE);
+	size_t rounded = (size_t)tdat_round_up(size, HUGE_PAGE_SIZE);
 	void *memory;
 
 	if (size < HUGE_PAGE_SIZE / 2 || rounded < size)

@@ -65,10 +65,10 @@ void tdat_print_kernel_array(const struct tdat_step *step, const struct tdat_con
 			     struct tdat_run *run)
 {
 	struct tdat_bytes bytes = tdat_run_locate_rest(run, &step->place);
-	uint64_t size = tdat_evaluate(step->element_size, run);
-	size_t count;
+	uint64_t stated = tdat_evaluate(step->element_size, run);
+	size_t size = (size_t)stated, count;
 
-	if (size != 1 && size != 2 && size != 4 && size != 8) {
+	if (stated != 1 && stated != 2 && stated != 4 && stated != 8) {
 		tdat_print_array(step, conversion, run);
 		return;
 	}
@@ -183,7 +183,7 @@ void tdat_print_bitmap(const struct tdat_step *step, const struct tdat_conversio
 	if (run->target->big_endian && mask.word_size % run->target->long_size == 0)
 		mask.word_size = run->target->long_size;
 	if (bits)
-		mask.bits = MIN(mask.bits, bits);
+		mask.bits = (size_t)MIN(mask.bits, bits);
 	if (step->text[1] == 'l')
 		put_bit_list(run->out, mask);
 	else

@@ -18,7 +18,7 @@ static uint64_t load_element(const struct tdat_expression *expression, struct td
 /* The kernel aligns a packed number to its size, but to no more than 4. */
 static uint64_t take_packed(struct tdat_run *run, size_t size)
 {
-	size_t offset = tdat_round_up(run->packed, MIN(size, sizeof(uint32_t)));
+	size_t offset = (size_t)tdat_round_up(run->packed, MIN(size, sizeof(uint32_t)));
 
 	run->packed = offset + size;
 	return tdat_run_load(run, offset, size);

@@ -155,7 +155,7 @@ static inline struct tdat_bytes tdat_run_locate(const struct tdat_run *run,
 	if (place->kind == TDAT_PLACE_REST) {
 		size = run->size;
 	} else if (place->kind != TDAT_PLACE_FIXED) {
-		uint64_t word = tdat_run_load(run, offset, size);
+		uint32_t word = (uint32_t)tdat_run_load(run, offset, size);
 
 		offset = (word & 0xffff) + (place->kind == TDAT_PLACE_RELATIVE ? offset + size : 0);
 		size = word >> 16 & 0xffff;

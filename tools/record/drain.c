@@ -159,7 +159,8 @@ static bool rest(struct reader *reader, size_t count, bool caught_up)
 	/* Kernels before 6.1 ignore buffer_percent in poll(), and wake us for any event. */
 	if (!us && count <= 2)
 		us = NAP_US;
-	pause = (struct timespec){ us / US_PER_SECOND, us % US_PER_SECOND * 1000L };
+	pause.tv_sec = us / US_PER_SECOND;
+	pause.tv_nsec = (long)(us % US_PER_SECOND) * 1000;
 	return (us && wait_for_request(reader, false, &pause)) ||
 	       wait_for_request(reader, !reader->absent, NULL);
 }

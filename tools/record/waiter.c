@@ -63,7 +63,8 @@ void waiter_close(struct waiter *waiter)
 
 struct tdat_error *waiter_start_ticks(struct waiter *waiter, unsigned int tick_ms)
 {
-	const struct timespec tick = { tick_ms / 1000, tick_ms % 1000 * 1000000L };
+	const struct timespec tick = { .tv_sec = tick_ms / 1000,
+				       .tv_nsec = (long)(tick_ms % 1000) * 1000000 };
 	const struct itimerspec ticks = { .it_interval = tick, .it_value = tick };
 
 	if (timerfd_settime(waiter->timer_fd, 0, &ticks, NULL))
