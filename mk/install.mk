@@ -29,6 +29,12 @@ endef
 copy_into = $(if $(3),$(call say,INSTALL,'$(DESTDIR)$(1)')$(INSTALL) -D -m $(2) -t '$(DESTDIR)$(1)' $(3))
 remove_from = $(Q)rm -f $(foreach file,$(notdir $(3)),'$(DESTDIR)$(1)/$(file)')
 
+# A relative path, or a ~ that the shell left alone, would mean a folder among the sources.
+ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
+$(foreach name,prefix bindir libdir includedir datadir mandir docdir pkgconfigdir completiondir, \
+	$(if $(filter-out /%,$(firstword $($(name)))),$(error $(name) must be an absolute path)))
+endif
+
 .PHONY: deb dist install static uninstall
 
 install: all $(O)/tracedat.pc $(API_PAGES) $(INSTALLED_PAGES)

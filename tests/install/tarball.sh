@@ -28,6 +28,11 @@ test_install_move_and_uninstall() {
 	expect_nothing_left first
 }
 
+test_relative_folder_is_refused() {
+	expect_status 2 make -C "$ROOT" --dry-run install prefix=here
+	expect_line stderr 'prefix must be an absolute path'
+}
+
 test_tarball_makes_itself_again() {
 	unpack_tarball
 	make -C source dist
