@@ -71,11 +71,22 @@ static bool is_perfetto(struct tdat_span bytes)
 	return packets > 2 || memchr(data, 0, bytes.size);
 }
 
+static bool is_all_zeros(struct tdat_span bytes)
+{
+	const char *data = bytes.data;
+
+	return !*data && memcmp(data, data + 1, bytes.size - 1) == 0;
+}
+
 struct tdat_error *tdat_foreign_error(struct tdat_span first_bytes)
 {
 	if (!first_bytes.size)
 		return tdat_error_new(TDAT_ERR_NOT_A_TRACE,
 				      "the file is empty; record or copy it again");
+	if (is_all_zeros(first_bytes))
+		return tdat_error_new(TDAT_ERR_NOT_A_TRACE,
+				      "the file starts with nothing but zeros, as a crash can "
+				      "leave it; record or copy it again");
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (matches(&kinds[i], first_bytes))
 			return tdat_error_new(TDAT_ERR_NOT_A_TRACE,

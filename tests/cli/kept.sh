@@ -110,6 +110,8 @@ test_wrapper_limits() {
 test_other_kinds_of_file() {
 	touch file
 	expect_advice file 'empty; record'
+	head -c 5000 /dev/zero >file
+	expect_advice file 'nothing but zeros'
 	tdat report "$V7" >file
 	expect_advice file 'as text'
 	printf 'PERFILE2h\0' >file

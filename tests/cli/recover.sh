@@ -240,6 +240,8 @@ test_files_of_cpus_are_joined() {
 
 	expect_status 1 tdat recover -i "$trace" -o crashed.cpu0 crashed.cpu0
 	expect_status 1 tdat recover -i "$trace" -o twice.dat crashed.cpu0 ./crashed.cpu0
+	echo notes >notes.txt
+	expect_message 1 "not a CPU's data" tdat recover -i "$trace" -o none.dat notes.txt
 	truncate -s -100 crashed.cpu1
 	expect_status 3 tdat recover -i "$trace" -o cut.dat crashed.cpu0 crashed.cpu1
 	expect_line stderr 'crashed.cpu1 ends inside a page'

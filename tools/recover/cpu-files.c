@@ -130,6 +130,9 @@ static struct tdat_error *add_pages(struct joint *joint, unsigned int position)
 					    (struct tdat_span){ page, got });
 	if (!err && ferror(file)) {
 		err = tdat_error_system(errno, "%s", path);
+	} else if (!err && got && !is_cpu_file(path) && ftello(file) == (off_t)got) {
+		err = tdat_error_new(TDAT_ERR_NOT_A_TRACE,
+				     "%s is not a CPU's data: it is shorter than one page", path);
 	} else if (!err && got) {
 		cli_warning("%s ends inside a page, whose %zu bytes are left out", path, got);
 		joint->damaged = true;
