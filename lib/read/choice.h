@@ -14,6 +14,7 @@ struct tdat_choice {
 	struct tdat_selection *kept; /* a copy, if the reader is following a stream */
 
 	uint64_t from, to; /* set by tdat_choice_settle() */
+	uint64_t sought;   /* by the cursor's last seek */
 	/* Events that are not chosen still go through the merge, since they can part a leaf. */
 	bool keep_hidden;
 };
@@ -38,6 +39,12 @@ void tdat_choice_settle(struct tdat_choice *choice, uint64_t first_time);
 static inline bool tdat_choice_has_window(const struct tdat_choice *choice)
 {
 	return choice->from > 0 || choice->to < UINT64_MAX;
+}
+
+/* Where reading and the counting of losses start. Only .from has a say in what is chosen. */
+static inline uint64_t tdat_choice_start(const struct tdat_choice *choice)
+{
+	return MAX(choice->from, choice->sought);
 }
 
 static inline bool tdat_choice_has_track(const struct tdat_choice *choice, size_t instance,

@@ -22,6 +22,14 @@ struct tdat_cursor {
 	struct tdat_cpu_loss loss; /* the last one asked for */
 };
 
+static inline struct tdat_error *tdat_cursor_failed_before(void)
+{
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "the cursor has failed before");
+}
+
+/* Settle the inputs, and find their first events. */
+struct tdat_error *tdat_cursor_start(struct tdat_cursor *cursor);
+
 /* Gather events into @haul, whose blocks were recycled. An error comes with no events. */
 struct tdat_error *tdat_cursor_gather(struct tdat_cursor *cursor, struct tdat_haul *haul);
 

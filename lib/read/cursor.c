@@ -46,7 +46,7 @@ unsigned int tdat_cursor_threads(const struct tdat_cursor *cursor)
 	return tdat_pool_threads(cursor->merge.supply.pool);
 }
 
-static struct tdat_error *start(struct tdat_cursor *cursor)
+struct tdat_error *tdat_cursor_start(struct tdat_cursor *cursor)
 {
 	struct tdat_merge *merge = &cursor->merge;
 	struct tdat_error *err;
@@ -70,7 +70,8 @@ static struct tdat_error *advance(struct tdat_cursor *cursor, struct tdat_haul *
 	struct tdat_merge *merge = &cursor->merge;
 	struct tdat_error *err;
 
-	if ((!cursor->started && (err = start(cursor))) || (err = tdat_merge_gather(merge, haul)))
+	if ((!cursor->started && (err = tdat_cursor_start(cursor))) ||
+	    (err = tdat_merge_gather(merge, haul)))
 		return err;
 	if (!cursor->opts.on_progress || merge->supply.more_to_come)
 		return NULL;
@@ -82,7 +83,7 @@ struct tdat_error *tdat_cursor_gather(struct tdat_cursor *cursor, struct tdat_ha
 {
 	haul->count = 0;
 	if (cursor->failed)
-		return tdat_error_new(TDAT_ERR_ARGUMENT, "the cursor has failed before");
+		return tdat_cursor_failed_before();
 	if (!cursor->pending)
 		cursor->pending = advance(cursor, haul);
 	if (haul->count)

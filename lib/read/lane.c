@@ -107,8 +107,11 @@ static void enter_block(struct tdat_lane *lane, struct tdat_supply *supply)
 	struct tdat_origin *origin = &lane->current->origin;
 
 	tdat_array_for_each(event, &origin->events) {
+		if (!lane->arrived && event->time < choice->sought)
+			continue;
 		if (!(event->flags & TDAT_EVENT_HIDDEN) ||
 		    (choice->keep_hidden && event->time >= choice->from)) {
+			lane->arrived = true;
 			lane->next = event;
 			lane->end = origin->events.items + origin->events.count;
 			return;
@@ -127,7 +130,7 @@ static void join_events(struct tdat_lane *lane, struct tdat_block *block)
 	if (lane->loss.marks)
 		tdat_block_inherit_loss(block, &lane->loss);
 	lane->loss = (struct tdat_loss){ 0 };
-	if (events->time >= choice->from && !lane->past_window)
+	if (events->time >= tdat_choice_start(choice) && !lane->past_window)
 		tdat_loss_add(&lane->lost_in_window, &block->origin.losses.items->loss);
 	tdat_loss_add(&lane->lost_in_window, &sifted->loss);
 	lane->past_window = sifted->last_time > choice->to;
@@ -180,7 +183,7 @@ static struct tdat_error *settle_final_loss(struct tdat_lane *lane, struct tdat_
 	struct tdat_error *err;
 
 	lane->loss = (struct tdat_loss){ 0 };
-	if (lane->past_window || lane->loss_time < choice->from)
+	if (lane->past_window || lane->loss_time < tdat_choice_start(choice))
 		return NULL;
 	tdat_loss_add(&lane->lost_in_window, &loss);
 	if (!supply->keep_final_losses || lane->loss_time > choice->to)
@@ -244,6 +247,17 @@ void tdat_lane_rebind(struct tdat_lane *lane)
 {
 	rebind_list(lane->current, &lane->source);
 	rebind_list(lane->ahead, &lane->source);
+}
+
+void tdat_lane_drop(struct tdat_lane *lane, struct tdat_supply *supply)
+{
+	for (struct tdat_block *block = lane->ahead; block; block = block->next) {
+		tdat_pool_cancel(supply->pool, &block->task);
+		supply->bytes_ahead -= block->plain_size;
+	}
+	tdat_supply_recycle(supply, TDAT_TAKE(lane->ahead));
+	tdat_supply_recycle(supply, TDAT_TAKE(lane->current));
+	tdat_lane_release(lane);
 }
 
 void tdat_lane_release(struct tdat_lane *lane)

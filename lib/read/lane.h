@@ -38,6 +38,7 @@ struct tdat_lane {
 	size_t chunks_forgotten;
 	bool ends_shown;
 	bool past_window;
+	bool arrived; /* at the time that was sought */
 
 	struct tdat_loss lost_in_window;
 	struct tdat_gap gap;
@@ -65,6 +66,9 @@ void tdat_lane_pause(struct tdat_lane *lane, struct tdat_supply *supply);
 
 /* Point the lane's blocks at its source again, after the lane has moved or the source changed. */
 void tdat_lane_rebind(struct tdat_lane *lane);
+
+/* End the lane, and give its blocks, whose events are not in use, back to @supply. */
+void tdat_lane_drop(struct tdat_lane *lane, struct tdat_supply *supply);
 
 void tdat_lane_release(struct tdat_lane *lane);
 

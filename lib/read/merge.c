@@ -43,6 +43,14 @@ struct tdat_error *tdat_merge_start(struct tdat_merge *merge)
 	return NULL;
 }
 
+void tdat_merge_drop_lanes(struct tdat_merge *merge)
+{
+	tdat_array_for_each(lane, &merge->lanes)
+		tdat_lane_drop(&lane->lane, &merge->supply);
+	merge->lanes.count = 0;
+	merge->stored_total = merge->supply.stored_reached = 0;
+}
+
 void tdat_merge_pause(struct tdat_merge *merge)
 {
 	tdat_array_for_each(lane, &merge->lanes)

@@ -39,6 +39,9 @@ struct tdat_haul {
  */
 struct tdat_error *tdat_merge_start(struct tdat_merge *merge);
 
+/* Forget how far the merge has come, so that it can start again. No event may be in use. */
+void tdat_merge_drop_lanes(struct tdat_merge *merge);
+
 /* Stop using the inputs' models, so that they may change. */
 void tdat_merge_pause(struct tdat_merge *merge);
 

@@ -31,7 +31,7 @@ static void window_by_summaries(struct tdat_route *route, const struct tdat_bloc
 		if (!chunks[i].summary.events)
 			continue;
 		tdat_clock_correct_range(source->clock, source->track->info.cpu, &low, &high);
-		if (high < choice->from || (passed && low > choice->to))
+		if (high < tdat_choice_start(choice) || (passed && low > choice->to))
 			continue;
 		route->next = MIN(route->next, i);
 		passed = high > choice->to;
@@ -92,11 +92,12 @@ static struct tdat_error *bisect(struct bisection *search, uint64_t time, size_t
 static struct tdat_error *window_by_bisection(struct tdat_route *route, struct bisection *search,
 					      const struct tdat_choice *choice)
 {
+	uint64_t start = tdat_choice_start(choice);
 	size_t before = 0, end = route->end, with_events = 0;
 	struct tdat_cpu_span span;
 	struct tdat_error *err;
 
-	if ((choice->from > 0 && (err = bisect(search, choice->from - 1, 0, end, &before))) ||
+	if ((start > 0 && (err = bisect(search, start - 1, 0, end, &before))) ||
 	    (choice->to < UINT64_MAX && (err = bisect(search, choice->to, before, 1, &end))))
 		return err;
 	for (; end < route->end && with_events < 2; with_events += span.has_events)
@@ -120,6 +121,20 @@ static enum tdat_verdict best_case(const struct tdat_picker *picker,
 		best = MAX(best, verdict);
 	}
 	return best;
+}
+
+/* A seek may arrive at a stack, which is shown if its event in an earlier chunk would have been. */
+static void back_up_for_stacks(struct tdat_route *route, const struct tdat_block_source *source)
+{
+	while (route->next > 0) {
+		const struct tdat_summary *summary =
+			&source->track->chunks.items[--route->next].summary;
+
+		for (uint32_t i = 0; i < summary->id_count; i++)
+			if (tdat_picker_best_case(source->choice->picker, summary->ids[i]) !=
+			    TDAT_FOLLOW)
+				return;
+	}
 }
 
 static struct tdat_error *skip_by_type(struct tdat_route *route,
@@ -155,6 +170,7 @@ struct tdat_error *tdat_route_plan(struct tdat_route *route, const struct tdat_b
 			   .track = source->track },
 		.clock = source->clock,
 	};
+	bool is_bounded = tdat_choice_has_window(choice) || choice->sought;
 	struct tdat_error *err = NULL;
 
 	*route = (struct tdat_route){ .end = source->track->chunks.count };
@@ -162,12 +178,14 @@ struct tdat_error *tdat_route_plan(struct tdat_route *route, const struct tdat_b
 	if (route->open_ended)
 		return NULL;
 	if (!is_summarized(source->track)) {
-		if (tdat_choice_has_window(choice))
+		if (is_bounded)
 			err = window_by_bisection(route, &search, choice);
 		tdat_probe_release(&search.probe);
 		return err;
 	}
-	if (tdat_choice_has_window(choice))
+	if (is_bounded)
 		window_by_summaries(route, source);
+	if (choice->picker && choice->sought > choice->from)
+		back_up_for_stacks(route, source);
 	return choice->picker && !choice->keep_hidden ? skip_by_type(route, source) : NULL;
 }

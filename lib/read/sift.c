@@ -10,7 +10,8 @@ static struct tdat_loss losses_in_window(const struct tdat_origin *origin,
 	tdat_array_for_each(note, &origin->losses) {
 		const struct tdat_event *after = &origin->events.items[note->index];
 
-		if (note->index && after->time >= choice->from && after[-1].time <= choice->to)
+		if (note->index && after->time >= tdat_choice_start(choice) &&
+		    after[-1].time <= choice->to)
 			tdat_loss_add(&sum, &note->loss);
 	}
 	return sum;
