@@ -40,7 +40,12 @@ check-corpus: $(O)/tdat
 	$(if $(CORPUS),,$(error name a folder of traces with CORPUS=DIR))
 	$(Q)$(WITH_BUILD) tests/corpus/run '$(CORPUS)'
 
-bench: $(O)/tdat $(BENCH_TOOLS)
+BENCH_CLIENT := tests/bench/libtracecmd/client
+FLAGS_$(BENCH_CLIENT).c = $(patsubst -I%,-isystem %,$(call pkg_config,--cflags libtracecmd))
+$(O)/$(BENCH_CLIENT): %: %.o
+	$(call say,LINK,$@)$(LINK) $(call pkg_config,--libs libtracecmd)
+
+bench: all $(BENCH_TOOLS) $(O)/$(BENCH_CLIENT)
 	$(Q)$(WITH_BUILD) RUNS='$(RUNS)' SMALL='$(SMALL)' tests/bench/run '$(BENCH)' $(ROWS)
 
 bench-record: $(O)/tdat $(BENCH_TOOLS)
@@ -56,8 +61,8 @@ FAILING_CALLS = asprintf $(shell sed -n 's/^WRAP.\(\w*\),.*/\1/p' tests/failing/
 WRAP_CALLS = $(FAILING_CALLS:%=-Wl,--wrap=%)
 FAILING_OBJECTS := $(call objects,tests/failing/*.c)
 
-$(O)/tests/unit/failures: $(O)/tests/failing/calls.o
-$(O)/tests/unit/failures: TEST_LIBS += $(WRAP_CALLS)
+$(O)/tests/unit/failures $(O)/tests/unit/steady: $(O)/tests/failing/calls.o
+$(O)/tests/unit/failures $(O)/tests/unit/steady: TEST_LIBS += $(WRAP_CALLS)
 
 check check-cli check-host: $(O)/tests/failing/tdat
 $(O)/tests/failing/tdat: $(FAILING_OBJECTS) $(TOOL_OBJECTS) $(O)/libtracedat.a

@@ -52,3 +52,18 @@ need_window() { # copy
 	from=$(($1 * DURATION_US + MIDDLE_US))
 	WINDOW=(--from "+${from}us" --to "+$((from + 10000))us")
 }
+
+# Set ITERATED to the number of events that the system's libtracecmd finds.
+need_iterated() {
+	[[ -f $WORK/iterated ]] || limited "$CLIENT" "$TRACE" >"$WORK/iterated"
+	ITERATED=$(<"$WORK/iterated")
+}
+
+# Set OUR_V7 and THEIR_V7 to copies with the chunks that tdat and trace-cmd make.
+need_rechunked() {
+	OUR_V7=$WORK/ours.dat THEIR_V7=$WORK/theirs.dat
+	[[ ! -f $THEIR_V7 ]] || return 0
+	need_plain
+	tdat convert -i "$PLAIN" -o "$OUR_V7" --compression zstd
+	limited trace-cmd convert -i "$PLAIN" -o "$THEIR_V7" --compression zstd &>/dev/null
+}

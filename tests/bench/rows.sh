@@ -7,10 +7,11 @@
 #   FIGURE   how to compare: speedup (the default), time, per-byte or serial
 #   NOTE     what the figure means
 #   OUTPUT   the file that the commands write, if its size matters
+#   SELF_TIMED  set if the commands print the microseconds that count
 
 # The first runs on the file SMALL, and the others on each file of the folder.
 ROWS=(small report report-1-thread serial raw latency formats long rare-event window window-long
-	convert)
+	convert cursor parallel drop-in read-at scroll read-at-stock scroll-stock)
 
 row_small() {
 	row_report
@@ -100,4 +101,59 @@ row_convert() {
 	OURS=(tdat convert "${flags[@]}")
 	BASE=(trace-cmd convert "${flags[@]}")
 	NOTE='as fast as trace-cmd'
+}
+
+against_iteration() { # command...
+	need_iterated
+	OURS=("$@" "$TRACE" "$ITERATED")
+	BASE=("$CLIENT" "$TRACE" "$ITERATED")
+	NOTE="as fast as libtracecmd's tracecmd_iterate_events()"
+}
+
+row_cursor() {
+	against_iteration "$BUILD/tests/bench/count" cursor
+}
+
+row_parallel() {
+	against_iteration "$BUILD/tests/bench/count" parallel
+}
+
+row_drop_in() {
+	# Without it, the loader would quietly take the system's library.
+	NOTE='the drop-in is not built'
+	[[ -e $BUILD/compat/libtracecmd.so.1 ]] || return 0
+	against_iteration env "LD_LIBRARY_PATH=$BUILD/compat" "$CLIENT"
+}
+
+drop_in_reads() { # run
+	row_drop_in
+	((${#OURS[@]})) || return 0
+	OURS+=("$1")
+	BASE+=("$1")
+	SELF_TIMED=1 NOTE="as fast as libtracecmd's tracecmd_read_at(), in 1000 runs of $1"
+}
+
+row_read_at() {
+	drop_in_reads 1
+}
+
+row_scroll() {
+	drop_in_reads 50
+}
+
+# What the size of our chunks costs a viewer that has the system's libtracecmd.
+stock_reads() { # run
+	need_iterated
+	need_rechunked
+	OURS=("$CLIENT" "$OUR_V7" "$ITERATED" "$1")
+	BASE=("$CLIENT" "$THEIR_V7" "$ITERATED" "$1")
+	SELF_TIMED=1 FIGURE=time NOTE="libtracecmd's time on trace-cmd's file, in 1000 runs of $1"
+}
+
+row_read_at_stock() {
+	stock_reads 1
+}
+
+row_scroll_stock() {
+	stock_reads 50
 }
