@@ -3,7 +3,7 @@
  * What addresses stand for: kernel symbols and printk formats.
  *
  * Each table is loaded when it is first needed. Names and texts belong to the reader and live
- * until it is closed. Any thread may ask.
+ * until it is closed, or with a live reader (.follow) until its cursor moves. Any thread may ask.
  */
 #ifndef TRACEDAT_SYMBOL_H
 #define TRACEDAT_SYMBOL_H
@@ -18,7 +18,10 @@ struct tdat_symbol_info {
 	struct tdat_span module;
 };
 
-/** Find the nearest kernel symbol at or below @address. If there is none, the name is empty. */
+/**
+ * Find the nearest kernel symbol at or below @address. If there is none, the name is empty. The
+ * highest symbol has no known end, and matches only its own address.
+ */
 TDAT_API struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, uint64_t address,
 						    struct tdat_symbol_info *symbol);
 

@@ -5,6 +5,9 @@
  * A trace lists some names, and its scheduling events tell others. A table that has learned from
  * all earlier events gives the names that `tdat report` prints. It belongs to one thread at a
  * time: with batches, use it in .prepare and keep the pointers for .process.
+ *
+ * A table stays valid while a live reader (.follow) moves on, and takes in the names that have
+ * arrived whenever it learns from an event. A task keeps the first name that it gets.
  */
 #ifndef TRACEDAT_TASK_H
 #define TRACEDAT_TASK_H

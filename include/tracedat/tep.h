@@ -18,7 +18,8 @@ struct tep_record;
 /**
  * Make a handle that knows the trace's event types, symbols, printk formats and task names, and has
  * no plugins. It is the caller's to tep_free(), may outlive @reader, and serves one thread at a
- * time.
+ * time. Of a live reader (.follow) it knows what has arrived so far. A format that is not safe to
+ * parse is left out, or loses its print format.
  */
 TDAT_API struct tdat_error *tdat_reader_create_tep(struct tdat_reader *reader,
 						   struct tep_handle **tep);
@@ -30,7 +31,11 @@ TDAT_API struct tdat_error *tdat_reader_create_tep(struct tdat_reader *reader,
 TDAT_API struct tdat_error *tdat_reader_fill_tep(struct tdat_reader *reader,
 						 struct tep_handle *tep);
 
-/** Describe @event in the caller's @record, whose data is the event's and lives as long. */
+/**
+ * Describe @event in the caller's @record, whose data is the event's, lives as long and is only to
+ * be read. The offset is that of the event's position, and missed_events is -1 for a loss of
+ * unknown size. The record's other members are zeroed.
+ */
 TDAT_API void tdat_event_to_record(const struct tdat_event *event, struct tep_record *record);
 
 #endif

@@ -2,7 +2,8 @@
 /*
  * Events as text: a whole report, or one event at a time.
  *
- * A formatter belongs to one thread at a time, and a reader may have many.
+ * A formatter belongs to one thread at a time, and a reader may have many. It stays valid while a
+ * live reader (.follow) moves on.
  */
 #ifndef TRACEDAT_TEXT_H
 #define TRACEDAT_TEXT_H
@@ -75,7 +76,8 @@ TDAT_API void tdat_formatter_free(struct tdat_formatter *formatter);
 /**
  * The text that follows the event's name in a report, without a final newline. A NUL follows it,
  * and it lives until the formatter's next call. Events may come in any order, so the function
- * tracer is not indented, and a function graph's calls and returns stay apart.
+ * tracer is not indented, and a function graph's calls and returns stay apart. With
+ * TDAT_TEXT_FIELDS a space precedes each field. Another reader's event gives TDAT_ERR_ARGUMENT.
  */
 TDAT_API struct tdat_error *tdat_formatter_text(struct tdat_formatter *formatter,
 						const struct tdat_event *event,

@@ -4,6 +4,9 @@
  *
  * Look a type and its fields up once, and use the handles for every event. Handles, and all that
  * they lead to, belong to the reader and live until it is closed. Any thread may use them.
+ *
+ * A live reader (.follow) may get new types at any step, and then drops the old ones. Its handles
+ * live only until its cursor moves: look them up anew for each event or batch.
  */
 #ifndef TRACEDAT_TYPE_H
 #define TRACEDAT_TYPE_H

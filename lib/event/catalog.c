@@ -18,6 +18,7 @@
 
 struct tdat_catalog {
 	struct tdat_model *model;
+	unsigned long serial;
 	struct tdat_symbols *symbols;
 	struct tdat_printk *printk;
 	struct tep_handle *tep; /* owns the parsed formats; under tdat_tep_lock() */
@@ -84,12 +85,14 @@ struct tdat_error *tdat_catalog_read_tasks(struct tdat_catalog *catalog, struct 
 
 struct tdat_error *tdat_catalog_new(struct tdat_model *model, struct tdat_catalog **catalog)
 {
+	static atomic_ulong last_serial;
 	struct tdat_catalog *made = calloc(1, sizeof(*made));
 	struct tdat_error *err;
 
 	if (!made)
 		return tdat_error_nomem();
 	made->model = model;
+	made->serial = ++last_serial;
 	pthread_mutex_init(&made->lock, NULL);
 	if ((err = tdat_symbols_new(load_kallsyms, made, &made->symbols)) ||
 	    (err = tdat_printk_new(load_printk, made, &made->printk))) {
@@ -127,6 +130,11 @@ void tdat_catalog_free(struct tdat_catalog *catalog)
 struct tdat_model *tdat_catalog_model(const struct tdat_catalog *catalog)
 {
 	return catalog->model;
+}
+
+unsigned long tdat_catalog_serial(const struct tdat_catalog *catalog)
+{
+	return catalog->serial;
 }
 
 struct tdat_symbols *tdat_catalog_symbols(const struct tdat_catalog *catalog)

@@ -21,6 +21,9 @@ void tdat_catalog_free(struct tdat_catalog *catalog);
 
 struct tdat_model *tdat_catalog_model(const struct tdat_catalog *catalog);
 
+/* Never 0. It tells a live reader's new catalog from an old one, whose address it may have. */
+unsigned long tdat_catalog_serial(const struct tdat_catalog *catalog);
+
 /* All types by rising id, not necessarily parsed. Of several with one id, the first is kept. */
 struct tdat_error *tdat_catalog_types(struct tdat_catalog *catalog, struct tdat_type **types,
 				      size_t *count);

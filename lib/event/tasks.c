@@ -69,27 +69,35 @@ static struct tdat_error *learn_line(struct tdat_tasks *tasks, const char *at, c
 				0);
 }
 
-struct tdat_error *tdat_tasks_new(struct tdat_span cmdlines, struct tdat_tasks **tasks)
+struct tdat_error *tdat_tasks_learn_lines(struct tdat_tasks *tasks, struct tdat_span cmdlines)
 {
-	static const char idle[] = "<idle>";
-	TDAT_AUTO(tdat_tasks_freep) struct tdat_tasks *made = calloc(1, sizeof(*made));
 	const char *text = cmdlines.data;
-	struct tdat_error *err;
+	struct tdat_error *err = NULL;
 
-	if (!made)
-		return tdat_error_nomem();
-	err = tdat_tasks_learn(made, 0, (struct tdat_span){ idle, sizeof(idle) }, 0);
 	for (size_t at = 0; !err && at < cmdlines.size;) {
 		const char *end = memchr(text + at, '\n', cmdlines.size - at);
 
 		if (!end)
 			end = text + cmdlines.size;
-		err = learn_line(made, text + at, end);
+		err = learn_line(tasks, text + at, end);
 		at = (size_t)(end - text) + 1;
 	}
-	if (!err)
-		*tasks = TDAT_TAKE(made);
 	return err;
+}
+
+struct tdat_error *tdat_tasks_new(struct tdat_span cmdlines, struct tdat_tasks **tasks)
+{
+	static const char idle[] = "<idle>";
+	TDAT_AUTO(tdat_tasks_freep) struct tdat_tasks *made = calloc(1, sizeof(*made));
+	struct tdat_error *err;
+
+	if (!made)
+		return tdat_error_nomem();
+	if ((err = tdat_tasks_learn(made, 0, (struct tdat_span){ idle, sizeof(idle) }, 0)) ||
+	    (err = tdat_tasks_learn_lines(made, cmdlines)))
+		return err;
+	*tasks = TDAT_TAKE(made);
+	return NULL;
 }
 
 void tdat_tasks_free(struct tdat_tasks *tasks)

@@ -38,4 +38,7 @@ const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks);
 struct tdat_error *tdat_tasks_learn(struct tdat_tasks *tasks, int32_t pid, struct tdat_span name,
 				    uint64_t known_from);
 
+/* The same for each line of a CMDLINES section's text. */
+struct tdat_error *tdat_tasks_learn_lines(struct tdat_tasks *tasks, struct tdat_span cmdlines);
+
 #endif

@@ -21,7 +21,12 @@ struct naming {
 };
 
 struct tdat_task_names {
+	struct tdat_reader *reader;
 	struct tdat_tasks *tasks;
+	bool may_change;      /* the reader was live when it was last looked at */
+	size_t listed_size;   /* of its list of names then */
+	uint64_t watermark;   /* then; a list may change and keep its size */
+	unsigned long serial; /* of the catalog that the namings point into */
 	struct naming namings[ARRAY_SIZE(naming_fields)];
 	size_t naming_count;
 };
@@ -36,6 +41,45 @@ void tdat_task_names_free(struct tdat_task_names *names)
 
 TDAT_DEFINE_FREEP(tdat_task_names_free, struct tdat_task_names)
 
+static struct tdat_error *find_namings(struct tdat_task_names *names, struct tdat_catalog *catalog)
+{
+	names->naming_count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(naming_fields); i++) {
+		struct naming *naming = &names->namings[names->naming_count];
+		struct tdat_error *err = tdat_catalog_find_name(
+			catalog, "sched", naming_fields[i].event, &naming->type);
+
+		if (err)
+			return err;
+		if (naming->type &&
+		    tdat_type_lookup(naming->type, naming_fields[i].pid, &naming->pid) &&
+		    tdat_type_lookup(naming->type, naming_fields[i].comm, &naming->comm))
+			names->naming_count++;
+	}
+	names->serial = tdat_catalog_serial(catalog);
+	return NULL;
+}
+
+/* Take in the names and types that the reader has by now. A live one goes on getting more. */
+static struct tdat_error *catch_up(struct tdat_task_names *names)
+{
+	struct tdat_catalog *catalog = names->reader->catalog;
+	const struct tdat_model *model = names->reader->model;
+	struct tdat_span listed;
+	struct tdat_error *err = tdat_catalog_text(catalog, TDAT_ID_CMDLINES, &listed);
+
+	if (!err && (listed.size != names->listed_size || model->watermark != names->watermark))
+		err = tdat_tasks_learn_lines(names->tasks, listed);
+	if (!err && tdat_catalog_serial(catalog) != names->serial)
+		err = find_namings(names, catalog);
+	if (err)
+		return err;
+	names->listed_size = listed.size;
+	names->watermark = model->watermark;
+	names->may_change = model->follower;
+	return NULL;
+}
+
 struct tdat_error *tdat_task_names_create(struct tdat_reader *reader, struct tdat_task_names **out)
 {
 	TDAT_AUTO(tdat_task_names_freep) struct tdat_task_names *names = calloc(1, sizeof(*names));
@@ -43,19 +87,10 @@ struct tdat_error *tdat_task_names_create(struct tdat_reader *reader, struct tda
 
 	if (!names)
 		return tdat_error_nomem();
-	if ((err = tdat_catalog_read_tasks(reader->catalog, &names->tasks)))
+	names->reader = reader;
+	if ((err = tdat_tasks_new((struct tdat_span){ 0 }, &names->tasks)) ||
+	    (err = catch_up(names)))
 		return err;
-	for (size_t i = 0; i < ARRAY_SIZE(naming_fields); i++) {
-		struct naming *naming = &names->namings[names->naming_count];
-
-		if ((err = tdat_catalog_find_name(reader->catalog, "sched", naming_fields[i].event,
-						  &naming->type)))
-			return err;
-		if (naming->type &&
-		    tdat_type_lookup(naming->type, naming_fields[i].pid, &naming->pid) &&
-		    tdat_type_lookup(naming->type, naming_fields[i].comm, &naming->comm))
-			names->naming_count++;
-	}
 	*out = TDAT_TAKE(names);
 	return NULL;
 }
@@ -63,7 +98,7 @@ struct tdat_error *tdat_task_names_create(struct tdat_reader *reader, struct tda
 struct tdat_error *tdat_task_names_learn(struct tdat_task_names *names,
 					 const struct tdat_event *event)
 {
-	struct tdat_error *err = NULL;
+	struct tdat_error *err = names->may_change ? catch_up(names) : NULL;
 
 	for (size_t i = 0; !err && i < names->naming_count; i++) {
 		const struct naming *naming = &names->namings[i];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A trace and its events in libtraceevent's terms, for callers that use that library. */
 #include <stdio.h>
+#include <tracedat/position.h>
 #include <tracedat/tep.h>
 
 #include "event/catalog.h"

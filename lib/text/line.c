@@ -261,21 +261,6 @@ static inline void put_columns(struct tdat_printer *printer, const struct tdat_r
 	tdat_output_end(line->out, to + renderer->label.size);
 }
 
-/* Values read from a record that contradicts its format would be guesses, so show its bytes. */
-static void put_damaged(const struct tdat_event *event, struct tdat_buffer *out)
-{
-	char *to;
-
-	tdat_put_literal(out, "[DAMAGED RECORD]");
-	if (!(to = tdat_output_begin(out, 3 * (size_t)event->size)))
-		return;
-	for (size_t i = 0; i < event->size; i++) {
-		*to++ = ' ';
-		to = tdat_emit_hex_byte(to, event->data[i]);
-	}
-	tdat_output_end(out, to);
-}
-
 static void put_unknown(const struct tdat_printer *printer, const struct tdat_line *line)
 {
 	char *to = tdat_output_begin(line->out, COLUMNS_ROOM);
@@ -286,7 +271,7 @@ static void put_unknown(const struct tdat_printer *printer, const struct tdat_li
 	if (printer->opts.time_differences)
 		to = emit_difference(to, printer, line->event->time);
 	tdat_output_end(line->out,
-			tdat_emit_literal(to, " (NULL):               [UNKNOWN EVENT]\n"));
+			tdat_emit_literal(to, " (NULL):               " TDAT_UNKNOWN_TEXT "\n"));
 }
 
 static inline void put_event(struct tdat_printer *printer, const struct tdat_line *line)
@@ -308,7 +293,7 @@ static inline void put_event(struct tdat_printer *printer, const struct tdat_lin
 	if (likely(tdat_type_accepts(renderer->type, line->event)))
 		renderer->print(renderer, line);
 	else
-		put_damaged(line->event, out);
+		tdat_print_damaged(line->event, out);
 	if (unlikely(printer->escapes_names))
 		tdat_escape_task_names(renderer->type, out, start);
 	/* Reading back a byte that was just stored stalls the processor. */

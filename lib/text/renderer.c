@@ -18,6 +18,20 @@ void tdat_print_program(const struct tdat_renderer *renderer, const struct tdat_
 	tdat_program_run(renderer->program, record, line->symbols, line->out);
 }
 
+void tdat_print_damaged(const struct tdat_event *event, struct tdat_buffer *out)
+{
+	char *to;
+
+	tdat_put_literal(out, "[DAMAGED RECORD]");
+	if (!(to = tdat_output_begin(out, 3 * (size_t)event->size)))
+		return;
+	for (size_t i = 0; i < event->size; i++) {
+		*to++ = ' ';
+		to = tdat_emit_hex_byte(to, event->data[i]);
+	}
+	tdat_output_end(out, to);
+}
+
 /* Each field starts with a space, and the first can have the label's last. */
 static void print_bare_fields(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {

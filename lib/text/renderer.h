@@ -13,6 +13,8 @@
 #include "text/program.h"
 
 #define TDAT_RENDERER_FIELDS 7
+/* The text of an event whose id the file does not describe. */
+#define TDAT_UNKNOWN_TEXT "[UNKNOWN EVENT]"
 
 struct tdat_builtin;
 struct tdat_input;
@@ -64,5 +66,8 @@ TDAT_DEFINE_FREEP(tdat_renderer_free, struct tdat_renderer)
 
 /* The .print that follows the type's compiled format. */
 tdat_print_fn tdat_print_program;
+
+/* Values read from a record that contradicts its format would be guesses, so show its bytes. */
+void tdat_print_damaged(const struct tdat_event *event, struct tdat_buffer *out);
 
 #endif

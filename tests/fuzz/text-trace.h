@@ -160,6 +160,7 @@ static inline void report_on(struct tdat_reader *reader, uint8_t switches, const
 		tdat_error_free(tdat_cursor_select(cursor, &selection));
 	tdat_error_free(tdat_report(cursor, &opts, discard_text, NULL));
 	tdat_cursor_close(cursor);
+	exercise_meaning(reader, &opts);
 }
 
 /* Print the trace, which has a record at least, and release it. */

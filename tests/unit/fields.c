@@ -71,6 +71,16 @@ static const struct {
 	{ FIELD("unsigned char f[6]", 8, 6), TDAT_FIELD_ARRAY, 1 },
 	{ FIELD("unsigned long f[6]", 8, 48), TDAT_FIELD_ARRAY, 8 },
 	{ FIELD("__data_loc u32[] f", 8, 4), TDAT_FIELD_ARRAY, 4 },
+	{ FIELD("__data_loc unsigned long[] f", 8, 4), TDAT_FIELD_ARRAY, 8 },
+	{ FIELD("__data_loc cpumask_t f", 8, 4), TDAT_FIELD_ARRAY, 8 },
+	{ FIELD("__data_loc __le16[] f", 8, 4), TDAT_FIELD_ARRAY, 2 },
+	{ FIELD("__data_loc struct pair[] f", 8, 4), TDAT_FIELD_ARRAY, 1 },
+	{ FIELD("u32 f[]", 8, 0), TDAT_FIELD_ARRAY, 4 },
+	{ FIELD("unsigned long f", 8, 0), TDAT_FIELD_ARRAY, 8 },
+	{ FIELD("u8 f[4*2]", 8, 8), TDAT_FIELD_ARRAY, 1 },
+	{ FIELD("char f[4*2]", 8, 8), TDAT_FIELD_STRING, 1 },
+	{ FIELD("const char * f[2]", 8, 16), TDAT_FIELD_ARRAY, 8 },
+	{ FIELD("pid_t f[2]", 8, 8), TDAT_FIELD_ARRAY, 4 },
 	{ FIELD("struct triple f", 8, 12), TDAT_FIELD_ARRAY, 1 },
 };
 

@@ -176,9 +176,36 @@ START_TEST(report_learns_of_later_types_and_names)
 }
 END_TEST
 
+START_TEST(formatter_and_task_names_outlive_the_types_they_began_with)
+{
+	static const char *const tasks[] = { "sh", "sh", "<...>", "sh", "cat" };
+	const struct tdat_event *event;
+	struct tdat_formatter *formatter;
+	struct tdat_task_names *names;
+	struct live live = { 0 };
+	struct tdat_span text;
+
+	begin(&live);
+	assert_ok(tdat_formatter_create(live.reader, NULL, &formatter));
+	assert_ok(tdat_task_names_create(live.reader, &names));
+	for (size_t i = 0; i < ARRAY_SIZE(tasks); i++) {
+		assert_ok(tdat_cursor_next(live.cursor, &event));
+		assert_ok(tdat_task_names_learn(names, event));
+		ck_assert_str_eq(tdat_task_names_find(names, tdat_event_pid(event)), tasks[i]);
+		assert_ok(tdat_formatter_text(formatter, event, &text));
+		ck_assert_str_eq(text.data, "hi");
+		write_round(&live);
+	}
+	tdat_task_names_free(names);
+	tdat_formatter_free(formatter);
+	end(&live);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, events_come_up_to_each_watermark);
 	tcase_add_test(tests, cut_stream_gives_its_events_and_then_an_error);
 	tcase_add_loop_test(tests, report_learns_of_later_types_and_names, 0, 2);
+	tcase_add_test(tests, formatter_and_task_names_outlive_the_types_they_began_with);
 }

@@ -29,6 +29,9 @@ static inline bool has_magic(const uint8_t *data, size_t size, const char *magic
 /* Whether @err is NULL. It is freed. */
 bool succeeded(struct tdat_error *err);
 
+/* Ask for the text, fields, symbols and task name of each of the first events. */
+void exercise_meaning(struct tdat_reader *reader, const struct tdat_report_opts *opts);
+
 /* With and without salvage: open a trace, read all its parts, walk its events and convert it. */
 void exercise_trace(const uint8_t *data, size_t size);
 
