@@ -1,0 +1,61 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Files in each released version of the index and of the stream form open in every later release.
+# shellcheck source=support/harness.sh
+. "${0%/*}/support/harness.sh"
+# shellcheck source=support/oracle.sh
+. "${0%/*}/support/oracle.sh"
+# shellcheck source=support/craft.sh
+. "${0%/*}/support/craft.sh"
+
+FORMATS=$DATA/formats
+
+test_verified() {
+	expect_quiet_success tdat verify "$FORMATS"/*.{index,stream}-*.dat
+}
+
+test_same_text_as_the_original() {
+	local trace
+
+	tdat report "$DATA/instances.v7-zstd.dat" >wanted
+	for trace in "$FORMATS"/instances.*.dat; do
+		expect_quiet_success tdat report "$trace"
+		expect_same wanted stdout
+	done
+}
+
+test_big_endian() {
+	local trace cpu
+
+	for trace in "$FORMATS"/s390x-big-endian.*.dat; do
+		expect_equal "$(tdat info --json "$trace" | jq .events)" 412
+		for cpu in 0 1; do
+			tdat report --cpu $cpu "$DATA/s390x-big-endian.v7-zstd.dat" >original
+			expect_quiet_success tdat report --cpu $cpu "$trace"
+			head -n "$(wc -l <stdout)" original >wanted
+			expect_same wanted stdout
+		done
+	done
+}
+
+# Only with the summaries can a report pass over a broken chunk that has none of its events.
+test_summaries_are_used() {
+	local trace=$FORMATS/instances.index-1.dat
+
+	copy_with_bad_chunk "$trace" bad.dat
+	expect_status 3 tdat verify bad.dat
+	tdat report --event 'timer:*' "$trace" >wanted
+	expect_line wanted hrtimer
+	expect_quiet_success tdat report --event 'timer:*' bad.dat
+	expect_same wanted stdout
+}
+
+test_index_is_found() {
+	local trace
+
+	for trace in "$FORMATS"/*.index-*.dat; do
+		expect_equal "$(tdat info --json "$trace" | jq .file.indexed)" true
+	done
+}
+
+run_tests "$@"
