@@ -4,12 +4,14 @@
 #define TDAT_CONVERSION_H
 
 #include "input.h"
+#include "selection.h"
 
 struct conversion {
 	struct input input;
 	const char *output;
 	char **operands;
 	struct tdat_output_opts opts;
+	struct selection selection; /* for the command to release, if it has these flags */
 };
 
 flag_fn flag_set_level;

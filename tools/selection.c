@@ -168,13 +168,16 @@ static struct tdat_error *list_instances(const struct selection *selection,
 	return err;
 }
 
-struct tdat_error *selection_apply(const struct selection *selection, struct tdat_cursor *cursor,
-				   unsigned int input, struct tdat_reader *reader,
-				   enum time_unit unit)
+struct tdat_error *selection_resolve(const struct selection *selection, unsigned int input,
+				     struct tdat_reader *reader, enum time_unit unit,
+				     struct resolved_selection *resolved)
 {
-	struct list instances = { 0 }, includes = { 0 }, excludes = { 0 };
-	struct tdat_selection wanted = {
-		.size = sizeof(wanted),
+	struct tdat_selection *wanted = &resolved->wanted;
+	struct tdat_error *err;
+
+	*resolved = (struct resolved_selection){ 0 };
+	*wanted = (struct tdat_selection){
+		.size = sizeof(*wanted),
 		.cpus = selection->cpus.items,
 		.cpu_count = selection->cpus.count,
 		.pids = selection->pids.items,
@@ -184,19 +187,41 @@ struct tdat_error *selection_apply(const struct selection *selection, struct tda
 		.no_hardirq = selection->no_hardirq,
 		.no_softirq = selection->no_softirq,
 	};
-	struct tdat_error *err;
+	if ((err = time_bounds_resolve(&selection->from, &selection->to, unit, wanted)) ||
+	    (err = list_instances(selection, reader, &resolved->instances)) ||
+	    (err = list_filters(selection, input, &resolved->includes, &resolved->excludes)))
+		return err;
+	wanted->instances = resolved->instances.items;
+	wanted->filters = resolved->includes.items;
+	wanted->excludes = resolved->excludes.items;
+	return NULL;
+}
 
-	if (!(err = time_bounds_resolve(&selection->from, &selection->to, unit, &wanted)) &&
-	    !(err = list_instances(selection, reader, &instances)) &&
-	    !(err = list_filters(selection, input, &includes, &excludes))) {
-		wanted.instances = instances.items;
-		wanted.filters = includes.items;
-		wanted.excludes = excludes.items;
-		err = tdat_cursor_select_input(cursor, input, &wanted);
-	}
-	free(instances.items);
-	free(includes.items);
-	free(excludes.items);
+void resolved_selection_release(struct resolved_selection *resolved)
+{
+	free(resolved->instances.items);
+	free(resolved->includes.items);
+	free(resolved->excludes.items);
+}
+
+bool selection_is_set(const struct selection *selection)
+{
+	return selection->from.text || selection->to.text || selection->cpus.count ||
+	       selection->pids.count || selection->comms.count || selection->instances.count ||
+	       selection->events.count || selection->filters.count || selection->no_hardirq ||
+	       selection->no_softirq;
+}
+
+struct tdat_error *selection_apply(const struct selection *selection, struct tdat_cursor *cursor,
+				   unsigned int input, struct tdat_reader *reader,
+				   enum time_unit unit)
+{
+	struct resolved_selection resolved;
+	struct tdat_error *err = selection_resolve(selection, input, reader, unit, &resolved);
+
+	if (!err)
+		err = tdat_cursor_select_input(cursor, input, &resolved.wanted);
+	resolved_selection_release(&resolved);
 	return err;
 }
 

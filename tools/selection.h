@@ -50,6 +50,21 @@ flag_fn flag_select_cpus, flag_select_from, flag_select_to, flag_select_pids, fl
 		SELECTION_ROW('S', NULL, NULL, "leave out events in soft interrupts", no_softirq,  \
 			      args, member)
 
+/* A selection as the library takes it. It borrows from the one that it was made from. */
+struct resolved_selection {
+	struct tdat_selection wanted;
+	struct list instances, includes, excludes;
+};
+
+/* Whether any flag narrows the selection. */
+bool selection_is_set(const struct selection *selection);
+
+/* The arguments are those of selection_apply(). Release @resolved, also after a failure. */
+struct tdat_error *selection_resolve(const struct selection *selection, unsigned int input,
+				     struct tdat_reader *reader, enum time_unit unit,
+				     struct resolved_selection *resolved);
+void resolved_selection_release(struct resolved_selection *resolved);
+
 /*
  * Select for the cursor's input number @input, which is @reader. Call it for each input, before
  * the first step. @unit is how the command shows times. TDAT_ERR_ARGUMENT means wrong usage.

@@ -27,6 +27,51 @@ size_t tdat_section_prefix_size(uint16_t id)
 	return id >= TDAT_ID_FTRACE_EVENTS && id <= TDAT_ID_PRINTK ? sizeof(uint32_t) : 0;
 }
 
+void tdat_format_lists_release(struct tdat_format_lists *formats)
+{
+	tdat_buffer_release(&formats->ftrace);
+	tdat_buffer_release(&formats->others);
+}
+
+/* Add 1 to the u32 at @offset, which starts as 0 if the body ends there. */
+static void count_one(struct tdat_buffer *body, size_t offset)
+{
+	if (offset == body->size)
+		tdat_buffer_put_zeros(body, sizeof(uint32_t));
+	if (!body->failed)
+		tdat_store32(body->data + offset,
+			     tdat_load32(body->data + offset, body->big_endian) + 1,
+			     body->big_endian);
+}
+
+/* Formats of one system that come in a row share its entry. */
+static void count_in_system(struct tdat_format_lists *formats, const char *system)
+{
+	struct tdat_buffer *body = &formats->others;
+
+	if (!body->size || strcmp((char *)body->data + formats->system_offset, system) != 0) {
+		count_one(body, 0);
+		formats->system_offset = body->size;
+		tdat_buffer_put_string(body, system);
+	}
+	count_one(body, formats->system_offset + strlen(system) + 1);
+}
+
+struct tdat_error *tdat_format_lists_add(struct tdat_format_lists *formats, const char *system,
+					 struct tdat_span format)
+{
+	struct tdat_buffer *body = &formats->others;
+
+	if (strcmp(system, "ftrace") == 0) {
+		body = &formats->ftrace;
+		count_one(body, 0);
+	} else {
+		count_in_system(formats, system);
+	}
+	tdat_put_text(body, sizeof(uint64_t), format);
+	return tdat_buffer_error(body);
+}
+
 struct tdat_span tdat_scan_format(struct tdat_scanner *scan)
 {
 	struct tdat_span format = tdat_scan_text(scan, sizeof(uint64_t), "a format");

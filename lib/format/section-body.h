@@ -15,6 +15,17 @@ void tdat_put_header_info(struct tdat_buffer *out, struct tdat_span header_page,
 /* The size of the count or length before a list of formats or lines; 0 for other sections. */
 size_t tdat_section_prefix_size(uint16_t id);
 
+/* The bodies of the two sections of event formats. Each is empty until it has a format. */
+struct tdat_format_lists {
+	struct tdat_buffer ftrace;
+	struct tdat_buffer others;
+	size_t system_offset; /* of the last system's name in .others */
+};
+
+void tdat_format_lists_release(struct tdat_format_lists *formats);
+struct tdat_error *tdat_format_lists_add(struct tdat_format_lists *formats, const char *system,
+					 struct tdat_span format);
+
 /* The next format file of a list. One that is past the limit fails the scanner. */
 struct tdat_span tdat_scan_format(struct tdat_scanner *scan);
 

@@ -32,34 +32,9 @@ struct tdat_error *tdat_writer_put_formats(struct tdat_writer *writer)
 					     &writer->formats.others);
 }
 
-/* Add 1 to the u32 at @offset, which starts as 0 if the body ends there. */
-static void count_one(struct tdat_buffer *body, size_t offset)
-{
-	if (offset == body->size)
-		tdat_buffer_put_zeros(body, sizeof(uint32_t));
-	if (!body->failed)
-		tdat_store32(body->data + offset,
-			     tdat_load32(body->data + offset, body->big_endian) + 1,
-			     body->big_endian);
-}
-
-/* Formats of one system that come in a row share its entry. */
-static void count_in_system(struct tdat_writer_formats *formats, const char *system)
-{
-	struct tdat_buffer *body = &formats->others;
-
-	if (!body->size || strcmp((char *)body->data + formats->system_offset, system) != 0) {
-		count_one(body, 0);
-		formats->system_offset = body->size;
-		tdat_buffer_put_string(body, system);
-	}
-	count_one(body, formats->system_offset + strlen(system) + 1);
-}
-
 struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char *system,
 					  struct tdat_span format)
 {
-	struct tdat_buffer *body = &writer->formats.others;
 	struct tdat_error *err;
 
 	if ((err = tdat_writer_enter(writer)) ||
@@ -68,14 +43,7 @@ struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char
 	    (err = tdat_limit_error("an event format's size", format.size, TDAT_MAX_FORMAT_SIZE)) ||
 	    (err = tdat_declared_take_id(&writer->declared, format)))
 		return err;
-	if (strcmp(system, "ftrace") == 0) {
-		body = &writer->formats.ftrace;
-		count_one(body, 0);
-	} else {
-		count_in_system(&writer->formats, system);
-	}
-	tdat_put_text(body, sizeof(uint64_t), format);
-	return tdat_writer_leave(writer, tdat_buffer_error(body));
+	return tdat_writer_leave(writer, tdat_format_lists_add(&writer->formats, system, format));
 }
 
 static struct tdat_error *put_names(struct tdat_writer *writer, struct tdat_buffer *body)

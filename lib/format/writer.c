@@ -326,8 +326,7 @@ void tdat_writer_close(struct tdat_writer *writer)
 		tdat_buffer_release(&instance->text);
 	}
 	free(writer->instances.items);
-	tdat_buffer_release(&writer->formats.ftrace);
-	tdat_buffer_release(&writer->formats.others);
+	tdat_format_lists_release(&writer->formats);
 	tdat_declared_release(&writer->declared);
 	tdat_buffer_release(&writer->record);
 	tdat_buffer_release(&writer->body);

@@ -10,6 +10,7 @@
 #include "format/export.h"
 #include "format/history.h"
 #include "format/roster.h"
+#include "format/section-body.h"
 #include "format/write-stream.h"
 
 struct tdat_writer_track {
@@ -27,13 +28,6 @@ struct tdat_writer_instance {
 	struct tdat_writer_track *tracks; /* by CPU; NULL until it has pages */
 };
 
-/* Event formats wait here, so that many share a frame. */
-struct tdat_writer_formats {
-	struct tdat_buffer ftrace; /* section bodies; empty while no format waits */
-	struct tdat_buffer others;
-	size_t system_offset; /* of the last system's name in .others */
-};
-
 struct tdat_writer {
 	struct tdat_output_opts opts;
 	struct tdat_sink *output; /* NULL for a flight recorder */
@@ -49,7 +43,7 @@ struct tdat_writer {
 	size_t track_count; /* of the instances that have pages */
 	struct tdat_writer_totals totals;
 
-	struct tdat_writer_formats formats;
+	struct tdat_format_lists formats; /* they wait, so that many share a frame */
 	struct tdat_declared declared;
 	struct tdat_buffer record;
 	struct tdat_buffer body;

@@ -3,7 +3,7 @@
 #include <tracedat/writer.h>
 
 #include "format/export.h"
-#include "read/reader.h"
+#include "read/subset.h"
 
 /* A reader that was opened by descriptor has no path, so a file of its size is suspect too. */
 static bool may_be_input(const struct tdat_model *model, const char *path)
@@ -18,8 +18,20 @@ static bool may_be_input(const struct tdat_model *model, const char *path)
 	       input.st_ino == output.st_ino;
 }
 
+static struct tdat_error *export(struct tdat_reader *reader, struct tdat_sink *sink,
+				 const struct tdat_output_opts *opts, bool recompress)
+{
+	TDAT_AUTO(tdat_derived_release) struct tdat_derived subset = { 0 };
+	struct tdat_error *err;
+
+	if (!opts->selection && !opts->strip)
+		return tdat_export_model(reader->model, sink, opts, recompress);
+	err = tdat_subset_make(&subset, reader, sink, opts, recompress);
+	return err ? err : tdat_export_model(&subset.model, sink, opts, recompress);
+}
+
 /* To @path, or if that is NULL to @fd. */
-static struct tdat_error *convert(struct tdat_model *model, const char *path, int fd,
+static struct tdat_error *convert(struct tdat_reader *reader, const char *path, int fd,
 				  const struct tdat_output_opts *user_opts)
 {
 	TDAT_AUTO(tdat_sink_closep) struct tdat_sink *sink = NULL;
@@ -29,19 +41,19 @@ static struct tdat_error *convert(struct tdat_model *model, const char *path, in
 
 	if ((err = tdat_output_opts_settle(user_opts, &opts, &level_given)) ||
 	    (err = path ? tdat_sink_open(path, &sink) : tdat_sink_open_fd(fd, &sink)) ||
-	    (err = tdat_export_model(model, sink, &opts, level_given)))
+	    (err = export(reader, sink, &opts, level_given)))
 		return err;
-	return tdat_sink_commit(sink, opts.sync || (path && may_be_input(model, path)));
+	return tdat_sink_commit(sink, opts.sync || (path && may_be_input(reader->model, path)));
 }
 
 struct tdat_error *tdat_convert(struct tdat_reader *reader, const char *path,
 				const struct tdat_output_opts *opts)
 {
-	return convert(reader->model, path, -1, opts);
+	return convert(reader, path, -1, opts);
 }
 
 struct tdat_error *tdat_convert_fd(struct tdat_reader *reader, int fd,
 				   const struct tdat_output_opts *opts)
 {
-	return convert(reader->model, NULL, fd, opts);
+	return convert(reader, NULL, fd, opts);
 }

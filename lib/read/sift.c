@@ -17,13 +17,6 @@ static struct tdat_loss losses_in_window(const struct tdat_origin *origin,
 	return sum;
 }
 
-static enum tdat_verdict judge(const struct tdat_choice *choice, const struct tdat_event *event)
-{
-	if (event->time < choice->from || event->time > choice->to)
-		return TDAT_HIDE;
-	return choice->picker ? tdat_picker_judge(choice->picker, event) : TDAT_SHOW;
-}
-
 struct tdat_sifted tdat_sift(struct tdat_origin *origin, const struct tdat_choice *choice)
 {
 	struct tdat_event *events = origin->events.items;
@@ -38,7 +31,7 @@ struct tdat_sifted tdat_sift(struct tdat_origin *origin, const struct tdat_choic
 	if (!choice->picker && !tdat_choice_has_window(choice))
 		return sifted;
 	for (size_t i = 0; i < origin->events.count; i++) {
-		enum tdat_verdict verdict = judge(choice, &events[i]);
+		enum tdat_verdict verdict = tdat_judge(choice, &events[i]);
 		bool has_note = i && (events[i].flags & TDAT_EVENT_AFTER_LOSS);
 
 		if (verdict != TDAT_FOLLOW)

@@ -5,6 +5,14 @@
 
 #include "read/choice.h"
 
+static inline enum tdat_verdict tdat_judge(const struct tdat_choice *choice,
+					   const struct tdat_event *event)
+{
+	if (event->time < choice->from || event->time > choice->to)
+		return TDAT_HIDE;
+	return choice->picker ? tdat_picker_judge(choice->picker, event) : TDAT_SHOW;
+}
+
 /* What sifting a block found, and what it could not settle without the blocks before. */
 struct tdat_sifted {
 	uint64_t last_time;    /* of any event, chosen or not */
