@@ -19,7 +19,7 @@ struct tdat_error *tdat_cursor_seek(struct tdat_cursor *cursor, uint64_t time)
 	if (cursor->failed)
 		return tdat_cursor_failed_before();
 	if (has_followed(cursor))
-		return tdat_error_new(TDAT_ERR_UNSUPPORTED, "a live stream cannot be sought in");
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED, "cannot seek in a live stream");
 	tdat_error_free(TDAT_TAKE(cursor->pending));
 	tdat_supply_recycle(&merge->supply, TDAT_TAKE(cursor->haul.retired));
 	cursor->stepped = cursor->haul.count = 0;

@@ -202,8 +202,24 @@ START_TEST(formatter_and_task_names_outlive_the_types_they_began_with)
 }
 END_TEST
 
+START_TEST(there_is_no_going_back)
+{
+	struct live live = { 0 };
+	const struct tdat_event *event;
+
+	begin(&live);
+	assert_fails(tdat_cursor_seek(live.cursor, 0), TDAT_ERR_UNSUPPORTED, "live stream");
+	assert_fails(
+		tdat_reader_event_from(live.reader, (struct tdat_position){ .cpu = 2 }, &event),
+		TDAT_ERR_UNSUPPORTED, "live stream");
+	expect_event(&live, 2);
+	end(&live);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, there_is_no_going_back);
 	tcase_add_test(tests, events_come_up_to_each_watermark);
 	tcase_add_test(tests, cut_stream_gives_its_events_and_then_an_error);
 	tcase_add_loop_test(tests, report_learns_of_later_types_and_names, 0, 2);
