@@ -3,7 +3,7 @@
 
 objects = $(patsubst %.c,$(O)/%.o,$(sort $(wildcard $(1))))
 
-LIB_OBJECTS := $(call objects,lib/*/*.c)
+LIB_OBJECTS := $(filter-out $(O)/lib/compat/%,$(call objects,lib/*/*.c))
 STATIC_OBJECTS := $(call objects,tools/static/*.c)
 TOOL_OBJECTS := $(filter-out $(STATIC_OBJECTS),$(call objects,tools/*.c tools/*/*.c))
 UNIT_SUPPORT := $(call objects,tests/unit/support/*.c)

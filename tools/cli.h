@@ -11,7 +11,9 @@ enum status {
 	STATUS_OK = 0,
 	STATUS_FAILED = 1, /* inputs and earlier outputs are untouched */
 	STATUS_USAGE = 2,
-	STATUS_PARTIAL = 3, /* the input is damaged, and all that could be read was */
+	STATUS_PARTIAL = 3,	 /* the input is damaged, and all that could be read was */
+	STATUS_CANNOT_RUN = 126, /* these two are a shell's */
+	STATUS_NO_PROGRAM = 127,
 };
 
 struct flag;
@@ -42,6 +44,7 @@ extern const struct command listen_command;
 extern const struct command record_command;
 extern const struct command recover_command;
 extern const struct command report_command;
+extern const struct command run_command;
 extern const struct command set_command;
 extern const struct command start_command;
 extern const struct command reset_command;

@@ -13,6 +13,7 @@ static const struct command *const commands[] = {
 	&stop_command,	  &restart_command, &snapshot_command, &clear_command,	&reset_command,
 	&show_command,	  &stat_command,    &list_command,     &report_command, &info_command,
 	&convert_command, &verify_command,  &recover_command,  &dump_command,	&listen_command,
+	&run_command,
 };
 
 static const struct command *find_command(const char *name)
