@@ -216,8 +216,10 @@ struct tdat_error *tdat_writer_enter_cpu(struct tdat_writer *writer, unsigned in
 	if (cpu >= writer->cpu_count)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "a machine with %u CPUs has no CPU %u",
 				      writer->cpu_count, cpu);
-	if ((err = make_tracks(writer, &writer->instances.items[instance])))
-		return tdat_writer_leave(writer, err);
+	if ((err = make_tracks(writer, &writer->instances.items[instance]))) {
+		writer->stopped = true;
+		return err;
+	}
 	*builder = &writer->instances.items[instance].tracks[cpu].builder;
 	return NULL;
 }

@@ -38,7 +38,16 @@ static struct tdat_error *add_fault(struct tdat_cut *cut, struct tdat_fault faul
 	if (!slot)
 		return fault.cause;
 	*slot = fault;
-	tdat_carry_lose(&cut->carry);
+	if (fault.is_chunk && cut->chunk->has_summary) {
+		const struct tdat_summary *summary = &cut->chunk->summary;
+
+		tdat_loss_add(&cut->carry.pending, &summary->loss);
+		tdat_loss_add(&cut->carry.pending,
+			      &(struct tdat_loss){ .count = summary->events,
+						   .marks = summary->events > 0 });
+	} else {
+		tdat_carry_lose(&cut->carry);
+	}
 	cut->changes_losses = true;
 	return NULL;
 }

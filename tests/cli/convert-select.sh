@@ -65,6 +65,18 @@ test_a_loss_outlives_its_event() {
 	expect_equal "$(wc -l <text)" 1
 }
 
+test_damage_becomes_a_counted_loss() {
+	local missing
+
+	tdat convert -i "$DATA/sched.v6.dat" -o bad.dat --strip
+	printf XXXXXXXX | dd of=bad.dat bs=1 seek=$(($(stat -c %s bad.dat) * 2 / 3)) conv=notrunc status=none
+	expect_status 3 tdat convert -i bad.dat -o part.dat -I
+	missing=$(grep -oP '\d+(?= events are missing)' stderr)
+	tdat verify part.dat >/dev/null
+	tdat report part.dat >text 2>&1
+	expect_line text "\[$missing EVENTS DROPPED"
+}
+
 test_strip_keeps_the_report() {
 	local trace
 
