@@ -233,7 +233,7 @@ struct tdat_error *tdat_writer_add_pages(struct tdat_writer *writer, unsigned in
 
 	if ((err = tdat_writer_enter_cpu(writer, instance, cpu, &builder)))
 		return err;
-	page_size = builder->layout.page_size;
+	page_size = writer->instances.items[instance].page_size;
 	if (pages.size % page_size)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "%zu bytes are not whole pages of %" PRIu32, pages.size,
