@@ -109,7 +109,7 @@ test_damaged_guest_option() {
 }
 
 test_damage_is_told() {
-	local events
+	local trace events
 
 	copy_with_bad_chunk "$DATA/uneven-chunks.v7-zstd.dat" bad.dat
 	head -c 300000 "$DATA/sched.v6.dat" >cut.dat

@@ -25,8 +25,10 @@ expect_same_probe() { # what trace
 	[[ ${2##*/} != lost-1234-before-time-record.* ]] || local hashes='s/records, .*//'
 	probe_theirs "$1" "$readable" >theirs 2>theirs.log || fail "$(<theirs.log)"
 	expect_status 0 probe_ours "$1" "$2"
-	[[ $readable == "$2" ]] && expect_empty stderr
-	[[ $readable == "$2" ]] && has_plain_pages "$2" || sed -i '/^offsets /d' theirs stdout
+	[[ $readable != "$2" ]] || expect_empty stderr
+	if [[ $readable != "$2" ]] || ! has_plain_pages "$2"; then
+		sed -i '/^offsets /d' theirs stdout
+	fi
 	sed -i "${hashes-}" theirs stdout
 	expect_same theirs stdout
 }
