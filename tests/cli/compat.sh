@@ -12,8 +12,9 @@
 
 DROP_IN=$BUILD/compat/libtracecmd.so.1
 
-# A sanitizer's runtime takes more address space than the system's library is allowed.
 if grep -qs fsanitize "$BUILD/flags"; then
+	export LSAN_OPTIONS=suppressions=$ROOT/tests/compat/leaks.txt:print_suppressions=0
+	# A sanitizer's runtime takes more address space than the system's library is allowed.
 	probe_theirs() { ASAN_OPTIONS=detect_leaks=0 timeout 300 "$PROBE" "$@"; }
 fi
 
@@ -44,6 +45,22 @@ test_offsets_in_plain_instances() {
 	tdat convert -i "$DATA/instances.v7-zstd.dat" -o plain.dat --compression none
 	expect_same_probe records plain.dat
 	expect_line stdout '^offsets '
+}
+
+test_offsets_beyond_4_gib() {
+	local offset size
+
+	install -m 644 "$DATA/unknown-option-and-section.v7-none.dat" far.dat
+	read -r offset size < <(first_cpu_place far.dat)
+	dd if=far.dat of=pages iflag=skip_bytes,count_bytes skip="$offset" count="$size" status=none
+	# The hole is the body of a section with an unknown id.
+	{ bytes 2 901 0 && bytes 4 0 && bytes 8 $((5 << 30)); } >>far.dat
+	truncate -s +5G far.dat
+	append_instance far.dat far 4096 pages
+	probe_theirs records far.dat >theirs 2>theirs.log
+	expect_status 0 probe_ours records far.dat
+	expect_same theirs stdout
+	expect_line stdout '^instance far$'
 }
 
 test_followers_and_filters() {
