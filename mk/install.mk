@@ -4,7 +4,6 @@
 INSTALL ?= install
 HAS_ASCIIDOCTOR = $(shell command -v $(firstword $(ASCIIDOCTOR)))
 
-DROP_IN := $(if $(wildcard mk/compat.mk),$(O)/compat/libtracecmd.so.1)
 EXAMPLE_SOURCES := $(wildcard Documentation/examples/*.c)
 FUNCTIONS = $(shell grep -oE '\btdat_[a-z0-9_]+' lib/libtracedat.map)
 MAN3 = $(API_PAGES) $(FUNCTIONS:%=$(O)/man/man3/%.3)
@@ -14,7 +13,7 @@ INSTALLED_PAGES = $(if $(HAS_ASCIIDOCTOR),$(WRITTEN_PAGES))
 define for_each_folder
 $(call $(1),$(bindir),755,$(O)/tdat)
 $(call $(1),$(libdir),644,$(O)/libtracedat.a $(O)/libtracedat.so.$(VERSION))
-$(call $(1),$(libdir)/tdat,644,$(DROP_IN))
+$(call $(1),$(libdir)/tdat,644,$(COMPAT))
 $(call $(1),$(pkgconfigdir),644,$(O)/tracedat.pc)
 $(call $(1),$(includedir),644,include/tracedat.h)
 $(call $(1),$(includedir)/tracedat,644,$(HEADERS))

@@ -26,7 +26,7 @@ expect_drop_in() { # tdat libdir
 	cc -o client "$ROOT/tests/install/client.c" "$2/tdat/libtracecmd.so.1"
 	env -i "$1" run ./client "$DATA/zlib.v7-zlib.dat"
 	env -i "$1" run "$(command -v ldd)" ./client >libraries
-	expect_equal "$(realpath "$(awk '/libtracecmd/ { print $3 }' libraries)")" \
+	expect_equal "$(realpath "$(sed -n 's/.*libtracecmd.* => \(.*\) (0x.*/\1/p' libraries)")" \
 		"$(realpath "$2/tdat/libtracecmd.so.1")"
 }
 
