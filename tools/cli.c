@@ -80,3 +80,14 @@ enum status cli_usage_error(const struct command *command, const char *format, .
 		fputs("Try 'tdat --help'.\n", stderr);
 	return STATUS_USAGE;
 }
+
+enum status cli_conclude(const struct command *command, struct tdat_error *err)
+{
+	enum status status;
+
+	if (!err || tdat_error_code(err) != TDAT_ERR_ARGUMENT)
+		return cli_finish(err);
+	status = cli_usage_error(command, "%s", tdat_error_message(err));
+	tdat_error_free(err);
+	return status;
+}

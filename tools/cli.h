@@ -37,6 +37,7 @@ struct command {
 extern const struct command clear_command;
 extern const struct command convert_command;
 extern const struct command dump_command;
+extern const struct command export_command;
 extern const struct command extract_command;
 extern const struct command info_command;
 extern const struct command list_command;
@@ -69,5 +70,8 @@ enum status cli_finish(struct tdat_error *err);
 /* Say what is wrong with the command line, and where help is. Returns STATUS_USAGE. */
 enum status cli_usage_error(const struct command *command, const char *format, ...)
 	TDAT_PRINTF(2, 3);
+
+/* As cli_finish(), but TDAT_ERR_ARGUMENT is wrong usage: some flags are judged only by a trace. */
+enum status cli_conclude(const struct command *command, struct tdat_error *err);
 
 #endif

@@ -117,14 +117,20 @@ struct tdat_error *input_list_open_cursor(const struct input_list *list,
 	return err;
 }
 
+void input_list_close_one(struct input_list *list, unsigned int index)
+{
+	struct input *input = &list->items[index].input;
+
+	if (input->reader && input_finish(input, NULL) == STATUS_PARTIAL)
+		list->damaged = true;
+}
+
 enum status input_list_finish(struct input_list *list, enum status status)
 {
-	for (unsigned int i = 0; i < list->count; i++) {
-		struct input *input = &list->items[i].input;
-		enum status own = input->reader ? input_finish(input, NULL) : STATUS_OK;
-
-		status = status ?: own;
-	}
+	for (unsigned int i = 0; i < list->count; i++)
+		input_list_close_one(list, i);
+	if (!status && list->damaged)
+		status = STATUS_PARTIAL;
 	free(list->items);
 	*list = (struct input_list){ 0 };
 	return status;

@@ -18,6 +18,7 @@ struct input_list {
 	/* What holds for each input. Its path is unused. */
 	struct input common;
 	double ticks_per_second;
+	bool damaged; /* an input that has been closed was */
 };
 
 /* For -i, --ts-offset and --ts2secs. Their target is a struct input_list. */
@@ -31,6 +32,9 @@ enum status input_list_open(struct input_list *list, const struct command *comma
 struct tdat_error *input_list_open_cursor(const struct input_list *list,
 					  const struct tdat_cursor_opts *opts,
 					  struct tdat_cursor **cursor);
+
+/* Close an input that is no longer needed. */
+void input_list_close_one(struct input_list *list, unsigned int index);
 
 /* Close and free all, after work that ended with @status. Damage turns success into partial. */
 enum status input_list_finish(struct input_list *list, enum status status);

@@ -6,26 +6,10 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "utf8.h"
+
 #define INDENT 2
-
-/* The length of the multi-byte character at @text, or 0 if it is not valid UTF-8. */
-static size_t utf8_length(const unsigned char *text, size_t left)
-{
-	static const uint32_t lowest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
-	uint32_t code = *text & 0x7fu >> length;
-
-	if (*text < 0xc0 || *text >= 0xf8 || length > left)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3f);
-	}
-	if (code < lowest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return length;
-}
+#define ESCAPE_SIZE sizeof("\\ufffd")
 
 /* The length of the character at @text if it can stand in a string as it is, or else 0. */
 static size_t plain_length(const unsigned char *text, size_t left)
@@ -35,31 +19,56 @@ static size_t plain_length(const unsigned char *text, size_t left)
 	return *text >= ' ' && *text != '"' && *text != '\\' && *text != 0x7f;
 }
 
-static void put_escape(FILE *stream, unsigned char byte)
+static size_t plain_run(const unsigned char *text, size_t size)
+{
+	size_t at = 0, length;
+
+	while (at < size && (length = plain_length(text + at, size - at)))
+		at += length;
+	return at;
+}
+
+static const char *escape(unsigned char byte, char text[ESCAPE_SIZE])
 {
 	if (byte == '"' || byte == '\\')
-		fprintf(stream, "\\%c", byte);
-	else if (byte == '\n')
-		fputs("\\n", stream);
-	else if (byte == '\t')
-		fputs("\\t", stream);
-	else
-		fprintf(stream, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
+		return byte == '"' ? "\\\"" : "\\\\";
+	if (byte == '\n' || byte == '\t')
+		return byte == '\n' ? "\\n" : "\\t";
+	snprintf(text, ESCAPE_SIZE, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
+	return text;
 }
 
 static void put_string(FILE *stream, const unsigned char *text, size_t size)
 {
+	char escaped[ESCAPE_SIZE];
+
 	putc('"', stream);
 	for (size_t at = 0; at < size; at++) {
-		size_t start = at, length;
+		size_t length = plain_run(text + at, size - at);
 
-		while (at < size && (length = plain_length(text + at, size - at)))
-			at += length;
-		fwrite(text + start, 1, at - start, stream);
+		fwrite(text + at, 1, length, stream);
+		at += length;
 		if (at < size)
-			put_escape(stream, text[at]);
+			fputs(escape(text[at], escaped), stream);
 	}
 	putc('"', stream);
+}
+
+void buffer_add_json(struct buffer *buffer, struct tdat_span string)
+{
+	const unsigned char *text = string.data;
+	char escaped[ESCAPE_SIZE];
+
+	buffer_add_char(buffer, '"');
+	for (size_t at = 0; at < string.size; at++) {
+		size_t length = plain_run(text + at, string.size - at);
+
+		buffer_add(buffer, text + at, length);
+		at += length;
+		if (at < string.size)
+			buffer_add_text(buffer, escape(text[at], escaped));
+	}
+	buffer_add_char(buffer, '"');
 }
 
 static void break_line(const struct json *json)

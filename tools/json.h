@@ -7,7 +7,8 @@
 #define TDAT_JSON_H
 
 #include <stdio.h>
-#include <tracedat.h>
+
+#include "buffer.h"
 
 /* Set the first two members, and zero the rest. */
 struct json {
@@ -35,5 +36,8 @@ void json_int(struct json *json, const char *key, int64_t value);
 void json_double(struct json *json, const char *key, double value, int decimals);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
+
+/* A string with its quotes, for output that is put together in memory. */
+void buffer_add_json(struct buffer *buffer, struct tdat_span string);
 
 #endif

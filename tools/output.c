@@ -32,26 +32,28 @@ struct tdat_error *output_flush(void)
 	return ferror(stdout) ? write_error(EIO) : NULL;
 }
 
+bool write_fully(int fd, struct tdat_span bytes)
+{
+	struct pollfd writable = { .fd = fd, .events = POLLOUT };
+
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written = write(fd, (const char *)bytes.data + done, bytes.size - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno ==
+			 EAGAIN) /* another program made our pipe or terminal non-blocking */
+			poll(&writable, 1, -1);
+		else if (errno != EINTR)
+			return false;
+	}
+	return true;
+}
+
 static struct tdat_error *write_all(const void *data, size_t size)
 {
-	struct pollfd writable = { .fd = STDOUT_FILENO, .events = POLLOUT };
-	struct tdat_error *err = NULL;
-	const char *next = data;
-
-	while (!err && size) {
-		ssize_t written = write(STDOUT_FILENO, next, size);
-
-		if (written >= 0) {
-			next += written;
-			size -= (size_t)written;
-		} else if (errno == EAGAIN) {
-			/* Another program made our pipe or terminal non-blocking. */
-			poll(&writable, 1, -1);
-		} else if (errno != EINTR) {
-			err = write_error(errno);
-		}
-	}
-	return err;
+	return write_fully(STDOUT_FILENO, (struct tdat_span){ data, size }) ? NULL
+									    : write_error(errno);
 }
 
 static bool is_control(unsigned char byte)

@@ -20,4 +20,7 @@ struct tdat_error *output_write(void *context, const void *data, size_t size);
 /* Write what stdio holds, and fail if any write through it has failed. */
 struct tdat_error *output_flush(void);
 
+/* Write all @bytes to any descriptor, or set errno. */
+bool write_fully(int fd, struct tdat_span bytes);
+
 #endif

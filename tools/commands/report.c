@@ -130,18 +130,6 @@ static struct tdat_error *print_report(const struct report_args *args)
 	return show->buffer_stats ? list_each(args, list_buffer_stats) : report_events(args);
 }
 
-/* Filters, times and plugin options can be judged only once the trace is open. */
-static enum status conclude(struct tdat_error *err)
-{
-	enum status status;
-
-	if (!err || tdat_error_code(err) != TDAT_ERR_ARGUMENT)
-		return cli_finish(err);
-	status = cli_usage_error(&report_command, "%s", tdat_error_message(err));
-	tdat_error_free(err);
-	return status;
-}
-
 static enum status run_report(int argc, char **argv)
 {
 	struct report_args args = {
@@ -158,7 +146,7 @@ static enum status run_report(int argc, char **argv)
 		args.inputs.common.follow =
 			!memcmp(&args.show, &(struct report_listings){ 0 }, sizeof(args.show));
 		if (!(status = input_list_open(&args.inputs, &report_command, operands)))
-			status = conclude(print_report(&args));
+			status = cli_conclude(&report_command, print_report(&args));
 	}
 	selection_release(&args.selection);
 	free(args.fields_events.items);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* An event type as exports see it: columns with names that any consumer accepts. */
+#ifndef TDAT_EXPORT_ROW_TYPE_H
+#define TDAT_EXPORT_ROW_TYPE_H
+
+#include "export/export.h"
+
+/* Fill in a zeroed @type from @handle, or as tdat:unreadable if that is NULL. */
+struct tdat_error *row_type_describe(struct row_type *type, struct tdat_reader *reader,
+				     const struct tdat_type *handle);
+void row_type_release(struct row_type *type);
+
+#endif
