@@ -21,7 +21,8 @@ else
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
-include mk/config.mk mk/build.mk mk/compat.mk mk/cross.mk mk/doc.mk mk/fuzz.mk mk/lint.mk mk/test.mk mk/install.mk
+include mk/config.mk mk/build.mk mk/compat.mk mk/cross.mk mk/doc.mk mk/fuzz.mk mk/lint.mk mk/test.mk \
+	mk/install.mk mk/interop.mk
 
 .PHONY: clean demo deps help
 
