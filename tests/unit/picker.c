@@ -2,6 +2,7 @@
 /* The picker and its filters: verdicts, messages, and agreement with libtraceevent's evaluator. */
 #include "event/picker.h"
 
+#include <endian.h>
 #include <stdio.h>
 
 #include "base/nearest.h"
@@ -59,11 +60,23 @@ static struct tdat_error *pick(const struct tdat_selection *selection)
 	return tdat_picker_new(reader->catalog, selection, &picker);
 }
 
+/* In the sketch's byte order. */
+static struct record as_traced(struct record record)
+{
+	record.id = htole16(record.id);
+	record.pid = (int32_t)htole32(record.pid);
+	record.ret = (int32_t)htole32(record.ret);
+	record.a = htole32(record.a);
+	record.b = htole32(record.b);
+	return record;
+}
+
 static enum tdat_verdict judge_part(struct record record, uint32_t size)
 {
+	struct record traced = as_traced(record);
 	struct tdat_origin origin = { .cpu = 1 };
 	struct tdat_event event = {
-		.data = (const uint8_t *)&record, .origin = &origin, .size = size, .id = record.id
+		.data = (const uint8_t *)&traced, .origin = &origin, .size = size, .id = record.id
 	};
 
 	return tdat_picker_judge(picker, &event);
@@ -246,7 +259,8 @@ static void check_truth(const char *text, uint16_t truth)
 	ck_assert(tdat_tep_parse_filter(oracle, text));
 	for (uint32_t bit = 0; bit < 16; bit++) {
 		struct record record = { .id = call, .a = bit % 4, .b = bit / 4, .name = "ab" };
-		struct tep_record theirs = { .data = &record, .size = sizeof(record), .cpu = 1 };
+		struct record traced = as_traced(record);
+		struct tep_record theirs = { .data = &traced, .size = sizeof(record), .cpu = 1 };
 		bool shown = judge_part(record, sizeof(record)) == TDAT_SHOW;
 
 		ck_assert_msg(shown == (truth >> bit & 1), "%s, record %u", text, bit);

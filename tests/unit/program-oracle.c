@@ -150,7 +150,9 @@ static void compare_random(struct subject *subject, const struct tdat_type *type
 		} else if (field->flags & TEP_FIELD_IS_ARRAY || field->size > 8) {
 			fill_array(data + field->offset, field->size, text, seed);
 		} else {
-			tdat_store(data + field->offset, field->size, value, big_endian);
+			/* libtraceevent cuts a pointer to the size of the host's. */
+			tdat_store(data + field->offset, field->size, value & UINTPTR_MAX,
+				   big_endian);
 		}
 	}
 	compare(subject, event, (struct tdat_span){ data, RECORD_SIZE });
@@ -263,6 +265,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	glob(getenv("TRACES") ?: "tests/data/*.dat", 0, NULL, &files);
+	glob(getenv("TRACES") ?: ORACLE_TRACES, 0, NULL, &files);
 	tcase_add_loop_test(tests, text_is_that_of_libtraceevent, 0, MAX(files.gl_pathc, 1));
 }

@@ -166,12 +166,14 @@ START_TEST(builtin_prints_what_the_plugin_does)
 	struct tdat_report_opts opts = { .size = sizeof(opts), .interpret = true };
 	uint16_t id = sketch_type(&sketch, twins[_i].system, twins[_i].name, twins[_i].fields,
 				  "\"its format\"");
+	/* A plugin cuts some numbers to the host's long. */
+	uint64_t mask = LONG_MAX > INT_MAX ? UINT64_MAX : INT_MAX;
 	uint64_t seed = 1, words[6];
 	TDAT_AUTO(tdat_freep) char *ours = NULL;
 
 	for (int event = 0; event < 500; event++) {
 		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-			words[i] = telling_word(&seed);
+			words[i] = telling_word(&seed) & mask;
 		sketch_event_of_words(&sketch, id, words, ARRAY_SIZE(words));
 	}
 	ours = strdup(sketch_texts(&sketch, NULL));

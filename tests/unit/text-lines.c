@@ -275,7 +275,9 @@ static const struct {
 } hazards[] = {
 	{ "\"%llu\", 6 / REC->n", "3\nx=65 n=0\n" },
 	{ "\"%s\", __print_hex(REC->x, REC->n)", "41 00\nx=65 n=4000000\n" },
-	{ "\"%s\", __print_array(REC->x, REC->n, 4)", "65 0\nx=65 n=4000000\n" },
+	/* libtraceevent reads the elements in the host's byte order. */
+	{ "\"%s\", __print_array(REC->x, REC->n, 4)",
+	  TDAT_HOST_BIG_ENDIAN ? "1090519040 0\nx=65 n=4000000\n" : "65 0\nx=65 n=4000000\n" },
 };
 
 START_TEST(libtraceevent_is_kept_from_wild_counts)

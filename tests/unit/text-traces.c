@@ -25,7 +25,7 @@ START_TEST(every_event_prints_as_libtraceevent_prints_it)
 	struct tdat_report_opts interpreted = { .style = _i, .interpret = true };
 	glob_t files;
 
-	ck_assert_int_eq(glob(DATA "*.dat", 0, NULL, &files), 0);
+	ck_assert_int_eq(glob(ORACLE_TRACES, 0, NULL, &files), 0);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		TDAT_AUTO(tdat_freep) char *ours = report_of(files.gl_pathv[i], compiled, 3);
 		TDAT_AUTO(tdat_freep) char *theirs = report_of(files.gl_pathv[i], interpreted, 1);

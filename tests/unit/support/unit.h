@@ -4,9 +4,20 @@
 #define TESTS_UNIT_H
 
 #include <check.h>
+#include <limits.h>
 #include <tracedat.h>
 
 void add_tests(TCase *tests);
+
+/*
+ * The traces that libtraceevent prints rightly. It takes the host's byte order for arrays and
+ * pointers to strings, the host's long for the kernel's, and the host's char for a signed one.
+ */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && LONG_MAX > INT_MAX && CHAR_MIN < 0
+#define ORACLE_TRACES "tests/data/*.dat"
+#else
+#define ORACLE_TRACES "tests/data/sched.*.dat"
+#endif
 
 #define assert_ok(call)                                                                 \
 	do {                                                                            \
