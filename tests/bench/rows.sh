@@ -7,11 +7,12 @@
 #   FIGURE   how to compare: speedup (the default), time, per-byte or serial
 #   NOTE     what the figure means
 #   OUTPUT   the file that the commands write, if its size matters
+#   FOLDER   a folder that must not exist before a run
 #   SELF_TIMED  set if the commands print the microseconds that count
 
 # The first runs on the file SMALL, and the others on each file of the folder.
 ROWS=(small report report-1-thread serial raw latency formats long rare-event window window-long
-	convert cursor parallel drop-in read-at scroll read-at-stock scroll-stock)
+	convert cursor parallel drop-in read-at scroll read-at-stock scroll-stock perfetto parquet jsonl)
 
 row_small() {
 	row_report
@@ -156,4 +157,23 @@ row_read_at_stock() {
 
 row_scroll_stock() {
 	stock_reads 50
+}
+
+export_as() { # format output
+	row_report
+	OURS=(tdat export --format "$1" -o "$2" -i "$TRACE")
+	NOTE="as fast as trace-cmd's report"
+}
+
+row_perfetto() {
+	export_as perfetto /dev/null
+}
+
+row_parquet() {
+	FOLDER=$WORK/parquet
+	export_as parquet "$FOLDER"
+}
+
+row_jsonl() {
+	export_as jsonl /dev/null
 }

@@ -26,4 +26,14 @@ test_convert() {
 	done
 }
 
+test_export() {
+	local format
+
+	for format in jsonl csv; do
+		tdat export --threads 1 --format $format --text "${TRACES[0]}" -o one.$format
+		tdat export --threads 5 --format $format --text "${TRACES[0]}" -o many.$format
+		diff -rq one.$format many.$format
+	done
+}
+
 run_tests "$@"

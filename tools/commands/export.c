@@ -5,6 +5,7 @@
 #include <strings.h>
 
 static const struct export_format *const formats[] = {
+	&csv_format,
 	&jsonl_format,
 };
 

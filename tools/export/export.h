@@ -130,6 +130,31 @@ static inline const char *row_instance(const struct export *export, const struct
 		->name;
 }
 
+/* How many events were lost just before a row's: 0, their number, or LOST_UNCOUNTED. */
+static inline int64_t row_lost(const struct row *row)
+{
+	uint64_t count;
+
+	if (!tdat_event_follows_loss(row->event, &count))
+		return 0;
+	return count && count <= INT64_MAX ? (int64_t)count : LOST_UNCOUNTED;
+}
+
+/* Append a type's file in the folder, and a NUL: TABLE.EXT, or TABLE/source=NAME/data.EXT. */
+void export_add_table_path(const struct export *export, const struct row_type *type,
+			   const char *extension, struct buffer *path);
+
+/* For a struct of which threads fill neighbours at once, and for a zeroed array of those. */
+#define CACHE_LINE 64
+#define APART __attribute__((aligned(CACHE_LINE)))
+
+static inline void *calloc_apart(size_t count, size_t size)
+{
+	void *items = aligned_alloc(CACHE_LINE, count * size);
+
+	return items ? memset(items, 0, count * size) : NULL;
+}
+
 /* Append an array as [1,2,3]. */
 void column_add_list(struct buffer *out, const struct column *column,
 		     const struct tdat_event *event);

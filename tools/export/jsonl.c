@@ -68,7 +68,7 @@ static void add_event(const struct export *export, const struct row *row, struct
 	const struct row_type *type = row->type;
 	const struct phrases *phrases = type->own;
 	const struct tdat_event *event = row->event;
-	uint64_t lost;
+	int64_t lost = row_lost(row);
 
 	buffer_add_text(out, "{\"ts\":");
 	buffer_add_integer(out, tdat_event_time(event), false);
@@ -80,9 +80,9 @@ static void add_event(const struct export *export, const struct row *row, struct
 	buffer_add_json(out, text_span(row->comm));
 	buffer_add(out, phrases->names.data, phrases->names.size);
 	buffer_add_json(out, text_span(row_instance(export, row)));
-	if (tdat_event_follows_loss(event, &lost)) {
+	if (lost) {
 		buffer_add_text(out, ",\"lost\":");
-		buffer_add_integer(out, lost ?: (uint64_t)LOST_UNCOUNTED, !lost);
+		buffer_add_integer(out, (uint64_t)lost, true);
 	}
 	buffer_add_text(out, ",\"fields\":{");
 	for (size_t i = 0; i < type->column_count; i++) {

@@ -12,7 +12,7 @@ struct slot {
 	struct rows rows;
 	struct buffer items; /* struct row */
 	struct buffer out;
-} __attribute__((aligned(64))); /* threads fill neighbouring slots at once */
+} APART;
 
 struct pass {
 	struct export export;
@@ -148,6 +148,15 @@ struct tdat_error *export_text(struct export *export, const struct row *row, uns
 	return tdat_formatter_text(*formatter, row->event, text);
 }
 
+void export_add_table_path(const struct export *export, const struct row_type *type,
+			   const char *extension, struct buffer *path)
+{
+	buffer_add_text(path, type->table);
+	if (export->partition)
+		buffer_printf(path, "/%s/data", export->partition);
+	buffer_add(path, extension, strlen(extension) + 1);
+}
+
 static struct tdat_error *allocate(struct pass *pass)
 {
 	struct export *export = &pass->export;
@@ -155,15 +164,12 @@ static struct tdat_error *allocate(struct pass *pass)
 
 	export->threads = tdat_cursor_threads(export->cursor);
 	export->slots = tdat_cursor_slots(export->cursor);
-	pass->slots = aligned_alloc(_Alignof(struct slot), export->slots * sizeof(struct slot));
-	if (!pass->slots)
-		return out_of_memory();
-	memset(pass->slots, 0, export->slots * sizeof(struct slot));
+	pass->slots = calloc_apart(export->slots, sizeof(*pass->slots));
 	pass->by_id = calloc(export->input_count, sizeof(*pass->by_id));
 	pass->formatters =
 		calloc((size_t) export->threads * export->input_count, sizeof(*pass->formatters));
 	export->own = calloc(1, export->format->own_size ?: 1);
-	if (!pass->by_id || !pass->formatters || !export->own)
+	if (!pass->slots || !pass->by_id || !pass->formatters || !export->own)
 		return out_of_memory();
 	for (unsigned int i = 0; !err && i < export->input_count; i++)
 		err = tdat_task_names_create(export->inputs[i].reader, &export->inputs[i].tasks);
