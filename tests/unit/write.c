@@ -20,6 +20,7 @@ static const struct tdat_output_opts outputs[] = {
 /* The files in tests/data/formats hold this sample, and are never written anew. */
 static const struct sample small = {
 	.seed = 1,
+	.swapped = TDAT_HOST_BIG_ENDIAN,
 	.long_size = 8,
 	.cpu_count = 3,
 	.absent_cpus = 2,
