@@ -49,6 +49,19 @@ static enum time_unit unit_of(const struct run *run, unsigned int input)
 		       : TIME_TICKS;
 }
 
+static void warn_of_latency_text(const struct tdat_reader *reader)
+{
+	const struct tdat_instance_info *instance;
+
+	for (unsigned int i = 0; (instance = tdat_reader_instance(reader, i)); i++) {
+		if (instance->has_latency_text) {
+			cli_warning("%s: its latency text is left out; tdat latency explains it",
+				    tdat_reader_info(reader)->name);
+			return;
+		}
+	}
+}
+
 /* Export @count inputs from number @first on, merged. */
 static struct tdat_error *run_pass(struct run *run, unsigned int first, unsigned int count,
 				   const char *partition)
@@ -72,6 +85,7 @@ static struct tdat_error *run_pass(struct run *run, unsigned int first, unsigned
 					      unit_of(run, first + i), &resolved)))
 			err = tdat_cursor_select_input(export.cursor, i, &resolved.wanted);
 		resolved_selection_release(&resolved);
+		warn_of_latency_text(run->readers[first + i]);
 	}
 	if (!err)
 		err = selection_check_window(&job->selection, export.cursor, run->readers + first,

@@ -28,10 +28,11 @@ static struct tdat_error *add_type(struct pass *pass, unsigned int input,
 {
 	struct export *export = &pass->export;
 	struct row_type *type = calloc(1, sizeof(*type));
-	struct tdat_error *err =
-		type ? list_append(&pass->types, &type, sizeof(type)) : out_of_memory();
+	struct tdat_error *err;
 
-	if (err) {
+	if (!type)
+		return out_of_memory();
+	if ((err = list_append(&pass->types, &type, sizeof(type)))) {
 		free(type);
 		return err;
 	}
