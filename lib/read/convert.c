@@ -18,16 +18,55 @@ static bool may_be_input(const struct tdat_model *model, const char *path)
 	       input.st_ino == output.st_ino;
 }
 
-static struct tdat_error *export(struct tdat_reader *reader, struct tdat_sink *sink,
-				 const struct tdat_output_opts *opts, bool recompress)
+/* A subset is first cut and then exported. The caller hears of both passes as of one work. */
+#define PASSES 2
+#define UNITS_PER_PASS UINT64_C(1000000)
+
+struct passes {
+	const struct tdat_output_opts *caller;
+	unsigned int done;
+};
+
+static void relay_warning(void *context, const struct tdat_error *warning)
 {
+	const struct passes *passes = context;
+
+	passes->caller->on_warning(passes->caller->context, warning);
+}
+
+static struct tdat_error *relay_progress(void *context, uint64_t done, uint64_t total)
+{
+	const struct passes *passes = context;
+	double share = done < total ? (double)done / (double)total : 1;
+
+	return passes->caller->on_progress(passes->caller->context,
+					   (uint64_t)((passes->done + share) * UNITS_PER_PASS),
+					   PASSES * UNITS_PER_PASS);
+}
+
+static struct tdat_error *export_subset(struct tdat_reader *reader, struct tdat_sink *sink,
+					const struct tdat_output_opts *caller, bool recompress)
+{
+	struct passes passes = { .caller = caller };
+	struct tdat_output_opts opts = *caller;
 	TDAT_AUTO(tdat_derived_release) struct tdat_derived subset = { 0 };
 	struct tdat_error *err;
 
-	if (!opts->selection && !opts->strip)
-		return tdat_export_model(reader->model, sink, opts, recompress);
-	err = tdat_subset_make(&subset, reader, sink, opts, recompress);
-	return err ? err : tdat_export_model(&subset.model, sink, opts, recompress);
+	opts.on_warning = caller->on_warning ? relay_warning : NULL;
+	opts.on_progress = caller->on_progress ? relay_progress : NULL;
+	opts.context = &passes;
+	if ((err = tdat_subset_make(&subset, reader, sink, &opts, recompress)))
+		return err;
+	passes.done++;
+	return tdat_export_model(&subset.model, sink, &opts, recompress);
+}
+
+static struct tdat_error *export(struct tdat_reader *reader, struct tdat_sink *sink,
+				 const struct tdat_output_opts *opts, bool recompress)
+{
+	if (opts->selection || opts->strip)
+		return export_subset(reader, sink, opts, recompress);
+	return tdat_export_model(reader->model, sink, opts, recompress);
 }
 
 /* To @path, or if that is NULL to @fd. */

@@ -178,8 +178,44 @@ START_TEST(stripping_keeps_the_choice_among_aliases)
 }
 END_TEST
 
+static struct tdat_error *expect_advance(void *context, uint64_t done, uint64_t total)
+{
+	double *reached = context, share = (double)done / (double)total;
+
+	ck_assert_double_ge(share, *reached);
+	*reached = share;
+	return NULL;
+}
+
+START_TEST(progress_runs_once_to_its_end)
+{
+	double reached = 0;
+	const struct tdat_output_opts opts = {
+		.size = sizeof(opts),
+		.on_progress = expect_advance,
+		.context = &reached,
+		.strip = true,
+	};
+	int fd = memfd_create("subset", 0);
+	struct tdat_reader *whole;
+	struct trace trace;
+
+	begin(&trace);
+	for (uint64_t time = 1; time <= EVENTS; time++) {
+		add(&trace, trace.call, time, 0);
+		assert_ok(tdat_writer_flush(trace.writer, time));
+	}
+	whole = finish(&trace);
+	assert_ok(tdat_convert_fd(whole, fd, &opts));
+	ck_assert_double_eq(reached, 1);
+	tdat_reader_close(whole);
+	close(fd);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, progress_runs_once_to_its_end);
 	tcase_add_loop_test(tests, events_and_losses_are_those_of_a_cursor, 0, 100);
 	tcase_add_loop_test(tests, stripping_keeps_the_choice_among_aliases, 0, 20);
 }
