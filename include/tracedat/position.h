@@ -12,7 +12,7 @@
 #include "event.h"
 #include "reader.h"
 
-/** The place of an event in its trace. It is the same whenever the file is opened. */
+/** The place of an event in its trace, the same whenever the file is opened. It never grows. */
 struct tdat_position {
 	unsigned int instance;
 	unsigned int cpu;
@@ -39,7 +39,7 @@ TDAT_API struct tdat_error *tdat_reader_event_from(struct tdat_reader *reader,
 						   struct tdat_position position,
 						   const struct tdat_event **event);
 
-/** Copy an event, such as a cursor's, to keep it. */
+/** Copy an event, such as a cursor's, to keep it, even while a live reader (.follow) moves on. */
 TDAT_API struct tdat_error *tdat_event_keep(const struct tdat_event *event,
 					    const struct tdat_event **kept);
 

@@ -253,7 +253,7 @@ struct tdat_error *tdat_catalog_parse(struct tdat_catalog *catalog, struct tdat_
 	if (!catalog->tep)
 		catalog->tep = tdat_tep_new(&catalog->model->info);
 	if (!type->ready) {
-		type->catalog = catalog;
+		type->model = catalog->model;
 		err = catalog->tep ? tdat_type_parse(type, catalog->tep) : tdat_error_nomem();
 		type->ready = !err;
 	}

@@ -2,7 +2,7 @@
 /* The public view of an event. */
 #include "event/event.h"
 
-#include "event/catalog.h"
+#include "format/model.h"
 
 /* Where common_pid is in every kernel: after the id, the flags and the preemption count. */
 #define PID_OFFSET 4
@@ -22,7 +22,7 @@ int32_t tdat_event_pid(const struct tdat_event *event)
 	if (event->size < PID_OFFSET + sizeof(int32_t))
 		return -1;
 	return (int32_t)tdat_load32(event->data + PID_OFFSET,
-				    tdat_catalog_model(event->origin->catalog)->info.big_endian);
+				    event->origin->model->info.big_endian);
 }
 
 unsigned int tdat_event_instance(const struct tdat_event *event)

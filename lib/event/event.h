@@ -39,7 +39,8 @@ struct tdat_loss_note {
 
 /* What the events of one chunk have in common. */
 struct tdat_origin {
-	struct tdat_catalog *catalog;
+	/* Not its catalog, which a live reader replaces while an event is kept. */
+	const struct tdat_model *model;
 	unsigned int input; /* which of the cursor's readers */
 	unsigned int instance;
 	unsigned int cpu;

@@ -11,7 +11,7 @@ const struct tdat_type_info *tdat_type_info(const struct tdat_type *type)
 
 bool tdat_event_is(const struct tdat_event *event, const struct tdat_type *type)
 {
-	return type && event->id == type->id && event->origin->catalog == type->catalog &&
+	return type && event->id == type->id && event->origin->model == type->model &&
 	       tdat_type_accepts(type, event);
 }
 
@@ -25,8 +25,7 @@ struct tdat_error *tdat_type_find_field(const struct tdat_type *type, const char
 		}
 	}
 	return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: %s:%s has no field %s",
-			      tdat_catalog_model(type->catalog)->info.name, type->system,
-			      type->name, name);
+			      type->model->info.name, type->system, type->name, name);
 }
 
 const struct tdat_field *tdat_type_field(const struct tdat_type *type, size_t index)

@@ -25,7 +25,7 @@ struct tdat_type {
 
 	/* The rest is set by tdat_catalog_parse(), and never changes afterwards. */
 	atomic_bool ready;
-	const struct tdat_catalog *catalog;
+	const struct tdat_model *model;
 	struct tdat_type_info info;
 	/* Only to be read, never printed through. NULL if not even the fields could be parsed. */
 	struct tep_event *parsed;

@@ -37,7 +37,7 @@ static void reset(struct tdat_block *block, const struct tdat_block_source *sour
 	block->chunk_count = block->plain_size = 0;
 	block->stored_size = 0;
 	block->final_loss = (struct tdat_loss){ 0 };
-	origin->catalog = source->reader->catalog;
+	origin->model = source->reader->model;
 	origin->input = source->input;
 	origin->instance = source->instance_number;
 	origin->cpu = source->cpu;

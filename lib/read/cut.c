@@ -158,7 +158,7 @@ struct tdat_error *tdat_cut_run(struct tdat_cut *cut, struct tdat_unpacker *unpa
 	const struct tdat_block_source *source = cut->source;
 	uint32_t page_size = source->instance->layout.page_size;
 	struct tdat_origin origin = {
-		.catalog = source->reader->catalog,
+		.model = source->reader->model,
 		.instance = source->instance_number,
 		.cpu = source->cpu,
 		.plain_offset = cut->chunk->plain_offset,

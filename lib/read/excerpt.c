@@ -33,7 +33,7 @@ struct tdat_excerpt *tdat_excerpt_new(const struct tdat_origin *origin, size_t c
 	memset(mempcpy(copy, bytes.data, bytes.size), 0, TDAT_EVENT_SLACK);
 	excerpt->note = (struct tdat_loss_note){ 0 };
 	excerpt->origin = (struct tdat_origin){
-		.catalog = origin->catalog,
+		.model = origin->model,
 		.input = origin->input,
 		.instance = origin->instance,
 		.cpu = origin->cpu,
@@ -164,7 +164,7 @@ static struct tdat_excerpt *new_page(const struct tdat_block_source *source, uin
 				     size_t count, struct tdat_span bytes)
 {
 	struct tdat_origin origin = {
-		.catalog = source->reader->catalog,
+		.model = source->reader->model,
 		.instance = source->instance_number,
 		.cpu = source->cpu,
 		.plain_offset = offset,

@@ -237,10 +237,8 @@ void tdat_lane_pause(struct tdat_lane *lane, struct tdat_supply *supply)
 
 static void rebind_list(struct tdat_block *block, const struct tdat_block_source *source)
 {
-	for (; block; block = block->next) {
+	for (; block; block = block->next)
 		block->source = source;
-		block->origin.catalog = source->reader->catalog;
-	}
 }
 
 void tdat_lane_rebind(struct tdat_lane *lane)

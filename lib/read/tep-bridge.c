@@ -80,8 +80,7 @@ struct tdat_error *tdat_reader_create_tep(struct tdat_reader *reader, struct tep
 static uint32_t header_size_of(const struct tdat_event *event)
 {
 	bool is_short = event->size <= MAX_OLD_SHORT_SIZE ||
-			(event->size <= MAX_SHORT_SIZE &&
-			 !tdat_catalog_model(event->origin->catalog)->old_format);
+			(event->size <= MAX_SHORT_SIZE && !event->origin->model->old_format);
 
 	return is_short ? sizeof(uint32_t) : 2 * sizeof(uint32_t);
 }

@@ -107,7 +107,7 @@ struct tdat_error *tdat_formatter_text(struct tdat_formatter *formatter,
 	struct tdat_buffer *out = &formatter->text;
 	struct tdat_error *err;
 
-	if (event->origin->catalog != catalog)
+	if (event->origin->model != formatter->reader->model)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "%s: the event comes from another reader",
 				      formatter->reader->model->info.name);
 	if (tdat_catalog_serial(catalog) != formatter->workshop->serial &&

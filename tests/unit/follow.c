@@ -202,6 +202,31 @@ START_TEST(formatter_and_task_names_outlive_the_types_they_began_with)
 }
 END_TEST
 
+START_TEST(a_kept_event_outlives_the_types_of_its_time)
+{
+	const struct tdat_event *event, *kept;
+	struct tdat_formatter *formatter;
+	const struct tdat_type *type;
+	struct live live = { 0 };
+	struct tdat_span text;
+
+	begin(&live);
+	assert_ok(tdat_cursor_next(live.cursor, &event));
+	assert_ok(tdat_event_keep(event, &kept));
+	write_round(&live);
+	expect_event(&live, 1);
+	ck_assert_int_eq(tdat_event_pid(kept), 10);
+	assert_ok(tdat_reader_find_type(live.reader, "test", "early", &type));
+	ck_assert(tdat_event_is(kept, type));
+	assert_ok(tdat_formatter_create(live.reader, NULL, &formatter));
+	assert_ok(tdat_formatter_text(formatter, kept, &text));
+	ck_assert_str_eq(text.data, "hi");
+	tdat_formatter_free(formatter);
+	tdat_event_release(kept);
+	end(&live);
+}
+END_TEST
+
 START_TEST(there_is_no_going_back)
 {
 	struct live live = { 0 };
@@ -219,6 +244,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, a_kept_event_outlives_the_types_of_its_time);
 	tcase_add_test(tests, there_is_no_going_back);
 	tcase_add_test(tests, events_come_up_to_each_watermark);
 	tcase_add_test(tests, cut_stream_gives_its_events_and_then_an_error);
