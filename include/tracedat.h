@@ -27,6 +27,7 @@
 #include "tracedat/position.h"
 #include "tracedat/reader.h"
 #include "tracedat/select.h"
+#include "tracedat/split.h"
 #include "tracedat/stats.h"
 #include "tracedat/symbol.h"
 #include "tracedat/task.h"

@@ -52,6 +52,7 @@ extern const struct command reset_command;
 extern const struct command restart_command;
 extern const struct command show_command;
 extern const struct command snapshot_command;
+extern const struct command split_command;
 extern const struct command stat_command;
 extern const struct command stop_command;
 extern const struct command stream_command;

@@ -19,7 +19,6 @@ static const struct {
 	{ "profile", "record with 'tdat record' and count the events with 'tdat info'" },
 	{ "restore", "'tdat recover' takes the same -i, -o and files of CPUs" },
 	{ "setup-guest", "'tdat record -o HOST:PORT' in the guest needs no FIFOs" },
-	{ "split", "'tdat report --from TIME --to TIME' prints a part of a trace" },
 	{ "sqlhist", "'tdat start -e EVENT -R TRIGGER' sets a histogram trigger" },
 	{ "stack", "'tdat record -p function -l FUNCTION --func-stack' records kernel stacks" },
 };

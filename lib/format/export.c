@@ -116,7 +116,7 @@ static struct tdat_error *pack_empty(struct tdat_export *export, uint16_t id,
 				      packed);
 }
 
-struct tdat_error *tdat_export_section(struct tdat_export *export,
+static struct tdat_error *pack_section(struct tdat_export *export,
 				       const struct tdat_section *section,
 				       struct tdat_packed *packed)
 {
@@ -145,6 +145,27 @@ struct tdat_error *tdat_export_section(struct tdat_export *export,
 		.compressed = true,
 	};
 	return NULL;
+}
+
+struct tdat_error *tdat_export_section(struct tdat_export *export,
+				       const struct tdat_section *section,
+				       struct tdat_packed *packed)
+{
+	struct tdat_section_memo *memo =
+		export->memos ? &export->memos[section - export->model->sections.items] : NULL;
+	struct tdat_error *err;
+
+	if (!memo || memo->bypass)
+		return pack_section(export, section, packed);
+	if (!memo->is_filled) {
+		if ((err = pack_section(export, section, &memo->packed)))
+			return err;
+		tdat_buffer_put(&memo->stored, memo->packed.stored.data, memo->packed.stored.size);
+		memo->packed.stored = tdat_buffer_span(&memo->stored);
+		memo->is_filled = true;
+	}
+	*packed = memo->packed;
+	return tdat_buffer_error(&memo->stored);
 }
 
 struct tdat_error *tdat_export_metadata(struct tdat_export *export, uint16_t id,
@@ -317,19 +338,30 @@ static struct tdat_error *write_container(struct tdat_export *export)
 struct tdat_error *tdat_export_model(struct tdat_model *model, struct tdat_sink *sink,
 				     const struct tdat_output_opts *opts, bool recompress)
 {
+	return tdat_export_with_memos(model, sink, opts, recompress, NULL);
+}
+
+struct tdat_error *tdat_export_with_memos(struct tdat_model *model, struct tdat_sink *sink,
+					  const struct tdat_output_opts *opts, bool recompress,
+					  struct tdat_section_memo *memos)
+{
 	struct tdat_output_opts planned = *opts;
 	TDAT_AUTO(release)
 	struct tdat_export export = {
 		.model = model,
 		.opts = &planned,
 		.sink = sink,
+		.memos = memos,
 		.recompress = recompress,
 		.out.big_endian = model->info.big_endian,
 	};
 	struct tdat_error *err;
 
-	if ((err = tdat_export_plan(&export)) ||
-	    (err = tdat_packer_new(&planned, &export.packer)) || (err = write_container(&export)))
+	if ((err = tdat_export_plan(&export)))
+		return err;
+	if (planned.compression != opts->compression)
+		export.memos = NULL;
+	if ((err = tdat_packer_new(&planned, &export.packer)) || (err = write_container(&export)))
 		return err;
 	export.bytes_done = export.bytes_total;
 	return report_progress(&export);

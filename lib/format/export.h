@@ -25,6 +25,19 @@ void tdat_output_warn(const struct tdat_output_opts *opts, struct tdat_error *wa
 struct tdat_error *tdat_export_model(struct tdat_model *model, struct tdat_sink *sink,
 				     const struct tdat_output_opts *opts, bool recompress);
 
+/* A section as one export packed it, for the next to use. Zeroed, it is empty. */
+struct tdat_section_memo {
+	bool bypass; /* the section of this export is not the usual one */
+	bool is_filled;
+	struct tdat_packed packed;
+	struct tdat_buffer stored; /* its bytes; for the owner to release */
+};
+
+/* The same for one of many exports with the same @opts. @memos has one item for each section. */
+struct tdat_error *tdat_export_with_memos(struct tdat_model *model, struct tdat_sink *sink,
+					  const struct tdat_output_opts *opts, bool recompress,
+					  struct tdat_section_memo *memos);
+
 /* The rest is for the containers' writers. */
 
 struct tdat_export_instance {
@@ -40,6 +53,7 @@ struct tdat_export {
 	struct tdat_output_opts *opts; /* the plan may turn compression off */
 	struct tdat_sink *sink;
 	struct tdat_packer *packer;
+	struct tdat_section_memo *memos; /* may be NULL */
 	bool recompress;
 	bool needs_plain_file;
 

@@ -22,7 +22,7 @@ static void reset(struct tdat_cut *cut)
 	cut->builder.layout = cut->source->instance->layout;
 	cut->builder.pages.size = 0;
 	cut->events = cut->kept = 0;
-	cut->starts_with_stack = cut->starts_with_loss = false;
+	cut->is_clipped = cut->starts_with_stack = cut->starts_with_loss = false;
 	cut->changes_losses = cut->carry.pending.marks || cut->carry.owed.marks;
 }
 
@@ -133,24 +133,42 @@ static struct tdat_error *cut_event(struct tdat_cut *cut, const struct tdat_orig
 				     (struct tdat_span){ record->data, record->size });
 }
 
+/* Whether the thing at @offset is this cut's to deal with. */
+static bool claims(struct tdat_cut *cut, uint64_t offset)
+{
+	bool is_inside = tdat_stretch_has(cut->stretch, offset);
+
+	cut->is_clipped |= !is_inside;
+	return is_inside;
+}
+
 static struct tdat_error *cut_page(struct tdat_cut *cut, const struct tdat_origin *origin,
 				   size_t offset)
 {
 	const struct tdat_page_layout *layout = &cut->builder.layout;
+	uint64_t start = origin->plain_offset + offset, reached = start;
+	const uint8_t *page = origin->pages + offset;
 	struct tdat_error *err = NULL;
 	struct tdat_page_walk walk;
 	struct tdat_record record;
 
-	tdat_page_begin(&walk, layout, origin->pages + offset);
-	if (walk.loss.marks) {
+	if (start >= cut->stretch.end || start + layout->page_size <= cut->stretch.start) {
+		cut->is_clipped = true;
+		return NULL;
+	}
+	tdat_page_begin(&walk, layout, page);
+	if (walk.loss.marks && claims(cut, start)) {
 		tdat_loss_add(&cut->carry.pending, &walk.loss);
 		cut->carry.time = walk.time;
 	}
-	while (!err && tdat_page_next(&walk, &record))
-		err = cut_event(cut, origin, &record);
-	if (err || !walk.fault)
+	while (!err && tdat_page_next(&walk, &record)) {
+		reached = start + (uint64_t)(record.data - page);
+		if (claims(cut, reached++))
+			err = cut_event(cut, origin, &record);
+	}
+	if (err || !walk.fault || !claims(cut, reached))
 		return err;
-	return add_fault(cut, tdat_page_fault(&walk, layout, origin->plain_offset + offset));
+	return add_fault(cut, tdat_page_fault(&walk, layout, start));
 }
 
 struct tdat_error *tdat_cut_run(struct tdat_cut *cut, struct tdat_unpacker *unpacker)
@@ -169,6 +187,10 @@ struct tdat_error *tdat_cut_run(struct tdat_cut *cut, struct tdat_unpacker *unpa
 	reset(cut);
 	err = tdat_model_read_chunk(source->reader->model, &cut->chunk->extent, unpacker,
 				    &cut->input);
+	if (err && origin.plain_offset < cut->stretch.start && tdat_error_is_damage(err)) {
+		tdat_error_free(err); /* The cut that had the chunk's start has told of it. */
+		return NULL;
+	}
 	if (err)
 		return add_fault(cut, tdat_chunk_fault(err, cut->chunk));
 	size = cut->input.size;
@@ -188,6 +210,9 @@ bool tdat_cut_by_summary(struct tdat_cut *cut)
 
 	if (choice->picker || cut->usage || !cut->chunk->has_summary || !summary->events ||
 	    summary->loss.marks)
+		return false;
+	if (cut->chunk->plain_offset < cut->stretch.start ||
+	    cut->chunk->plain_offset + cut->chunk->extent.plain_size > cut->stretch.end)
 		return false;
 	tdat_clock_correct_range(cut->source->clock, cut->source->cpu, &low, &high);
 	if (low < choice->from || high > choice->to)

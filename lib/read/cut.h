@@ -22,17 +22,30 @@ struct tdat_carry {
 	bool past_window;
 };
 
+/* Offsets in a track's pages. The mark of a loss lies at the start of its page. */
+struct tdat_stretch {
+	uint64_t start;
+	uint64_t end; /* excluded; UINT64_MAX takes in the end of the track */
+};
+
+static inline bool tdat_stretch_has(struct tdat_stretch stretch, uint64_t offset)
+{
+	return offset >= stretch.start && offset < stretch.end;
+}
+
 struct tdat_cut {
 	const struct tdat_block_source *source;
 	const struct tdat_chunk *chunk;
-	struct tdat_usage *usage; /* hears of the events that are kept; may be NULL */
-	struct tdat_carry carry;  /* before the chunk, and then after it */
+	struct tdat_stretch stretch; /* what lies outside it is left to other cuts */
+	struct tdat_usage *usage;    /* hears of the events that are kept; may be NULL */
+	struct tdat_carry carry;     /* before the chunk, and then after it */
 
 	struct tdat_buffer input;
 	struct tdat_page_builder builder; /* its .pages are the result, unless the chunk is whole */
 	TDAT_ARRAY(struct tdat_fault) faults;
 	size_t events;
 	size_t kept;
+	bool is_clipped; /* by .stretch */
 	bool changes_losses;
 	bool starts_with_stack;
 	bool starts_with_loss;
@@ -48,7 +61,7 @@ bool tdat_cut_by_summary(struct tdat_cut *cut);
 
 static inline bool tdat_cut_is_whole(const struct tdat_cut *cut)
 {
-	return cut->kept && cut->kept == cut->events && !cut->changes_losses &&
+	return cut->kept && cut->kept == cut->events && !cut->is_clipped && !cut->changes_losses &&
 	       !cut->carry.pending.marks;
 }
 

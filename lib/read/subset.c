@@ -15,7 +15,9 @@
 /* A track of the input on its way into the subset. */
 struct strand {
 	struct tdat_block_source source;
-	struct tdat_track *output;
+	struct tdat_route route;
+	struct tdat_stretch stretch; /* for the subset at hand */
+	size_t place;		     /* among its instance's tracks */
 	struct tdat_carry carry;
 	struct tdat_gap gap;
 	size_t chunks_passed;
@@ -23,7 +25,7 @@ struct strand {
 
 struct job {
 	struct tdat_task task;
-	struct cutting *cutting;
+	struct tdat_cutting *cutting;
 	struct strand *strand;
 	struct tdat_cut cut; /* without a chunk, it ends the strand */
 	struct tdat_chunk made;
@@ -36,11 +38,12 @@ struct workspace {
 	struct tdat_codec codec;
 };
 
-struct cutting {
+struct tdat_cutting {
 	struct tdat_derived *subset;
 	const struct tdat_output_opts *opts;
 	struct tdat_merge_input input;
 	struct tdat_usage *usage;
+	bool recompress;
 	bool compress; /* the export can keep what is compressed here */
 	TDAT_ARRAY(struct strand) strands;
 	uint64_t bytes_done;
@@ -54,8 +57,10 @@ struct cutting {
 	size_t bytes_in_flight;
 };
 
-static void release(struct cutting *cutting)
+void tdat_cutting_free(struct tdat_cutting *cutting)
 {
+	if (!cutting)
+		return;
 	tdat_pool_free(cutting->pool);
 	tdat_array_for_each(job, &cutting->jobs) {
 		tdat_cut_release(&job->cut);
@@ -67,13 +72,16 @@ static void release(struct cutting *cutting)
 		tdat_unpacker_release(&space->unpacker);
 		tdat_codec_release(&space->codec);
 	}
-	tdat_array_for_each(strand, &cutting->strands)
+	tdat_array_for_each(strand, &cutting->strands) {
 		tdat_gap_finish(&strand->gap, tdat_block_source_ref(&strand->source));
+		free(strand->route.skipped);
+	}
 	free(cutting->jobs.items);
 	free(cutting->workspaces.items);
 	free(cutting->strands.items);
 	tdat_usage_free(cutting->usage);
 	tdat_choice_release(&cutting->input.choice);
+	free(cutting);
 }
 
 /* Make a chunk of the pages that the job's cut has built. */
@@ -113,12 +121,15 @@ static void approach(struct strand *strand, const struct tdat_chunk *chunk)
 	const struct tdat_track *track = strand->source.track;
 	size_t index = chunk ? (size_t)(chunk - track->chunks.items) : track->chunks.count;
 
+	if (!chunk && strand->stretch.end != UINT64_MAX)
+		return;
 	/* Chunks that were skipped hold events, and none that is kept. */
-	if (index != strand->chunks_passed)
+	if (index > strand->chunks_passed)
 		strand->carry.ends_shown = false;
-	strand->chunks_passed = index + 1;
-	if (chunk ? chunk->follows_gap : track->cut)
+	/* A chunk that two subsets share is approached twice. */
+	if (index >= strand->chunks_passed && (chunk ? chunk->follows_gap : track->cut))
 		tdat_carry_lose(&strand->carry);
+	strand->chunks_passed = index + 1;
 }
 
 static struct tdat_error *tell_faults(struct strand *strand, struct tdat_cut *cut)
@@ -138,9 +149,12 @@ static struct tdat_error *tell_faults(struct strand *strand, struct tdat_cut *cu
 static struct tdat_error *store(struct tdat_derived *subset, const struct job *job)
 {
 	const struct tdat_buffer *pages = &job->cut.builder.pages;
+	const struct strand *strand = job->strand;
+	struct tdat_track *output = &subset->model.instances.items[strand->source.instance_number]
+					     .tracks.items[strand->place];
 
 	if (tdat_cut_is_whole(&job->cut))
-		return tdat_derived_share_chunk(job->strand->output, job->cut.chunk);
+		return tdat_derived_share_chunk(output, job->cut.chunk);
 	if (!pages->size)
 		return NULL;
 	if (subset->model.old_format)
@@ -148,7 +162,7 @@ static struct tdat_error *store(struct tdat_derived *subset, const struct job *j
 				      "%s: the pages of kernels before 2.6.30 cannot be cut",
 				      subset->model.info.name);
 	return tdat_derived_add_chunk(
-		subset, job->strand->output, &job->made,
+		subset, output, &job->made,
 		tdat_buffer_span(job->made.extent.compressed ? &job->stored : pages));
 }
 
@@ -157,7 +171,7 @@ static size_t cost_of(const struct tdat_chunk *chunk)
 	return chunk ? chunk->extent.plain_size : 0;
 }
 
-static struct tdat_error *retire(struct cutting *cutting, struct job *job)
+static struct tdat_error *retire(struct tdat_cutting *cutting, struct job *job)
 {
 	const struct tdat_output_opts *opts = cutting->opts;
 	size_t cost = cost_of(job->cut.chunk);
@@ -171,10 +185,11 @@ static struct tdat_error *retire(struct cutting *cutting, struct job *job)
 	cutting->bytes_done += cost;
 	if (!opts->on_progress)
 		return NULL;
-	return opts->on_progress(opts->context, cutting->bytes_done, cutting->bytes_total);
+	return opts->on_progress(opts->context, MIN(cutting->bytes_done, cutting->bytes_total),
+				 cutting->bytes_total);
 }
 
-static struct tdat_error *deliver_oldest(struct cutting *cutting)
+static struct tdat_error *deliver_oldest(struct tdat_cutting *cutting)
 {
 	struct job *job = &cutting->jobs.items[cutting->delivered++ % cutting->jobs.count];
 	struct strand *strand = job->strand;
@@ -193,7 +208,7 @@ static struct tdat_error *deliver_oldest(struct cutting *cutting)
 	return retire(cutting, job);
 }
 
-static bool is_full(const struct cutting *cutting, size_t next_cost)
+static bool is_full(const struct tdat_cutting *cutting, size_t next_cost)
 {
 	size_t count = cutting->begun - cutting->delivered;
 
@@ -201,7 +216,7 @@ static bool is_full(const struct cutting *cutting, size_t next_cost)
 	       (count && cutting->bytes_in_flight + next_cost > MAX_BYTES_IN_FLIGHT);
 }
 
-static struct tdat_error *begin_job(struct cutting *cutting, struct strand *strand,
+static struct tdat_error *begin_job(struct tdat_cutting *cutting, struct strand *strand,
 				    const struct tdat_chunk *chunk)
 {
 	struct tdat_error *err;
@@ -216,6 +231,7 @@ static struct tdat_error *begin_job(struct cutting *cutting, struct strand *stra
 	job->strand = strand;
 	job->cut.source = &strand->source;
 	job->cut.chunk = chunk;
+	job->cut.stretch = strand->stretch;
 	job->cut.usage = cutting->usage;
 	job->cut.carry = (struct tdat_carry){ 0 };
 	if (chunk && !tdat_cut_by_summary(&job->cut))
@@ -223,18 +239,27 @@ static struct tdat_error *begin_job(struct cutting *cutting, struct strand *stra
 	return NULL;
 }
 
-static struct tdat_error *cut_strand(struct cutting *cutting, struct strand *strand)
+static struct tdat_error *cut_strand(struct tdat_cutting *cutting, struct strand *strand)
 {
-	struct tdat_route route;
-	struct tdat_error *err = tdat_route_plan(&route, &strand->source);
+	struct tdat_route *route = &strand->route;
+	struct tdat_error *err;
 
-	for (; !err && route.next < route.end; tdat_route_advance(&route, 1))
-		err = begin_job(cutting, strand, &strand->source.track->chunks.items[route.next]);
-	free(route.skipped);
-	return err ? err : begin_job(cutting, strand, NULL);
+	if (strand->stretch.start == strand->stretch.end)
+		return NULL;
+	for (; route->next < route->end; tdat_route_advance(route, 1)) {
+		const struct tdat_chunk *chunk = &strand->source.track->chunks.items[route->next];
+
+		if (chunk->plain_offset >= strand->stretch.end)
+			break;
+		if ((err = begin_job(cutting, strand, chunk)))
+			return err;
+		if (chunk->plain_offset + cost_of(chunk) > strand->stretch.end)
+			break;
+	}
+	return begin_job(cutting, strand, NULL);
 }
 
-static struct tdat_error *cut_strands(struct cutting *cutting)
+static struct tdat_error *cut_strands(struct tdat_cutting *cutting)
 {
 	struct tdat_error *err = NULL;
 
@@ -245,7 +270,8 @@ static struct tdat_error *cut_strands(struct cutting *cutting)
 	return err;
 }
 
-static struct tdat_error *add_strand(struct cutting *cutting, unsigned int number, size_t place)
+static struct tdat_error *add_strand(struct tdat_cutting *cutting, unsigned int number,
+				     size_t place)
 {
 	struct tdat_reader *reader = cutting->input.reader;
 	const struct tdat_instance *instance = &reader->model->instances.items[number];
@@ -259,7 +285,7 @@ static struct tdat_error *add_strand(struct cutting *cutting, unsigned int numbe
 		return err;
 	if (!(strand = tdat_array_push(&cutting->strands)))
 		return tdat_error_nomem();
-	strand->output = &cutting->subset->model.instances.items[number].tracks.items[place];
+	strand->place = place;
 	strand->source = (struct tdat_block_source){
 		.reader = reader,
 		.instance_number = number,
@@ -271,10 +297,10 @@ static struct tdat_error *add_strand(struct cutting *cutting, unsigned int numbe
 	};
 	tdat_array_for_each(chunk, &track->chunks)
 		cutting->bytes_total += cost_of(chunk);
-	return NULL;
+	return tdat_route_plan(&strand->route, &strand->source);
 }
 
-static struct tdat_error *choose(struct cutting *cutting)
+static struct tdat_error *choose(struct tdat_cutting *cutting)
 {
 	struct tdat_merge_input *input = &cutting->input;
 	const struct tdat_model *model = input->reader->model;
@@ -292,7 +318,7 @@ static struct tdat_error *choose(struct cutting *cutting)
 	return NULL;
 }
 
-static struct tdat_error *start_pool(struct cutting *cutting)
+static struct tdat_error *start_pool(struct tdat_cutting *cutting)
 {
 	struct tdat_error *err = tdat_pool_new(cutting->opts->threads, &cutting->pool);
 
@@ -309,25 +335,80 @@ static struct tdat_error *start_pool(struct cutting *cutting)
 	return err;
 }
 
-struct tdat_error *tdat_subset_make(struct tdat_derived *subset, struct tdat_reader *reader,
-				    const struct tdat_sink *output,
-				    const struct tdat_output_opts *opts, bool recompress)
+struct tdat_error *tdat_cutting_new(struct tdat_reader *reader, const struct tdat_output_opts *opts,
+				    bool recompress, struct tdat_cutting **out)
 {
-	TDAT_AUTO(release)
-	struct cutting cutting = {
-		.subset = subset,
+	TDAT_AUTO(tdat_cutting_freep) struct tdat_cutting *cutting = malloc(sizeof(*cutting));
+	struct tdat_error *err;
+
+	if (!cutting)
+		return tdat_error_nomem();
+	*cutting = (struct tdat_cutting){
 		.opts = opts,
 		.input = { .reader = reader, .clock = reader->clock },
+		.recompress = recompress,
 	};
+	if ((err = choose(cutting)) || (err = start_pool(cutting)))
+		return err;
+	*out = TDAT_TAKE(cutting);
+	return NULL;
+}
+
+static int compare_with_strand(const void *key, const void *item)
+{
+	const struct tdat_block_source *source = &((const struct strand *)item)->source;
+	const struct tdat_position *position = key;
+
+	if (position->instance != source->instance_number)
+		return position->instance < source->instance_number ? -1 : 1;
+	return (position->cpu > source->cpu) - (position->cpu < source->cpu);
+}
+
+static void move_stretches(struct tdat_cutting *cutting, const struct tdat_position *ends,
+			   size_t count)
+{
+	tdat_array_for_each(strand, &cutting->strands) {
+		strand->stretch.start = strand->stretch.end;
+		if (!ends)
+			strand->stretch.end = UINT64_MAX;
+	}
+	for (size_t i = 0; ends && cutting->strands.count && i < count; i++) {
+		struct strand *strand =
+			bsearch(&ends[i], cutting->strands.items, cutting->strands.count,
+				sizeof(*strand), compare_with_strand);
+
+		if (strand && ends[i].offset >= strand->stretch.end)
+			strand->stretch.end = ends[i].offset + (ends[i].offset < UINT64_MAX);
+	}
+}
+
+struct tdat_error *tdat_cutting_take(struct tdat_cutting *cutting, const struct tdat_position *ends,
+				     size_t end_count, const struct tdat_sink *output,
+				     struct tdat_derived *subset)
+{
+	const struct tdat_output_opts *opts = cutting->opts;
+	struct tdat_reader *reader = cutting->input.reader;
 	struct tdat_error *err;
 
 	if ((err = tdat_derived_init(subset, reader->model, output, opts->compression)))
 		return err;
-	cutting.compress = !recompress && opts->compression != TDAT_COMPRESSION_NONE &&
-			   opts->compression == subset->model.info.compression;
-	if ((err = choose(&cutting)) ||
-	    (opts->strip && (err = tdat_usage_new(reader, &cutting.usage))) ||
-	    (err = start_pool(&cutting)) || (err = cut_strands(&cutting)))
+	cutting->subset = subset;
+	cutting->compress = !cutting->recompress && opts->compression != TDAT_COMPRESSION_NONE &&
+			    opts->compression == subset->model.info.compression;
+	move_stretches(cutting, ends, end_count);
+	tdat_usage_free(TDAT_TAKE(cutting->usage));
+	if ((opts->strip && (err = tdat_usage_new(reader, &cutting->usage))) ||
+	    (err = cut_strands(cutting)))
 		return err;
-	return opts->strip ? tdat_strip(subset, cutting.usage) : NULL;
+	return opts->strip ? tdat_strip(subset, cutting->usage) : NULL;
+}
+
+struct tdat_error *tdat_subset_make(struct tdat_derived *subset, struct tdat_reader *reader,
+				    const struct tdat_sink *output,
+				    const struct tdat_output_opts *opts, bool recompress)
+{
+	TDAT_AUTO(tdat_cutting_freep) struct tdat_cutting *cutting = NULL;
+	struct tdat_error *err = tdat_cutting_new(reader, opts, recompress, &cutting);
+
+	return err ? err : tdat_cutting_take(cutting, NULL, 0, output, subset);
 }

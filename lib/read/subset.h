@@ -3,7 +3,7 @@
 #ifndef TDAT_READ_SUBSET_H
 #define TDAT_READ_SUBSET_H
 
-#include <tracedat/writer.h>
+#include <tracedat/split.h>
 
 #include "format/derived.h"
 #include "read/reader.h"
@@ -13,5 +13,19 @@
 struct tdat_error *tdat_subset_make(struct tdat_derived *subset, struct tdat_reader *reader,
 				    const struct tdat_sink *output,
 				    const struct tdat_output_opts *opts, bool recompress);
+
+/* Makes one subset after another, each of which goes on where the one before ended. */
+struct tdat_cutting;
+
+/* @opts must outlive the cutting. */
+struct tdat_error *tdat_cutting_new(struct tdat_reader *reader, const struct tdat_output_opts *opts,
+				    bool recompress, struct tdat_cutting **cutting);
+void tdat_cutting_free(struct tdat_cutting *cutting);
+TDAT_DEFINE_FREEP(tdat_cutting_free, struct tdat_cutting)
+
+/* As tdat_subset_make(), up to the @ends of a struct tdat_piece_spec. An error is final. */
+struct tdat_error *tdat_cutting_take(struct tdat_cutting *cutting, const struct tdat_position *ends,
+				     size_t end_count, const struct tdat_sink *output,
+				     struct tdat_derived *subset);
 
 #endif

@@ -108,6 +108,28 @@ static void describe(struct tdat_reader *reader, const struct tdat_selection *se
 	tdat_cursor_close(cursor);
 }
 
+/* Calls, stacks and losses in many chunks. Each time is shared by @ties events. */
+static struct tdat_reader *random_trace(uint64_t *seed, unsigned int ties)
+{
+	struct trace trace;
+
+	begin(&trace);
+	for (uint64_t count = 0; count < EVENTS; count++) {
+		uint64_t time = 1 + count / ties;
+
+		add(&trace, random_below(seed, 2) ? trace.call : trace.stack, time,
+		    random_below(seed, 3));
+		for (int i = 0; i < 2; i++) {
+			if (!random_below(seed, 20))
+				assert_ok(tdat_writer_add_loss(trace.writer, 0, 0,
+							       random_below(seed, 9)));
+			if (!random_below(seed, 8))
+				assert_ok(tdat_writer_flush(trace.writer, time));
+		}
+	}
+	return finish(&trace);
+}
+
 START_TEST(events_and_losses_are_those_of_a_cursor)
 {
 	static const char *const filters[] = { "call: at == 1", NULL };
@@ -120,21 +142,8 @@ START_TEST(events_and_losses_are_those_of_a_cursor)
 	};
 	struct tdat_buffer wanted = { 0 }, got = { 0 };
 	struct tdat_reader *whole, *part;
-	struct trace trace;
 
-	begin(&trace);
-	for (uint64_t time = 1; time <= EVENTS; time++) {
-		add(&trace, random_below(&seed, 2) ? trace.call : trace.stack, time,
-		    random_below(&seed, 3));
-		for (int i = 0; i < 2; i++) {
-			if (!random_below(&seed, 20))
-				assert_ok(tdat_writer_add_loss(trace.writer, 0, 0,
-							       random_below(&seed, 9)));
-			if (!random_below(&seed, 8))
-				assert_ok(tdat_writer_flush(trace.writer, time));
-		}
-	}
-	whole = finish(&trace);
+	whole = random_trace(&seed, 1);
 	part = convert(whole, &selection);
 	describe(whole, &selection, &wanted);
 	describe(part, NULL, &got);
@@ -142,6 +151,74 @@ START_TEST(events_and_losses_are_those_of_a_cursor)
 	tdat_buffer_release(&wanted);
 	tdat_buffer_release(&got);
 	tdat_reader_close(part);
+	tdat_reader_close(whole);
+}
+END_TEST
+
+/* Add the selected events to @text, and the counted losses to @lost. */
+static void tally(struct tdat_reader *reader, const struct tdat_selection *selection,
+		  struct tdat_buffer *text, uint64_t *lost)
+{
+	const struct tdat_cpu_loss *loss;
+	const struct tdat_event *event;
+	struct tdat_cursor *cursor;
+
+	assert_ok(tdat_cursor_open(reader, NULL, &cursor));
+	assert_ok(tdat_cursor_select(cursor, selection));
+	assert_ok(tdat_cursor_next(cursor, &event));
+	while (event) {
+		tdat_buffer_printf(text, "%" PRIu64 " %u\n", tdat_event_time(event),
+				   tdat_event_id(event));
+		assert_ok(tdat_cursor_next(cursor, &event));
+	}
+	if ((loss = tdat_cursor_loss(cursor, 0)))
+		*lost += loss->lost;
+	tdat_cursor_close(cursor);
+}
+
+static void tally_piece(struct tdat_splitter *splitter, const struct tdat_position *end,
+			struct tdat_buffer *text, uint64_t *lost)
+{
+	const struct tdat_piece_spec piece = { .size = sizeof(piece), .ends = end, .end_count = 1 };
+	char path[] = "/tmp/tdat-piece-XXXXXX";
+	struct tdat_reader *reader;
+
+	close(mkstemp(path));
+	assert_ok(tdat_splitter_write(splitter, path, &piece));
+	assert_ok(tdat_reader_open(path, NULL, &reader));
+	unlink(path);
+	tally(reader, NULL, text, lost);
+	tdat_reader_close(reader);
+}
+
+START_TEST(pieces_hold_each_event_and_loss_once)
+{
+	static const char *const filters[] = { "call: at == 1", NULL };
+	const struct tdat_selection selection = { .size = sizeof(selection),
+						  .filters = _i % 2 ? filters : NULL };
+	const struct tdat_output_opts opts = { .size = sizeof(opts), .selection = &selection };
+	uint64_t seed = (uint64_t)_i + 1, wanted_lost = 0, got_lost = 0;
+	struct tdat_buffer wanted = { 0 }, got = { 0 };
+	struct tdat_reader *whole = random_trace(&seed, 4);
+	struct tdat_position position = { 0 };
+	struct tdat_splitter *splitter;
+	const struct tdat_event *event;
+
+	assert_ok(tdat_splitter_create(whole, &opts, &splitter));
+	for (int i = 0; i < EVENTS; i++, position.offset++) {
+		assert_ok(tdat_reader_event_from(whole, position, &event));
+		position = tdat_event_position(event);
+		tdat_event_release(event);
+		if (!random_below(&seed, 20))
+			tally_piece(splitter, &position, &got, &got_lost);
+	}
+	tally_piece(splitter, NULL, &got, &got_lost);
+	tally(whole, &selection, &wanted, &wanted_lost);
+	assert_same_lines((char *)got.data, (char *)wanted.data);
+	ck_assert_uint_eq(got_lost, wanted_lost);
+	tdat_buffer_release(&wanted);
+	tdat_buffer_release(&got);
+	tdat_splitter_free(splitter);
 	tdat_reader_close(whole);
 }
 END_TEST
@@ -217,5 +294,6 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, progress_runs_once_to_its_end);
 	tcase_add_loop_test(tests, events_and_losses_are_those_of_a_cursor, 0, 100);
+	tcase_add_loop_test(tests, pieces_hold_each_event_and_loss_once, 0, 40);
 	tcase_add_loop_test(tests, stripping_keeps_the_choice_among_aliases, 0, 20);
 }

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: MIT
+/* tdat split: divide a trace into smaller ones. */
+#include "split/split.h"
+
+#include <limits.h>
+
+#include "input.h"
+#include "progress.h"
+#include "selection.h"
+#include "util.h"
+
+#define NS_PER_US 1000LL
+#define NS_PER_MS (1000 * NS_PER_US)
+#define NS_PER_SECOND (1000 * NS_PER_MS)
+
+struct split_args {
+	struct input input;
+	const char *base;
+	struct split_rule rule;
+	struct selection selection;
+	struct tdat_output_opts opts;
+	struct list warnings; /* those shown so far */
+};
+
+static struct tdat_error *set_limit(struct split_args *args, const char *value,
+				    enum split_measure measure, long long scale)
+{
+	long long count = 0;
+	struct tdat_error *err;
+
+	if (args->rule.measure)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "give only one of -s, -m, -u, -e and -p");
+	if ((err = parse_number(value, 1, LLONG_MAX / scale, &count)))
+		return err;
+	args->rule.measure = measure;
+	args->rule.limit = (uint64_t)(count * scale);
+	args->rule.per_cpu |= measure == SPLIT_PAGES;
+	return NULL;
+}
+
+static struct tdat_error *set_seconds(void *args, const char *value)
+{
+	return set_limit(args, value, SPLIT_NANOSECONDS, NS_PER_SECOND);
+}
+
+static struct tdat_error *set_milliseconds(void *args, const char *value)
+{
+	return set_limit(args, value, SPLIT_NANOSECONDS, NS_PER_MS);
+}
+
+static struct tdat_error *set_microseconds(void *args, const char *value)
+{
+	return set_limit(args, value, SPLIT_NANOSECONDS, NS_PER_US);
+}
+
+static struct tdat_error *set_events(void *args, const char *value)
+{
+	return set_limit(args, value, SPLIT_EVENTS, 1);
+}
+
+static struct tdat_error *set_pages(void *args, const char *value)
+{
+	return set_limit(args, value, SPLIT_PAGES, 1);
+}
+
+static const struct flag split_flags[] = {
+	FLAG_INPUT(struct split_args, input),
+	{ 'o', "output", "BASE", "write BASE.1, or with -r BASE.0001 and on (default: the input)",
+	  FLAG_STRING(struct split_args, base) },
+	{ 's', NULL, "N", "end a piece after N seconds", FLAG_CALL(set_seconds) },
+	{ 'm', NULL, "N", "end a piece after N milliseconds", FLAG_CALL(set_milliseconds) },
+	{ 'u', NULL, "N", "end a piece after N microseconds", FLAG_CALL(set_microseconds) },
+	{ 'e', NULL, "N", "end a piece after N events", FLAG_CALL(set_events) },
+	{ 'p', NULL, "N", "end a piece after N pages of each CPU", FLAG_CALL(set_pages) },
+	{ 'r', NULL, NULL, "go on writing pieces until the end",
+	  FLAG_BOOL(struct split_args, rule.repeat) },
+	{ 'c', NULL, NULL, "apply the limit to each CPU by itself",
+	  FLAG_BOOL(struct split_args, rule.per_cpu) },
+	SELECTION_ROW('C', NULL, "CPU", "only this CPU, as with --cpu", cpus, struct split_args,
+		      selection),
+	FLAGS_SELECTION(struct split_args, selection),
+	{ 0, "strip", NULL, "drop the formats, symbols and task names that a piece does not use",
+	  FLAG_BOOL(struct split_args, opts.strip) },
+	FLAG_FILE_VERSION(struct split_args, opts.container),
+	FLAG_COMPRESSION(struct split_args, opts.compression),
+	FLAG_THREADS(struct split_args, opts.threads),
+	{ 0 },
+};
+
+/* Planning and writing meet the same faults, and so may every piece. */
+static void warn_once(void *context, const struct tdat_error *warning)
+{
+	struct list *shown = context;
+	char **messages = shown->items;
+	char *message;
+	struct tdat_error *err;
+
+	for (size_t i = 0; i < shown->count; i++)
+		if (strcmp(messages[i], tdat_error_message(warning)) == 0)
+			return;
+	cli_show_warning(NULL, warning);
+	message = strdup(tdat_error_message(warning));
+	if (message && (err = list_append(shown, &message, sizeof(message)))) {
+		tdat_error_free(err);
+		free(message);
+	}
+}
+
+static enum status take_time(struct time_bound *bound, const char *word, const char *flag)
+{
+	struct tdat_error *err;
+
+	if (bound->text)
+		return cli_usage_error(&split_command, "give either %s or '%s'", flag, word);
+	if (!(err = time_bound_parse(word, bound)))
+		return STATUS_OK;
+	tdat_error_free(err);
+	return cli_usage_error(&split_command, "'%s' is not a time; name the trace with -i", word);
+}
+
+static enum status take_operands(struct selection *selection, char **operands)
+{
+	struct time_bound *from = &selection->from;
+	enum status status;
+
+	if (!operands[0])
+		return STATUS_OK;
+	if ((status = take_time(from, operands[0], "--from")))
+		return status;
+	/* 0.0 stands for the start, whatever the clock counts. */
+	if (!from->relative && !from->whole && !from->fraction_ns)
+		*from = (struct time_bound){ 0 };
+	if (!operands[1])
+		return STATUS_OK;
+	if (operands[2])
+		return cli_usage_error(&split_command, "'%s' follows the end time", operands[2]);
+	return take_time(&selection->to, operands[1], "--to");
+}
+
+static enum status parse(struct split_args *args, int argc, char **argv)
+{
+	enum status status;
+	char **operands;
+
+	if ((status = flags_parse(&split_command, argc, argv, args, &operands)) ||
+	    (status = take_operands(&args->selection, operands)))
+		return status;
+	if (!args->input.path)
+		args->input.path = DEFAULT_TRACE;
+	if (!args->base)
+		args->base = args->input.path;
+	if (!*args->base || strcmp(args->base, "-") == 0)
+		return cli_usage_error(&split_command, "pieces are files; name them with -o BASE");
+	return STATUS_OK;
+}
+
+/* A span of time counts from the start as it was given, not as it is widened for rounding. */
+static struct tdat_error *settle_rule(struct split_args *args, enum time_unit unit)
+{
+	struct tdat_selection exact = { 0 };
+	struct tdat_error *err;
+
+	if (args->rule.measure != SPLIT_NANOSECONDS)
+		return NULL;
+	if (unit == TIME_TICKS)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "the clock of %s does not count time; use -e or -p",
+				      tdat_reader_info(args->input.reader)->name);
+	err = time_bounds_resolve(&args->selection.from, &(struct time_bound){ 0 },
+				  TIME_NANOSECONDS, &exact);
+	if (!err && exact.from.base == TDAT_TIME_ABSOLUTE)
+		args->rule.start = exact.from.time;
+	return err;
+}
+
+static struct tdat_error *make_plan(struct split_args *args, enum time_unit unit,
+				    struct split_plan *plan)
+{
+	struct tdat_reader *reader = args->input.reader;
+	struct progress progress;
+	const struct tdat_cursor_opts opts = {
+		.size = sizeof(opts),
+		.threads = args->opts.threads,
+		.on_progress = progress_update,
+		.context = &progress,
+	};
+	struct tdat_cursor *cursor;
+	struct tdat_error *err;
+
+	progress_start(&progress, "reading");
+	if ((err = settle_rule(args, unit)) || (err = tdat_cursor_open(reader, &opts, &cursor)))
+		return err;
+	if (!(err = selection_check_window(&args->selection, cursor, &reader, 1, unit, false)) &&
+	    !(err = selection_apply(&args->selection, cursor, 0, reader, unit)))
+		err = split_plan_make(plan, &args->rule, reader, cursor);
+	tdat_cursor_close(cursor);
+	return err;
+}
+
+static struct tdat_error *create_splitter(struct split_args *args, struct split_output *output)
+{
+	struct tdat_output_opts opts = args->opts;
+	struct resolved_selection resolved;
+	struct tdat_error *err =
+		selection_resolve(&args->selection, 0, args->input.reader, output->unit, &resolved);
+
+	opts.selection = &resolved.wanted;
+	opts.on_warning = warn_once;
+	opts.context = &args->warnings;
+	if (!err)
+		err = tdat_splitter_create(args->input.reader, &opts, &output->splitter);
+	resolved_selection_release(&resolved);
+	return err;
+}
+
+static enum status split(struct split_args *args)
+{
+	bool counts_time = tdat_reader_info(args->input.reader)->nanosecond_clock;
+	struct split_output output = {
+		.input = args->input.path,
+		.base = args->base,
+		.is_series = args->rule.repeat,
+		.unit = counts_time ? TIME_MICROSECONDS : TIME_TICKS,
+	};
+	struct split_plan plan = { 0 };
+	struct tdat_error *err;
+	enum status status;
+
+	if (!(err = create_splitter(args, &output)) && !(err = make_plan(args, output.unit, &plan)))
+		err = split_write(&plan, &output);
+	split_plan_release(&plan);
+	tdat_splitter_free(output.splitter);
+	status = cli_conclude(&split_command, err);
+	if (status == STATUS_OK)
+		return input_finish(&args->input, NULL);
+	tdat_reader_close(args->input.reader);
+	return status;
+}
+
+static enum status run_split(int argc, char **argv)
+{
+	struct split_args args = {
+		.input = { .on_warning = warn_once, .context = &args.warnings },
+		.opts.size = sizeof(args.opts),
+	};
+	enum status status;
+
+	if (!(status = parse(&args, argc, argv)) && !(status = input_open(&args.input)))
+		status = split(&args);
+	for (size_t i = 0; i < args.warnings.count; i++)
+		free(((char **)args.warnings.items)[i]);
+	free(args.warnings.items);
+	selection_release(&args.selection);
+	return status;
+}
+
+const struct command split_command = {
+	.name = "split",
+	.summary = "divide a trace into smaller ones",
+	.synopsis = "[FLAG...] [START [END]]",
+	.examples = "tdat split -i trace.dat -r -e 1000\n"
+		    "tdat split -i trace.dat -o part -r -m 100 --cpu 0\n"
+		    "tdat split -i trace.dat -o bug --strip +20ms +30ms",
+	.flags = split_flags,
+	.run = run_split,
+};
