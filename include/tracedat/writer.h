@@ -40,7 +40,10 @@ struct tdat_output_opts {
 	bool strip;
 };
 
-/** Write all that @reader holds to @path. On failure @path is as it was; it may be the input. */
+/**
+ * Write all that @reader holds to @path. On failure @path is as it was; it may be the input. A live
+ * stream gives TDAT_ERR_UNSUPPORTED.
+ */
 TDAT_API struct tdat_error *tdat_convert(struct tdat_reader *reader, const char *path,
 					 const struct tdat_output_opts *opts);
 

@@ -82,6 +82,9 @@ struct tdat_model {
 	/* While a stream is still arriving: its reader, and the raw time up to which it is whole.
 	 */
 	struct tdat_stream_reader *follower;
+	/* It has or had a follower, so the source may lack later chunks and those that were read.
+	 */
+	bool is_followed;
 	uint64_t watermark;
 
 	/* For warnings: turns a raw time into the one that a report shows. May be NULL. */

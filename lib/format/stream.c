@@ -212,7 +212,10 @@ struct tdat_error *tdat_stream_read(struct tdat_model *model)
 		return tdat_error_nomem();
 	model->follower->state.model = model;
 	model->follower->source = model->source;
-	return (err = read_header(model->follower)) ? err : read_frames(model, &news);
+	if (!(err = read_header(model->follower)))
+		err = read_frames(model, &news);
+	model->is_followed = model->follower;
+	return err;
 }
 
 struct tdat_error *tdat_stream_follow(struct tdat_model *model, struct tdat_stream_news *news)

@@ -78,6 +78,9 @@ static struct tdat_error *convert(struct tdat_reader *reader, const char *path, 
 	struct tdat_error *err;
 	bool level_given;
 
+	if (reader->model->is_followed)
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED, "%s: a live stream cannot be converted",
+				      reader->model->info.name);
 	if ((err = tdat_output_opts_settle(user_opts, &opts, &level_given)) ||
 	    (err = path ? tdat_sink_open(path, &sink) : tdat_sink_open_fd(fd, &sink)) ||
 	    (err = export(reader, sink, &opts, level_given)))

@@ -46,7 +46,7 @@ static struct tdat_error *search_track(struct tdat_reader *reader, struct tdat_p
 	uint64_t at;
 
 	*event = NULL;
-	if (model->follower)
+	if (model->is_followed)
 		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
 				      "%s: a live stream cannot be read by position",
 				      model->info.name);

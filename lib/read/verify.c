@@ -79,7 +79,7 @@ struct tdat_error *tdat_reader_verify(struct tdat_reader *reader,
 	if ((err = tdat_opts_copy(&verifier.opts, opts)))
 		return err;
 	verifier.opts.name = reader->model->info.name;
-	if (reader->model->follower)
+	if (reader->model->is_followed)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "%s: the recording is still arriving",
 				      verifier.opts.name);
 	return check_reader(&verifier, sound);

@@ -227,6 +227,23 @@ START_TEST(a_kept_event_outlives_the_types_of_its_time)
 }
 END_TEST
 
+START_TEST(what_has_arrived_is_not_converted_as_the_whole)
+{
+	const struct tdat_batch_ops ops = { .size = sizeof(ops) };
+	struct live live = { 0 };
+
+	begin(&live);
+	assert_fails(tdat_convert(live.reader, "/dev/null", NULL), TDAT_ERR_UNSUPPORTED,
+		     "live stream");
+	write_round(&live);
+	write_round(&live);
+	assert_ok(tdat_cursor_run(live.cursor, &ops, NULL));
+	assert_fails(tdat_convert(live.reader, "/dev/null", NULL), TDAT_ERR_UNSUPPORTED,
+		     "live stream");
+	end(&live);
+}
+END_TEST
+
 START_TEST(there_is_no_going_back)
 {
 	struct live live = { 0 };
@@ -245,6 +262,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_kept_event_outlives_the_types_of_its_time);
+	tcase_add_test(tests, what_has_arrived_is_not_converted_as_the_whole);
 	tcase_add_test(tests, there_is_no_going_back);
 	tcase_add_test(tests, events_come_up_to_each_watermark);
 	tcase_add_test(tests, cut_stream_gives_its_events_and_then_an_error);
