@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* tdat export: write the selected events in a format that other programs read. */
 #include "export/job.h"
+#include "export/stacks.h"
 
 #include <strings.h>
 
 static const struct export_format *const formats[] = {
 	&csv_format,
+	&flamegraph_format,
+	&folded_format,
 	&jsonl_format,
 };
 
@@ -34,6 +37,8 @@ static struct tdat_error *add_input(void *target, const char *value)
 }
 
 #define SWITCH(member) FLAG_BOOL(struct export_job, member)
+#define STACKS(function) \
+	FLAG_MEMBER(function, const struct stack_source *, struct export_job, opts.stacks)
 #define INPUTS(function) FLAG_MEMBER(function, struct input_list, struct export_job, inputs)
 
 static const struct flag export_flags[] = {
@@ -43,6 +48,10 @@ static const struct flag export_flags[] = {
 	  FLAG_STRING(struct export_job, output) },
 	{ 0, "format", "FORMAT", FORMAT_NAMES, FLAG_CALL(set_format) },
 	{ 0, "text", NULL, "add each event's text, as report prints it", SWITCH(opts.text) },
+	{ 0, "stacks", "SOURCE", "take stacks from graph, events or off-cpu",
+	  STACKS(flag_set_stack_source) },
+	{ 0, "off-cpu", NULL, "weigh stacks by the time that tasks were blocked",
+	  STACKS(flag_set_off_cpu) },
 	FLAGS_SELECTION(struct export_job, selection),
 	{ 0, "ts-offset", "TICKS", "add TICKS to the times of the -i FILE before",
 	  INPUTS(flag_set_time_offset) },
@@ -87,6 +96,9 @@ static enum status settle_format(struct export_job *job)
 				       format->name);
 	if (job->opts.text && !format->takes_text)
 		return cli_usage_error(&export_command, "%s has no place for --text", format->name);
+	if (job->opts.stacks && !format->takes_stacks)
+		return cli_usage_error(&export_command,
+				       "--stacks and --off-cpu are for folded and flamegraph");
 	job->format = format;
 	return STATUS_OK;
 }

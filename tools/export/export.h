@@ -62,7 +62,8 @@ struct export_input {
 
 /* What the flags say. */
 struct export_opts {
-	bool text; /* add each event's text, as a report prints it */
+	bool text;			   /* add each event's text, as a report prints it */
+	const struct stack_source *stacks; /* NULL leaves the choice to the trace */
 };
 
 struct export
@@ -94,6 +95,7 @@ struct export_format {
 	bool is_binary;
 	bool takes_one_input;
 	bool takes_text;
+	bool takes_stacks;
 	size_t own_size;
 
 	struct tdat_error *(*begin)(struct export *export);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A flame graph as one SVG file, with callees below their callers. A frame is
+ *
+ *	<g data-at="DEPTH START WEIGHT"><title>NAME\nFIGURES</title><rect/><text>LABEL</text></g>
+ *
+ * from which the script reads all that it needs. Without the script it is still a whole picture.
+ */
+#include <inttypes.h>
+
+#include "cli.h"
+#include "export/flamegraph-page.h"
+#include "export/stacks.h"
+
+/* In pixels. Labels are cut for the usual width, until the script knows the real one. */
+#define HEADER_HEIGHT 84
+#define ROW_HEIGHT 18
+#define USUAL_WIDTH 1200
+#define LETTER_WIDTH 6.7
+#define PADDING 4
+
+/* Frames below this part of the whole are left out, and wider ones too while there are too many. */
+#define FINEST_PART 20000
+#define MOST_FRAMES 10000
+
+struct picture {
+	const struct stacks *stacks;
+	struct buffer *out;
+	uint64_t least_weight;
+	uint32_t rows;
+	bool is_pruned;
+};
+
+/* A name picks its colour between two, so that it has the same one everywhere. */
+static const uint8_t palettes[][2][3] = {
+	[FRAME_NOTE] = { { 222, 217, 209 }, { 222, 217, 209 } },
+	[FRAME_TASK] = { { 140, 184, 226 }, { 180, 213, 238 } },
+	[FRAME_KERNEL] = { { 243, 137, 96 }, { 252, 212, 116 } },
+	[FRAME_USER] = { { 134, 199, 150 }, { 192, 224, 150 } },
+};
+
+static void add_colour(struct buffer *out, enum frame_kind kind, const char *name)
+{
+	uint32_t hash = 0;
+
+	for (; *name; name++)
+		hash = (hash ^ (unsigned char)*name) * 0x9e3779b1;
+	hash >>= 24;
+	for (size_t i = 0; i < 3; i++)
+		buffer_printf(out, "%02x",
+			      (palettes[kind][0][i] * hash + palettes[kind][1][i] * (255 - hash)) /
+				      255);
+}
+
+/* @text is one of the tree's names, so only markup is left to disarm. */
+static void add_escaped(struct buffer *out, const char *text, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (strchr("<>&", text[i]))
+			buffer_printf(out, "&#%d;", text[i]);
+		else
+			buffer_add_char(out, text[i]);
+	}
+}
+
+/* The bytes that the first @count letters take. */
+static size_t size_of_letters(const char *text, int count)
+{
+	size_t size = 0;
+
+	while (text[size] && ((text[size] & 0xc0) == 0x80 || count-- > 0))
+		size++;
+	return size;
+}
+
+static void add_label(struct buffer *out, const char *name, double share)
+{
+	int room = (int)((share * USUAL_WIDTH - 2 * PADDING) / LETTER_WIDTH);
+
+	if (!name[size_of_letters(name, room)]) {
+		add_escaped(out, name, strlen(name));
+	} else if (room >= 3) {
+		add_escaped(out, name, size_of_letters(name, room - 1));
+		buffer_add_text(out, "&#8230;");
+	}
+}
+
+static void add_weight(const struct picture *picture, uint64_t weight)
+{
+	static const char *const units[] = { "&#181;s", "ms", "s" };
+	const char *name = picture->stacks->unit;
+	bool is_time = strcmp(name, "ns") == 0;
+	double scaled = (double)weight / 1000;
+	size_t unit = 0;
+
+	if (!is_time || weight < 1000) {
+		buffer_printf(picture->out, "%" PRIu64 " %s%s", weight, name, weight == 1 || is_time ? "" : "s");
+		return;
+	}
+	for (; scaled >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
+		scaled /= 1000;
+	buffer_printf(picture->out, "%.3f %s", scaled, units[unit]);
+}
+
+static void add_frame(const struct picture *picture, uint32_t at, uint64_t start)
+{
+	const struct stack_tree *tree = &picture->stacks->tree;
+	const struct stack_node *node = stack_tree_node(tree, at);
+	const char *name = stack_tree_name(tree, at);
+	double left = (double)start / (double)tree->total;
+	double share = (double)node->total / (double)tree->total;
+	uint32_t top = node->depth * ROW_HEIGHT;
+	struct buffer *out = picture->out;
+
+	buffer_printf(out, "<g data-at=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"><title>",
+		      node->depth, start, node->total);
+	add_escaped(out, name, strlen(name));
+	buffer_add_text(out, "&#10;");
+	add_weight(picture, node->total);
+	buffer_printf(out, ", %.2f%%; self ", 100 * share);
+	add_weight(picture, node->self);
+	buffer_printf(out,
+		      "</title><rect x=\"%.4f%%\" y=\"%" PRIu32
+		      "\" width=\"%.4f%%\" height=\"%d\" fill=\"#",
+		      100 * left, top, 100 * share, ROW_HEIGHT - 1);
+	add_colour(out, node->kind, name);
+	buffer_printf(out, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", 100 * left,
+		      PADDING, top + ROW_HEIGHT * 2 / 3);
+	add_label(out, name, share);
+	buffer_add_text(out, "</text></g>\n");
+}
+
+static struct tdat_error *add_frames(const struct picture *picture)
+{
+	const struct stack_tree *tree = &picture->stacks->tree;
+	/* Where the next frame of each row starts. */
+	AUTO_FREE uint64_t *starts = calloc((size_t)picture->rows + 1, sizeof(*starts));
+	struct tdat_error *err = NULL;
+	uint32_t at = STACK_ROOT;
+
+	if (!starts)
+		return out_of_memory();
+	do {
+		const struct stack_node *node = stack_tree_node(tree, at);
+
+		if (node->depth >= picture->rows)
+			continue;
+		if (node->total >= picture->least_weight)
+			add_frame(picture, at, starts[node->depth]);
+		starts[node->depth + 1] = starts[node->depth];
+		starts[node->depth] += node->total;
+		err = stacks_drain(picture->stacks, picture->out);
+	} while (!err && (at = stack_tree_next(tree, at)));
+	return err;
+}
+
+/* Settle what a least weight leaves of the picture, and return the number of its frames. */
+static size_t prune(struct picture *picture, uint64_t least_weight)
+{
+	const struct stack_tree *tree = &picture->stacks->tree;
+	size_t count = 0;
+
+	picture->least_weight = least_weight;
+	picture->rows = 0;
+	picture->is_pruned = false;
+	for (uint32_t at = 0; at < tree->nodes.count; at++) {
+		const struct stack_node *node = stack_tree_node(tree, at);
+
+		if (node->total < least_weight) {
+			picture->is_pruned |= node->total > 0;
+			continue;
+		}
+		count++;
+		if (node->depth >= picture->rows)
+			picture->rows = node->depth + 1;
+	}
+	return count;
+}
+
+static void add_header(const struct picture *picture)
+{
+	const struct stacks *stacks = picture->stacks;
+	struct buffer *out = picture->out;
+
+	buffer_printf(out,
+		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%" PRIu32
+		      "\">\n"
+		      "<style>\n%s</style>\n"
+		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fdfbf7\"/>\n"
+		      "<text id=\"heading\" x=\"1%%\" y=\"30\">%s</text>\n"
+		      "<text id=\"about\" x=\"1%%\" y=\"50\">",
+		      HEADER_HEIGHT + (picture->rows + 1) * ROW_HEIGHT, flamegraph_style,
+		      stacks->source->title);
+	add_weight(picture, stacks->tree.total);
+	buffer_add_text(out, " in all");
+	if (picture->is_pruned) {
+		buffer_add_text(out, "; frames of less than ");
+		add_weight(picture, picture->least_weight);
+		buffer_add_text(out, " are not drawn");
+	}
+	buffer_printf(
+		out,
+		"</text>\n"
+		"<text id=\"details\" x=\"1%%\" y=\"74\"/>\n"
+		"<text id=\"matched\" x=\"99%%\" y=\"56\" text-anchor=\"end\"/>\n"
+		"<g id=\"controls\" display=\"none\">\n"
+		"<text id=\"reset\" x=\"73%%\" y=\"30\" text-anchor=\"end\">Reset zoom</text>\n"
+		"<foreignObject x=\"74%%\" y=\"12\" width=\"25%%\" height=\"28\">"
+		"<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" "
+		"placeholder=\"Search (regular expression)\"/></foreignObject>\n"
+		"</g>\n"
+		"<svg id=\"frames\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n",
+		HEADER_HEIGHT);
+}
+
+static struct tdat_error *write_picture(const struct stacks *stacks, struct buffer *out)
+{
+	struct picture picture = { .stacks = stacks, .out = out };
+	uint64_t total = stacks->tree.total, least_weight = total / FINEST_PART ?: 1;
+	struct tdat_error *err;
+
+	while (prune(&picture, least_weight) > MOST_FRAMES && least_weight <= total / 2)
+		least_weight += least_weight / 2 ?: 1;
+	add_header(&picture);
+	if ((err = add_frames(&picture)))
+		return err;
+	buffer_printf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+		      flamegraph_script);
+	return NULL;
+}
+
+static struct tdat_error *end(struct export *export)
+{
+	return stacks_end(export, write_picture);
+}
+
+const struct export_format flamegraph_format = {
+	.name = "flamegraph",
+	.extensions = { ".svg" },
+	STACKS_FORMAT,
+	.end = end,
+};

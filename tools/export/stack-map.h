@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Small records, found by a 64-bit key. */
+#ifndef TDAT_EXPORT_STACK_MAP_H
+#define TDAT_EXPORT_STACK_MAP_H
+
+#include "buffer.h"
+
+/* Zeroed, it is empty. All records of a map have one size. */
+struct stack_map {
+	struct buffer records; /* in the order of their making */
+	size_t count;
+	struct stack_map_slot *slots;
+	unsigned int bits; /* there are 2^bits slots */
+};
+
+/* The record of @key, zeroed if it is new; NULL if out of memory. A new one moves the others. */
+void *stack_map_get(struct stack_map *map, uint64_t key, size_t size);
+
+void stack_map_release(struct stack_map *map);
+
+static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
+
+#endif

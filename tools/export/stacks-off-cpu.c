@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT
+/* The stacks at which tasks blocked, by the time until they ran again. */
+#include <inttypes.h>
+
+#include "cli.h"
+#include "export/stack-pair.h"
+
+/*
+ * S, D, T, t and I in prev_state. The bits between are for tasks that are dead or parked, and the
+ * mark of preemption is above, at a place that has moved between kernels.
+ */
+#define BLOCKED_STATES 0x8f
+
+enum {
+	PREV_PID,
+	PREV_STATE,
+	NEXT_PID
+};
+
+/* A time in which some CPU lost events. */
+struct gap {
+	uint64_t from;
+	uint64_t to;
+};
+
+struct task {
+	struct stack_pair pair;
+	bool is_blocked;
+	/* Where and when it blocked. */
+	unsigned int cpu;
+	uint64_t since;
+};
+
+struct off_cpu {
+	struct wanted_type sched_switch;
+	struct stack_types types;
+	struct stack_map tasks;
+	struct buffer *gaps; /* for each instance: struct gap, apart and in order */
+	/* Intervals that were left out. */
+	uint64_t over_loss, without_stack, without_end;
+};
+
+/* Gaps come in the order of their ends. */
+static void add_gap(struct buffer *gaps, struct gap gap)
+{
+	const struct gap *items = (const void *)gaps->data;
+	size_t count = gaps->size / sizeof(gap);
+
+	for (; count && items[count - 1].to >= gap.from; count--) {
+		if (items[count - 1].from < gap.from)
+			gap.from = items[count - 1].from;
+	}
+	gaps->size = count * sizeof(gap);
+	buffer_add(gaps, &gap, sizeof(gap));
+}
+
+static bool meets_gap(const struct buffer *gaps, uint64_t from, uint64_t to)
+{
+	const struct gap *items = (const void *)gaps->data;
+	size_t low = 0, high = gaps->size / sizeof(*items);
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (items[middle].to <= from)
+			low = middle + 1;
+		else if (items[middle].from >= to)
+			high = middle;
+		else
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A task may have run on any CPU that lost events, and a loss shows only at that CPU's next event,
+ * which may come long after the interval's end. So the gaps take a reading of their own.
+ */
+static struct tdat_error *find_gaps(struct off_cpu *off, struct tdat_cursor *cursor)
+{
+	struct stack_map last_times = { 0 };
+	const struct tdat_event *event;
+	struct tdat_error *err = NULL;
+
+	while (!err && !(err = tdat_cursor_next(cursor, &event)) && event) {
+		unsigned int instance = tdat_event_instance(event);
+		uint64_t time = tdat_event_time(event);
+		uint64_t *last = stack_map_get(
+			&last_times, key_of_pair(instance, tdat_event_cpu(event)), sizeof(*last));
+
+		if (last && tdat_event_follows_loss(event, NULL))
+			add_gap(&off->gaps[instance], (struct gap){ .from = *last, .to = time });
+		if (last)
+			*last = time;
+		err = last ? buffer_error(&off->gaps[instance]) : out_of_memory();
+	}
+	stack_map_release(&last_times);
+	return err ?: tdat_cursor_seek(cursor, 0);
+}
+
+static struct tdat_error *begin(struct stacks *stacks)
+{
+	static const char *const fields[] = { "prev_pid", "prev_state", "next_pid", NULL };
+	const struct tdat_file_info *info = tdat_reader_info(stacks->tree.reader);
+	struct off_cpu *off = stacks->own;
+
+	stacks->unit = info->nanosecond_clock ? "ns" : "tick";
+	if (!(off->gaps = calloc(info->instance_count, sizeof(*off->gaps))))
+		return out_of_memory();
+	return stacks_find_type(stacks, "sched", "sched_switch", fields, &off->sched_switch) ?:
+	       stack_types_find(stacks, &off->types) ?: find_gaps(off, stacks->export->cursor);
+}
+
+static struct task *find_task(struct off_cpu *off, const struct row *row, uint64_t pid)
+{
+	return stack_map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
+}
+
+static void resume(struct stacks *stacks, struct task *task, const struct row *row)
+{
+	struct off_cpu *off = stacks->own;
+	uint64_t now = tdat_event_time(row->event);
+
+	task->is_blocked = false;
+	if (meets_gap(&off->gaps[tdat_event_instance(row->event)], task->since, now))
+		off->over_loss++;
+	else if (!task->pair.comm)
+		off->without_stack++;
+	else if (now > task->since)
+		stack_pair_weigh(&task->pair, &stacks->tree, now - task->since);
+}
+
+static struct tdat_error *add_switch(struct stacks *stacks, const struct row *row)
+{
+	struct off_cpu *off = stacks->own;
+	const struct tdat_field *const *fields = off->sched_switch.fields;
+	uint64_t pid = tdat_field_uint(fields[PREV_PID], row->event);
+	struct task *task = find_task(off, row, pid);
+
+	if (!task)
+		return out_of_memory();
+	off->without_end += task->is_blocked;
+	task->is_blocked = pid && tdat_field_uint(fields[PREV_STATE], row->event) & BLOCKED_STATES;
+	task->cpu = tdat_event_cpu(row->event);
+	task->since = tdat_event_time(row->event);
+	stack_pair_clear(&task->pair);
+
+	if (!(task = find_task(off, row, tdat_field_uint(fields[NEXT_PID], row->event))))
+		return out_of_memory();
+	if (task->is_blocked)
+		resume(stacks, task, row);
+	return NULL;
+}
+
+/* The stacks of a switch come after it, and still bear the pid of the task that leaves. */
+static struct tdat_error *add_row(struct stacks *stacks, const struct row *row, uint64_t number)
+{
+	struct off_cpu *off = stacks->own;
+	bool is_kernel = row_is(row, &off->types.kernel);
+	struct task *task;
+
+	if (row_is(row, &off->sched_switch))
+		return add_switch(stacks, row);
+	if (!is_kernel && !row_is(row, &off->types.user))
+		return NULL;
+	if (!(task = find_task(off, row, (uint32_t)tdat_event_pid(row->event))))
+		return out_of_memory();
+	if (!task->is_blocked || task->cpu != tdat_event_cpu(row->event) ||
+	    (is_kernel ? task->pair.kernel.size : task->pair.user.size))
+		return NULL;
+	return stack_pair_read(&task->pair, &off->types, row);
+}
+
+static void end(struct stacks *stacks)
+{
+	struct off_cpu *off = stacks->own;
+	const struct task *tasks = (const void *)off->tasks.records.data;
+
+	for (size_t i = 0; i < off->tasks.count; i++)
+		off->without_end += tasks[i].is_blocked;
+}
+
+static void announce(const struct stacks *stacks)
+{
+	const struct off_cpu *off = stacks->own;
+
+	if (off->over_loss || off->without_stack || off->without_end)
+		cli_message("intervals left out: %" PRIu64 " over lost events, %" PRIu64
+			    " without a stack, %" PRIu64 " without an end",
+			    off->over_loss, off->without_stack, off->without_end);
+}
+
+static void release(struct stacks *stacks)
+{
+	unsigned int instances = tdat_reader_info(stacks->tree.reader)->instance_count;
+	struct off_cpu *off = stacks->own;
+	struct task *tasks = (void *)off->tasks.records.data;
+
+	for (size_t i = 0; i < off->tasks.count; i++)
+		stack_pair_release(&tasks[i].pair);
+	for (unsigned int i = 0; off->gaps && i < instances; i++)
+		buffer_release(&off->gaps[i]);
+	stack_map_release(&off->tasks);
+	free(off->gaps);
+}
+
+const struct stack_source off_cpu_stacks = {
+	.name = "off-cpu",
+	.title = "Time blocked",
+	.needs = "task that blocks with a stack and runs again",
+	.recipe = "-e sched_switch -T",
+	.only_on_request = true,
+	.own_size = sizeof(struct off_cpu),
+	.begin = begin,
+	.add_row = add_row,
+	.end = end,
+	.announce = announce,
+	.release = release,
+};
