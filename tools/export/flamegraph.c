@@ -94,7 +94,8 @@ static void add_weight(const struct picture *picture, uint64_t weight)
 	size_t unit = 0;
 
 	if (!is_time || weight < 1000) {
-		buffer_printf(picture->out, "%" PRIu64 " %s%s", weight, name, weight == 1 || is_time ? "" : "s");
+		buffer_printf(picture->out, "%" PRIu64 " %s%s", weight, name,
+			      weight == 1 || is_time ? "" : "s");
 		return;
 	}
 	for (; scaled >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)

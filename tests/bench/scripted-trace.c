@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Write the trace that standard input describes, for a machine of four CPUs and two instances.
+ *
+ *	scripted-trace OUT LONG-SIZE
+ *
+ * Each line is one of these. Fields are the bytes after the common ones, in this machine's order.
+ *
+ *	format SYSTEM TEXT	a format file, with | for its newlines
+ *	task PID NAME
+ *	symbol LINE		as in /proc/kallsyms
+ *	lost INSTANCE CPU
+ *	event INSTANCE CPU TIME PID FLAGS ID [WIDTH:VALUE]...
+ */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tracedat.h>
+
+#define CPUS 4
+#define PAGE_BYTES 4096
+
+struct record {
+	uint8_t bytes[PAGE_BYTES];
+	size_t size;
+};
+
+static void check(struct tdat_error *error)
+{
+	if (error)
+		errx(1, "%s", tdat_error_message(error));
+}
+
+static uint64_t take_number(char **text)
+{
+	return strtoull(*text, text, 0);
+}
+
+static void append(struct record *record, uint64_t width, uint64_t value)
+{
+	size_t skipped = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(value) - width : 0;
+
+	if (width > sizeof(value) || width > sizeof(record->bytes) - record->size)
+		errx(2, "a field or an event is too long");
+	memcpy(record->bytes + record->size, (const uint8_t *)&value + skipped, width);
+	record->size += width;
+}
+
+static void add_event(struct tdat_writer *writer, char *text)
+{
+	enum {
+		INSTANCE,
+		CPU,
+		TIME,
+		PID,
+		FLAGS,
+		ID,
+		COUNT
+	};
+	struct record record = { 0 };
+	uint64_t head[COUNT];
+
+	for (size_t i = 0; i < COUNT; i++)
+		head[i] = take_number(&text);
+	append(&record, 2, head[ID]);
+	append(&record, 1, head[FLAGS]);
+	append(&record, 1, 0);
+	append(&record, 4, head[PID]);
+	for (uint64_t width; (width = take_number(&text)) && *text++ == ':';)
+		append(&record, width, take_number(&text));
+	check(tdat_writer_add_record(
+		writer, (unsigned int)head[INSTANCE], (unsigned int)head[CPU], head[TIME],
+		(struct tdat_span){ .data = record.bytes, .size = record.size }));
+}
+
+static void obey(struct tdat_writer *writer, const char *verb, char *text)
+{
+	struct tdat_span rest = { .data = text, .size = strlen(text) };
+
+	if (strcmp(verb, "event") == 0) {
+		add_event(writer, text);
+	} else if (strcmp(verb, "task") == 0) {
+		check(tdat_writer_add_lines(writer, TDAT_ID_CMDLINES, rest));
+	} else if (strcmp(verb, "symbol") == 0) {
+		check(tdat_writer_add_lines(writer, TDAT_ID_KALLSYMS, rest));
+	} else if (strcmp(verb, "lost") == 0) {
+		unsigned int instance = (unsigned int)take_number(&text);
+
+		check(tdat_writer_add_loss(writer, instance, (unsigned int)take_number(&text), 1));
+	} else if (strcmp(verb, "format") == 0 && strchr(text, ' ')) {
+		const char *system = strsep(&text, " ");
+
+		for (char *bar = text; (bar = strchr(bar, '|'));)
+			*bar = '\n';
+		rest = (struct tdat_span){ .data = text, .size = strlen(text) };
+		check(tdat_writer_add_format(writer, system, rest));
+	} else {
+		errx(2, "bad line: %s", verb);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct tdat_machine machine = { .size = sizeof(machine),
+					.cpu_count = CPUS,
+					.page_size = PAGE_BYTES };
+	struct tdat_writer *writer;
+	unsigned int instance;
+	char line[PAGE_BYTES];
+
+	if (argc != 3)
+		errx(2, "usage: scripted-trace OUT LONG-SIZE");
+	machine.long_size = (unsigned int)take_number(&argv[2]);
+	check(tdat_writer_create(argv[1], &machine, NULL, &writer));
+	check(tdat_writer_add_instance(writer, "other", "local", PAGE_BYTES, &instance));
+	while (fgets(line, sizeof(line), stdin)) {
+		char *text = line;
+		const char *verb = strsep(&text, " ");
+
+		if (text)
+			obey(writer, verb, text);
+	}
+	check(tdat_writer_finish(writer));
+	tdat_writer_close(writer);
+	return 0;
+}

@@ -1,0 +1,219 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# tdat export: folded stacks and flame graphs. tests/interop/flamegraph.sh opens them in a browser.
+# shellcheck source=support/harness.sh
+. "${0%/*}/support/harness.sh"
+# shellcheck source=support/oracle.sh
+. "${0%/*}/support/oracle.sh"
+# shellcheck source=support/stacks.sh
+. "${0%/*}/support/stacks.sh"
+
+STACKS=$DATA/stacks.v7-zstd.dat
+GRAPH=$DATA/graph.v7-zstd.dat
+
+fold() { # flag...
+	expect_status 0 tdat export --format folded "$@"
+}
+
+expect_stacks() { # line...
+	printf '%s\n' "$@" >wanted
+	expect_same stdout wanted
+}
+
+total() {
+	awk '{ sum += $NF } END { printf "%.0f\n", sum }' "$@"
+}
+
+test_stack_events_are_those_of_trace_cmd() {
+	trace_cmd report "$STACKS" | awk '
+		function flush() { if (task) count[task stack]++; task = stack = "" }
+		$1 == "=>" { stack = ";" $2 stack; next }
+		{ flush() }
+		/ kernel_stack: / { task = $0; sub(/^ +/, "", task); sub(/-[0-9]+ +\[.*/, "", task) }
+		END { flush(); for (line in count) print line, count[line] }' | sort >theirs
+	fold "$STACKS"
+	expect_empty stderr
+	sort stdout >ours
+	expect_same ours theirs
+}
+
+test_graph_total_is_that_of_the_outermost_whole_calls() {
+	tdat export --format jsonl --event 'funcgraph_*' "$GRAPH" |
+		jq -r '[if .pid == 0 then -1 - .cpu else .pid end, .fields.depth,
+			(.fields.rettime // 0) - (.fields.calltime // 0), .event] | @tsv' |
+		awk '$4 ~ /entry/ { open[$1, $2] = 1; since[$1, $2] = sum[$1]; next }
+			open[$1, $2] { sum[$1] = since[$1, $2] + $3; open[$1, $2] = 0 }
+			END { for (task in sum) printf "%.0f\n", sum[task] }' >durations
+	fold "$GRAPH"
+	expect_line stdout '^cat;do_sys_openat2;getname;getname_flags'
+	expect_equal "$(total stdout)" "$(total durations)"
+}
+
+test_off_cpu_total_is_that_of_the_switches() {
+	tdat export --format jsonl --event sched_switch "$STACKS" |
+		jq -r '[.ts, .fields.prev_pid, .fields.prev_state, .fields.next_pid] | @tsv' |
+		awk '$2 && $3 ~ /^(1|2|128)$/ { since[$2] = $1 }
+			$4 in since { printf "%.0f\n", $1 - since[$4]; delete since[$4] }' >intervals
+	fold --off-cpu "$STACKS"
+	expect_equal "$(total stdout)" "$(total intervals)"
+}
+
+test_ends_of_stacks() {
+	local LONG STACK_FIELDS
+
+	for LONG in 4 8; do
+		for STACK_FIELDS in '' 'unsigned long caller'{,'[]'}":$((8 + LONG)):0"; do
+			{
+				stack_event 4 0 1 1 2 0x201 0x101 0x301 0x401
+				kernel_stack 0 2 1 0x202 0x7fffffff 0x102 -1
+				kernel_stack 0 3 1 0x301 0x201 0x201 0x201 0x201 0x201 0x201 0x201 0x201 0x101
+				kernel_stack 0 4 2
+				kernel_stack 0 5 2 0x9000 0
+			} | make_trace
+			fold
+			expect_stacks 'one;a;b 2' 'one;a;b;b;b;b;b;b;b;b;c 1' 'two;0x9000 1' 'two;[no stack] 1'
+		done
+	done
+}
+
+test_the_two_stacks_of_an_event_are_joined() {
+	{
+		kernel_stack 0 1 1 0x100
+		kernel_stack 1 2 2 0x300
+		FLAGS=8 kernel_stack 0 3 1 0x200
+		FLAGS=8 user_stack 0 4 1 0x120
+		user_stack 0 5 1 0x110 0x130
+		switch 1 6 2 0 1
+		user_stack 1 7 2 0x140
+		kernel_stack 2 8 2 0x400
+		echo lost 0 2
+		user_stack 2 9 2 0x140
+	} | make_trace
+	fold
+	expect_stacks 'one;0x120;b 1' 'one;0x130;0x110;a 1' 'two;0x140 2' 'two;c 1' 'two;d 1'
+}
+
+test_self_time_follows_tasks_instances_and_idle_cpus() {
+	{
+		enter 0 100 1 0x100 0
+		INSTANCE=1 enter 0 105 1 0x500 0
+		enter 0 110 1 0x200 1
+		enter 0 120 0 0x400 0
+		enter 1 121 0 0x400 0
+		leave 1 125 0 0x400 0 121
+		leave 0 130 0 0x400 0 120
+		FLAGS=8 enter 1 140 1 0x300 2
+		FLAGS=8 leave 1 143 1 0x300 2 140
+		leave 1 150 1 0x200 1 110
+		INSTANCE=1 leave 1 160 1 0x500 0 105
+		leave 1 200 1 0x100 0 100
+	} | make_trace
+	fold
+	expect_stacks '<idle>;d 14' 'one;a 60' 'one;a;b 37' 'one;a;b;c 3' 'one;e 55'
+	expect_empty stderr
+}
+
+test_calls_without_both_ends() {
+	{
+		enter 0 10 1 0x200 1
+		leave 0 15 1 0x200 1 10
+		leave 0 20 1 0x100 0 1
+		enter 0 30 1 0x100 0
+		echo lost 0 0
+		leave 0 50 1 0x100 0 45
+		enter 0 60 1 0x300 0
+		enter 0 61 1 0x400 1
+		leave 0 68 1 0x400 1 61
+	} | make_trace
+	fold
+	expect_stacks 'one;[unknown];b 5' 'one;c;d 7'
+	expect_line stderr 'other half: 4$'
+}
+
+test_off_cpu_counts_only_blocked_tasks() {
+	local state time=0
+
+	# Sleeping twice; preempted on three kernels; yielding; dead.
+	for state in 1 2 256 2048 4096 0 16; do
+		switch 0 $((time += 100)) 1 "$state" 0
+		kernel_stack 0 $((time + 1)) 1 0x200 0x100
+		user_stack 0 $((time + 2)) 1 0x77
+		switch 1 $((time + 30)) 0 0 1
+	done | make_trace
+	fold --stacks off-cpu
+	expect_stacks 'one;0x77;a;b 60'
+	expect_empty stderr
+}
+
+test_off_cpu_leaves_out_losses_that_show_later() {
+	{
+		switch 0 10 1 1 0 && kernel_stack 0 11 1 0x100 && switch 0 20 0 0 1
+		switch 0 22 1 1 0 && switch 0 24 0 0 1
+		switch 1 25 0 0 3
+		switch 0 30 1 1 0 && kernel_stack 0 31 1 0x200 && switch 0 40 0 0 1
+		echo lost 0 1
+		switch 1 50 3 0 0
+		switch 0 60 1 1 0 && kernel_stack 0 61 1 0x300 && switch 0 67 0 0 1
+		switch 0 70 1 1 0
+	} | make_trace
+	fold --off-cpu
+	expect_stacks 'one;a 10' 'one;c 7'
+	expect_line stderr '1 over lost events, 1 without a stack, 1 without an end'
+	expect_line stderr ' 1 event.* lost|lost 1 event'
+	mv stdout from-file
+	fold --off-cpu -i - < <(cat trace.dat)
+	expect_same stdout from-file
+	fold --off-cpu --from 0.000000055
+	expect_stacks 'one;c 7'
+}
+
+test_choice_of_source() {
+	{ enter 0 1 1 0x100 0 && kernel_stack 0 2 1 0x200 && leave 0 9 1 0x100 0 1; } | make_trace
+	expect_message 0 'showing --stacks graph.*--stacks events' tdat export --format folded
+	expect_stacks 'one;a 8'
+	expect_quiet_success tdat export --format folded --stacks events
+	expect_stacks 'one;b 1'
+	expect_message 1 'record -e sched_switch -T' tdat export --off-cpu -o out.svg
+	expect_message 1 'function_graph.*-T' tdat export -o out.svg "$DATA/sched.v6.dat"
+	expect_status 2 tdat export --stacks heap -o out.svg
+	expect_line stderr 'graph, events, off-cpu'
+	expect_status 2 tdat export --off-cpu -o out.jsonl
+	expect_line stderr 'for folded and flamegraph'
+	expect_files trace.dat wanted
+}
+
+test_names_stay_text() {
+	local bad=$'\357\277\275' rest=';<b>:&amp: 1'
+
+	odd_names | make_trace
+	fold
+	expect_stacks "<script>&</svg>$rest" "]]>-->\"$rest" "a:b 7$rest" \
+		$'\303\251\360\237\220\247'"$rest" "${bad}cut$bad$bad$rest" "$bad$bad$rest" \
+		"$bad${bad}[0m${bad}x$rest"
+	tdat export -o out.svg
+	expect_equal "$(grep -c '<script\|<b>' out.svg)" 1
+}
+
+test_output_does_not_depend_on_threads() {
+	local extension
+
+	for extension in folded svg; do
+		tdat export --threads 1 -o "one.$extension" "$GRAPH"
+		tdat export --threads 4 -o "four.$extension" "$GRAPH"
+		expect_same "one.$extension" "four.$extension"
+	done
+	expect_line one.svg "data-at=\"0 0 $(total one.folded)\""
+}
+
+test_narrow_frames_are_pruned_and_keep_their_room() {
+	{
+		enter 0 1 1 0x100 0 && leave 0 3 1 0x100 0 1
+		enter 0 10 1 0x200 0 && leave 0 1000010 1 0x200 0 10
+	} | make_trace
+	tdat export -o out.svg
+	expect_equal "$(grep -o 'data-at="[^"]*' out.svg | cut -d'"' -f2 | paste -sd,)" \
+		'0 0 1000002,1 0 1000002,2 2 1000000'
+	expect_line out.svg 'not drawn'
+}
+
+run_tests "$@"
