@@ -141,7 +141,7 @@ static struct tdat_error *tell_faults(struct strand *strand, struct tdat_cut *cu
 		err = tdat_gap_add(&strand->gap, ref, cut->faults.items[i]);
 		cut->faults.items[i].cause = NULL;
 	}
-	if (!cut->chunk)
+	if (!cut->chunk && strand->stretch.end == UINT64_MAX)
 		tdat_gap_finish(&strand->gap, ref);
 	return err;
 }

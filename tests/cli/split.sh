@@ -79,6 +79,24 @@ test_every_event_once() {
 	for_each_trace expect_every_event_once
 }
 
+test_times_that_go_back() {
+	local offset limit
+
+	tdat convert -i "$SCHED" -o back.dat --compression none
+	drop_index back.dat
+	read -r offset _ < <(first_cpu_place back.dat)
+	bytes 8 11640000000 | overwrite back.dat $((offset + 20 * 4096))
+	lines_of back.dat >wanted
+	tdat report --ts-check back.dat >text 2>&1
+	expect_line text 'went backwards'
+	for limit in -m100 -e1500; do
+		tdat split -i back.dat -o "piece$limit" -r "$limit"
+		lines_of_pieces "piece$limit" | sort >got
+		sort wanted >sorted
+		expect_same sorted got
+	done
+}
+
 test_selections_and_forms() {
 	local trace=$DATA/stacks.v7-zstd.dat form
 
@@ -164,6 +182,23 @@ test_damage_is_told_and_marked_once() {
 	lines_of_pieces trace.dat >lines
 	expect_equal "$(grep -c DROPPED lines)" 1
 	grep -v DROPPED lines >got
+	expect_same wanted got
+}
+
+test_faults_in_two_pieces_draw_the_warning_of_a_report() {
+	local offset page
+
+	tdat convert -i "$SCHED" -o trace.dat --compression none
+	drop_index trace.dat
+	read -r offset _ < <(first_cpu_place trace.dat)
+	for page in 5 13; do
+		printf '\0\0\0\0\377\377\377\177%.0s' {1..20} |
+			overwrite trace.dat $((offset + page * 4096 + 2000))
+	done
+	expect_status 3 tdat report trace.dat
+	grep warning stderr >wanted
+	expect_status 3 tdat split -r -e 900
+	grep warning stderr >got
 	expect_same wanted got
 }
 
