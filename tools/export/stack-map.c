@@ -20,9 +20,8 @@ static struct stack_map_slot *find_slot(const struct stack_map *map, uint64_t ke
 
 static bool grow(struct stack_map *map)
 {
-	struct stack_map larger = *map;
+	struct stack_map larger = { .bits = map->slots ? map->bits + 1 : FIRST_BITS };
 
-	larger.bits = map->slots ? map->bits + 1 : FIRST_BITS;
 	if (larger.bits > MOST_BITS ||
 	    !(larger.slots = calloc((size_t)1 << larger.bits, sizeof(*larger.slots))))
 		return false;
@@ -31,7 +30,8 @@ static bool grow(struct stack_map *map)
 			*find_slot(&larger, map->slots[i].key) = map->slots[i];
 	}
 	free(map->slots);
-	*map = larger;
+	map->slots = larger.slots;
+	map->bits = larger.bits;
 	return true;
 }
 

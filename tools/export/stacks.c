@@ -16,7 +16,7 @@ static const struct stack_source *const sources[] = {
 _Static_assert(ARRAY_SIZE(sources) <= MOST_STACK_SOURCES, "raise MOST_STACK_SOURCES");
 
 /* An error whose message is the text in @message, which is released. */
-static struct tdat_error *error_from(int code, struct buffer *message)
+static struct tdat_error *error_from(enum tdat_error_code code, struct buffer *message)
 {
 	struct tdat_error *err =
 		buffer_error(message)
