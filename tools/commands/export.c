@@ -10,6 +10,7 @@ static const struct export_format *const formats[] = {
 	&flamegraph_format,
 	&folded_format,
 	&jsonl_format,
+	&perfetto_format,
 };
 
 #define FORMAT_NAMES "perfetto, parquet, jsonl, csv, folded or flamegraph"

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+/* What the parts of the Perfetto export share. The numbers are those of Perfetto's schema. */
+#ifndef TDAT_EXPORT_PERFETTO_H
+#define TDAT_EXPORT_PERFETTO_H
+
+#include "export/export.h"
+#include "export/protobuf.h"
+
+/* Perfetto refuses a trace that has a higher one. */
+#define PERFETTO_LAST_CPU 1023u
+
+enum {
+	TRACE_PACKET = 1,
+
+	PACKET_FTRACE_EVENTS = 1,
+	PACKET_PROCESS_TREE = 2,
+	PACKET_TIMESTAMP = 8,
+	PACKET_SEQUENCE_ID = 10,
+	PACKET_INTERNED_DATA = 12,
+	PACKET_SEQUENCE_FLAGS = 13,
+	PACKET_SYSTEM_INFO = 45,
+
+	EVENT_TIMESTAMP = 1,
+	EVENT_PID = 2,
+	EVENT_PRINT = 3,
+	EVENT_SCHED_SWITCH = 4,
+	EVENT_SCHED_WAKEUP = 17,
+	EVENT_SCHED_WAKING = 20,
+	EVENT_GENERIC = 327,
+};
+
+/* Start a TracePacket; proto_close() ends it. All are of one sequence, and share its symbols. */
+static inline size_t perfetto_open_packet(struct buffer *out)
+{
+	size_t packet = proto_open(out, TRACE_PACKET);
+
+	proto_add_integer(out, PACKET_SEQUENCE_ID, 1);
+	return packet;
+}
+
+/* perfetto-kernel.c: which kernel made the trace. */
+
+/* The bit of prev_state that means "preempted": in the trace, and where Perfetto will look. */
+struct preempt_bits {
+	uint64_t recorded;
+	uint64_t expected;
+};
+
+/* Append the packet that starts a trace. */
+struct tdat_error *perfetto_add_system_info(struct buffer *out, struct tdat_reader *reader,
+					    struct preempt_bits *bits);
+
+/* perfetto-native.c: the events that Perfetto has a message for. */
+
+/* Perfetto pairs up the events of a topic, so on each CPU it may hear of them only once. */
+enum topic {
+	TOPIC_NONE,
+	TOPIC_SWITCH,
+	TOPIC_WAKING,
+	TOPIC_WAKEUP,
+	TOPIC_FREQUENCY,
+	TOPIC_IDLE,
+	TOPIC_IRQ,
+	TOPIC_SOFTIRQ,
+	TOPIC_WORK,
+	TOPIC_NEW_TASK,
+	TOPIC_FREE_TASK,
+	TOPIC_SYSCALL,
+	TOPIC_GRAPH,
+	TOPIC_COUNT,
+};
+
+#define NATIVE_MAX_FIELDS 7
+
+/* A type's fields, matched with those of a message. */
+struct native {
+	const struct message *message; /* NULL if none fits */
+	unsigned int number;	       /* of the message in FtraceEvent */
+	enum topic topic;
+	const struct tdat_field *fields[NATIVE_MAX_FIELDS];
+	/* Each may be NULL. */
+	const struct tdat_field *symbol;     /* an address, whose name Perfetto has to be told */
+	const struct tdat_field *named_task; /* a task that Perfetto learns the name of */
+};
+
+void native_match(struct native *native, const struct row_type *type);
+
+/* Append @event as the field @number of an FtraceEvent; or nothing, if a value does not fit. */
+bool native_add(struct buffer *out, const struct native *native, unsigned int number,
+		const struct tdat_event *event, const struct preempt_bits *bits);
+
+/* The field of that name and kind, or NULL. */
+const struct tdat_field *perfetto_find_field(const struct row_type *type, const char *name,
+					     enum tdat_field_kind kind);
+
+/* perfetto-generic.c: any event, as names and values. */
+
+struct generic {
+	struct buffer name;  /* encoded */
+	struct buffer *keys; /* the encoded name of each column */
+	bool shows_symbols;
+};
+
+/* One thread's recent symbols. Zeroed, it is empty. */
+#define SYMBOL_CACHE_BITS 13
+struct symbol_cache {
+	struct tdat_symbol_info items[1 << SYMBOL_CACHE_BITS];
+} APART;
+
+static inline size_t hash_address(uint64_t address, unsigned int bits)
+{
+	return (size_t)(address * 0x9e3779b97f4a7c15 >> (64 - bits));
+}
+
+/* generic_release() follows, also after a failure. */
+struct tdat_error *generic_describe(struct generic *generic, const struct row_type *type);
+void generic_release(struct generic *generic, const struct row_type *type);
+
+struct tdat_error *generic_add(struct buffer *out, const struct generic *generic,
+			       const struct export *export, const struct row *row,
+			       struct symbol_cache *symbols);
+
+/* perfetto-marker.c: text from trace_marker and trace_printk(). */
+
+/* Append a print event: @text itself if Perfetto can parse it, or else an instant of that name. */
+void marker_add(struct buffer *out, struct tdat_span text);
+
+/* The same for the "FUNCTION: message" that a report makes of trace_printk(). */
+void marker_add_printk(struct buffer *out, struct tdat_span text);
+
+/* The process that a marker puts its thread in, or 0. */
+int32_t marker_process(struct tdat_span text);
+
+/* perfetto-tasks.c: names for the tasks that no event names. */
+
+struct task_table;
+
+/* NULL without memory; free() ends it. */
+struct task_table *task_table_create(void);
+void task_table_see(struct task_table *table, const struct tdat_event *event);
+void task_table_set_process(struct task_table *table, int32_t pid, int32_t process);
+void task_table_set_named(struct task_table *table, int64_t pid);
+struct tdat_error *task_table_write(const struct task_table *table, struct export *export);
+
+#endif
