@@ -11,6 +11,7 @@ static const struct export_format *const formats[] = {
 	&folded_format,
 	&jsonl_format,
 	&perfetto_format,
+	&parquet_format,
 };
 
 #define FORMAT_NAMES "perfetto, parquet, jsonl, csv, folded or flamegraph"

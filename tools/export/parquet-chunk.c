@@ -1,0 +1,412 @@
+// SPDX-License-Identifier: MIT
+#include "export/parquet-chunk.h"
+
+#include <endian.h>
+
+#include "utf8.h"
+
+#define ZSTD_LEVEL 1
+#define CODEC_ZSTD 6
+#define MOST_INTEGER_ENTRIES 16384
+/* Values this close together need no search: the dictionary is their whole range. */
+#define NARROW_RANGE 256
+
+enum page_type {
+	DATA_PAGE = 0,
+	DICTIONARY_PAGE = 2
+};
+enum {
+	PAGE_TYPE = 1,
+	PAGE_PLAIN_SIZE,
+	PAGE_STORED_SIZE,
+	PAGE_OF_DATA = 5,
+	PAGE_OF_DICTIONARY = 7
+};
+enum {
+	PAGE_VALUES = 1,
+	PAGE_ENCODING,
+	PAGE_DEFINITION_ENCODING,
+	PAGE_REPETITION_ENCODING
+};
+enum {
+	CHUNK_OFFSET = 2,
+	CHUNK_METADATA
+};
+enum {
+	STATISTICS_NULLS = 3,
+	STATISTICS_MAX = 5,
+	STATISTICS_MIN
+};
+enum {
+	COLUMN_TYPE = 1,
+	COLUMN_ENCODINGS,
+	COLUMN_PATH,
+	COLUMN_CODEC,
+	COLUMN_VALUES,
+	COLUMN_PLAIN_SIZE,
+	COLUMN_SIZE,
+	COLUMN_DATA_OFFSET = 9,
+	COLUMN_DICTIONARY_OFFSET = 11,
+	COLUMN_STATISTICS,
+};
+
+static void add_page_header(struct chunk *chunk, enum page_type type, size_t values,
+			    size_t plain_size, size_t size)
+{
+	struct thrift thrift = { .out = &chunk->pages };
+	size_t start = chunk->pages.size;
+
+	thrift_begin(&thrift, THRIFT_ITEM);
+	thrift_i32(&thrift, PAGE_TYPE, (int32_t)type);
+	thrift_i32(&thrift, PAGE_PLAIN_SIZE, (int32_t)plain_size);
+	thrift_i32(&thrift, PAGE_STORED_SIZE, (int32_t)size);
+	thrift_begin(&thrift, type == DATA_PAGE ? PAGE_OF_DATA : PAGE_OF_DICTIONARY);
+	thrift_i32(&thrift, PAGE_VALUES, (int32_t)values);
+	thrift_i32(&thrift, PAGE_ENCODING,
+		   type == DATA_PAGE ? (int32_t)chunk->encoding : ENCODING_PLAIN);
+	if (type == DATA_PAGE) {
+		thrift_i32(&thrift, PAGE_DEFINITION_ENCODING, ENCODING_RLE);
+		thrift_i32(&thrift, PAGE_REPETITION_ENCODING, ENCODING_RLE);
+	}
+	thrift_end(&thrift);
+	thrift_end(&thrift);
+	chunk->plain_size += chunk->pages.size - start + plain_size;
+}
+
+static struct tdat_error *add_page(struct chunk *chunk, struct encoder *encoder,
+				   enum page_type type, size_t values, const struct buffer *body)
+{
+	size_t room = ZSTD_compressBound(body->size), size;
+	char *to = buffer_reserve(&encoder->compressed, room);
+
+	if (!to || body->failed || !(encoder->zstd = encoder->zstd ?: ZSTD_createCCtx()))
+		return out_of_memory();
+	size = ZSTD_compressCCtx(encoder->zstd, to, room, body->data, body->size, ZSTD_LEVEL);
+	/* With that much room, nothing else can go wrong. */
+	if (ZSTD_isError(size))
+		return out_of_memory();
+	add_page_header(chunk, type, values, body->size, size);
+	buffer_add(&chunk->pages, to, size);
+	return buffer_error(&chunk->pages);
+}
+
+/* Make a page of the encoder's .entries, and add the indexes to its .body. */
+static struct tdat_error *use_dictionary(struct chunk *chunk, struct encoder *encoder,
+					 size_t entries, struct integers indexes)
+{
+	chunk->encoding = ENCODING_DICTIONARY;
+	encode_indexes(&encoder->body, indexes, entries);
+	return add_page(chunk, encoder, DICTIONARY_PAGE, entries, &encoder->entries);
+}
+
+static uint64_t *reserve_integers(struct buffer *buffer, size_t count)
+{
+	return (void *)buffer_reserve(buffer, count * sizeof(uint64_t));
+}
+
+static void set_integer_bound(struct bound *bound, uint64_t value, unsigned int size)
+{
+	value = htole64(value);
+	memcpy(bound->bytes, &value, sizeof(value));
+	bound->size = size;
+}
+
+/* Set the chunk's bounds. Return the distance between them, and the lower in *@least. */
+static uint64_t bound_integers(struct chunk *chunk, const struct leaf *leaf, struct integers values,
+			       uint64_t *least)
+{
+	const uint64_t bias = (uint64_t)leaf->is_signed << 63;
+	uint64_t low = UINT64_MAX, high = 0;
+
+	for (size_t i = 0; i < values.count; i++) {
+		uint64_t rank = values.items[i] ^ bias;
+
+		low = rank < low ? rank : low;
+		high = rank > high ? rank : high;
+	}
+	chunk->has_bounds = leaf->shape == SHAPE_INTEGER;
+	chunk->exceeds_int64 = !bias && high > INT64_MAX;
+	set_integer_bound(&chunk->least, low ^ bias, leaf_stored_size(leaf));
+	set_integer_bound(&chunk->greatest, high ^ bias, leaf_stored_size(leaf));
+	*least = low ^ bias;
+	return high - low;
+}
+
+static struct tdat_error *use_range(struct chunk *chunk, struct encoder *encoder, unsigned int size,
+				    struct integers values, uint64_t least, size_t entries)
+{
+	uint64_t *indexes = (void *)encoder->indexes.data, range[NARROW_RANGE];
+
+	for (size_t i = 0; i < entries; i++)
+		range[i] = least + i;
+	encode_plain(&encoder->entries, (struct integers){ .items = range, .count = entries },
+		     size);
+	for (size_t i = 0; entries > 1 && i < values.count; i++)
+		indexes[i] = values.items[i] - least;
+	return use_dictionary(chunk, encoder, entries,
+			      (struct integers){ .items = indexes, .count = values.count });
+}
+
+static struct tdat_error *add_integers(struct chunk *chunk, struct encoder *encoder,
+				       const struct leaf *leaf, struct integers values)
+{
+	struct dictionary *dictionary = &encoder->dictionary;
+	uint64_t *indexes = reserve_integers(&encoder->indexes, values.count);
+	uint64_t least, range = bound_integers(chunk, leaf, values, &least);
+	unsigned int size = leaf_stored_size(leaf);
+	size_t limit = values.count / 4;
+
+	if (!indexes)
+		return out_of_memory();
+	if (leaf->origin != FROM_TIME && leaf->origin != FROM_SEQUENCE) {
+		if (range < NARROW_RANGE && range < limit)
+			return use_range(chunk, encoder, size, values, least, (size_t)range + 1);
+		if (!dictionary_reset(dictionary,
+				      limit < MOST_INTEGER_ENTRIES ? limit : MOST_INTEGER_ENTRIES))
+			return out_of_memory();
+		if (dictionary_index_integers(dictionary, values, indexes)) {
+			encode_plain(&encoder->entries, dictionary_integers(dictionary), size);
+			values.items = indexes;
+			return use_dictionary(chunk, encoder, dictionary->count, values);
+		}
+	}
+	if (values.count > 1 && delta_can_span(range, size)) {
+		chunk->encoding = ENCODING_DELTA;
+		encode_delta(&encoder->body, values, size);
+	} else {
+		encode_plain(&encoder->body, values, size);
+	}
+	return NULL;
+}
+
+static struct tdat_error *add_integer_column(struct chunk *chunk, struct encoder *encoder,
+					     const struct chunk_source *source)
+{
+	uint64_t *values = reserve_integers(&encoder->values, source->rows);
+	size_t count = 0;
+
+	if (!values)
+		return out_of_memory();
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		leaf_widen(source->leaf, piece_column(piece, source->index), piece->rows,
+			   values + count);
+		count += piece->rows;
+	}
+	return add_integers(chunk, encoder, source->leaf,
+			    (struct integers){ .items = values, .count = count });
+}
+
+static struct integers integers_in(const struct buffer *buffer)
+{
+	return (struct integers){ .items = (void *)buffer->data,
+				  .count = buffer->size / sizeof(uint64_t) };
+}
+
+/* Each list has a level for each item, and an empty one has one too. */
+static void add_levels(struct encoder *encoder, const struct chunk_source *source, uint64_t first)
+{
+	struct buffer *levels = &encoder->values;
+
+	levels->size = 0;
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		const char *at = piece_column(piece, source->index);
+
+		for (size_t row = 0; row < piece->rows; row++) {
+			size_t count = piece_take_count(&at);
+
+			buffer_add(levels, &(uint64_t){ count ? first : 0 }, sizeof(uint64_t));
+			for (size_t i = 1; i < count; i++)
+				buffer_add(levels, &(uint64_t){ 1 }, sizeof(uint64_t));
+			at += count * sizeof(uint64_t);
+		}
+	}
+	encode_levels(&encoder->body, integers_in(levels));
+}
+
+static struct tdat_error *add_list_column(struct chunk *chunk, struct encoder *encoder,
+					  const struct chunk_source *source)
+{
+	struct buffer *values = &encoder->values;
+
+	add_levels(encoder, source, 0); /* repetition: does the item go on with a list? */
+	add_levels(encoder, source, 1); /* definition: is there an item? */
+	chunk->values = integers_in(values).count;
+	values->size = 0;
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		const char *at = piece_column(piece, source->index);
+
+		for (size_t row = 0; row < piece->rows; row++) {
+			size_t size = piece_take_count(&at) * sizeof(uint64_t);
+
+			buffer_add(values, at, size);
+			at += size;
+		}
+	}
+	if (values->failed || !values->size)
+		return buffer_error(values);
+	return add_integers(chunk, encoder, source->leaf, integers_in(values));
+}
+
+static void index_strings(struct dictionary *dictionary, const struct chunk_source *source,
+			  uint64_t *indexes)
+{
+	size_t index = 0;
+
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		const char *at = piece_column(piece, source->index);
+
+		for (size_t row = 0; row < piece->rows; row++) {
+			uint32_t size = piece_take_count(&at);
+
+			if (size != SAME_AS_BEFORE) {
+				index = dictionary_index_string(
+					dictionary, (struct tdat_span){ .data = at, .size = size });
+				at += size;
+			}
+			*indexes++ = index;
+		}
+	}
+}
+
+/* Encode the dictionary's strings into .entries, repaired, and make it refer to those. */
+static bool write_strings(struct encoder *encoder, const struct leaf *leaf)
+{
+	struct tdat_span *strings = dictionary_strings(&encoder->dictionary);
+	struct buffer *out = &encoder->entries;
+
+	for (size_t i = 0; i < encoder->dictionary.count; i++) {
+		size_t start = length_begin(out);
+
+		if (leaf->shape == SHAPE_STRING)
+			buffer_add_utf8(out, strings[i]);
+		else
+			buffer_add(out, strings[i].data, strings[i].size);
+		length_end(out, start);
+		strings[i].size = out->size - start;
+	}
+	for (size_t i = 0, at = 0; !out->failed && i < encoder->dictionary.count; i++) {
+		strings[i].data = out->data + at + sizeof(uint32_t);
+		at += sizeof(uint32_t) + strings[i].size;
+	}
+	return !out->failed;
+}
+
+static bool comes_before(struct tdat_span a, struct tdat_span b)
+{
+	int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+
+	return order ? order < 0 : a.size < b.size;
+}
+
+static void bound_strings(struct chunk *chunk, const struct tdat_span *strings, size_t count)
+{
+	struct tdat_span least = strings[0], greatest = strings[0];
+
+	for (size_t i = 1; i < count; i++) {
+		if (comes_before(strings[i], least))
+			least = strings[i];
+		else if (comes_before(greatest, strings[i]))
+			greatest = strings[i];
+	}
+	if (least.size > LONGEST_BOUND || greatest.size > LONGEST_BOUND)
+		return;
+	chunk->has_bounds = true;
+	chunk->least.size = least.size;
+	chunk->greatest.size = greatest.size;
+	memcpy(chunk->least.bytes, least.data, least.size);
+	memcpy(chunk->greatest.bytes, greatest.data, greatest.size);
+}
+
+static struct tdat_error *add_string_column(struct chunk *chunk, struct encoder *encoder,
+					    const struct chunk_source *source)
+{
+	struct dictionary *dictionary = &encoder->dictionary;
+	uint64_t *indexes = reserve_integers(&encoder->indexes, source->rows);
+	const struct tdat_span *strings;
+
+	if (!indexes || !dictionary_reset(dictionary, source->rows))
+		return out_of_memory();
+	index_strings(dictionary, source, indexes);
+	if (!write_strings(encoder, source->leaf))
+		return out_of_memory();
+	strings = dictionary_strings(dictionary);
+	bound_strings(chunk, strings, dictionary->count);
+	/* Without a dictionary, a long name that repeats could outgrow a page. */
+	if (dictionary->count <= source->rows / 2 || source->leaf->origin == FROM_COMM ||
+	    source->leaf->origin == FROM_INSTANCE)
+		return use_dictionary(chunk, encoder, dictionary->count,
+				      (struct integers){ .items = indexes, .count = source->rows });
+	for (size_t i = 0; i < source->rows; i++) {
+		struct tdat_span string = strings[indexes[i]];
+
+		buffer_add(&encoder->body, (const char *)string.data - sizeof(uint32_t),
+			   sizeof(uint32_t) + string.size);
+	}
+	return NULL;
+}
+
+struct tdat_error *chunk_encode(struct chunk *chunk, struct encoder *encoder,
+				const struct chunk_source *source)
+{
+	struct tdat_error *err;
+
+	encoder->values.size = encoder->entries.size = encoder->body.size = 0;
+	chunk->values = source->rows;
+	if (source->leaf->shape == SHAPE_INTEGER)
+		err = add_integer_column(chunk, encoder, source);
+	else if (source->leaf->shape == SHAPE_LIST)
+		err = add_list_column(chunk, encoder, source);
+	else
+		err = add_string_column(chunk, encoder, source);
+	chunk->data_start = chunk->pages.size;
+	return err ?: add_page(chunk, encoder, DATA_PAGE, chunk->values, &encoder->body);
+}
+
+void encoder_release(struct encoder *encoder)
+{
+	ZSTD_freeCCtx(encoder->zstd);
+	dictionary_release(&encoder->dictionary);
+	buffer_release(&encoder->values);
+	buffer_release(&encoder->indexes);
+	buffer_release(&encoder->entries);
+	buffer_release(&encoder->body);
+	buffer_release(&encoder->compressed);
+}
+
+static void write_bound(struct thrift *thrift, unsigned int id, const struct bound *bound)
+{
+	thrift_binary(thrift, id, (struct tdat_span){ .data = bound->bytes, .size = bound->size });
+}
+
+void chunk_describe(const struct chunk *chunk, const struct leaf *leaf, uint64_t offset,
+		    struct thrift *thrift)
+{
+	bool has_dictionary = chunk->encoding == ENCODING_DICTIONARY;
+
+	thrift_begin(thrift, THRIFT_ITEM);
+	thrift_i64(thrift, CHUNK_OFFSET, 0);
+	thrift_begin(thrift, CHUNK_METADATA);
+	leaf_write_type(leaf, thrift, COLUMN_TYPE);
+	thrift_list(thrift, COLUMN_ENCODINGS, THRIFT_I32, has_dictionary ? 3 : 2);
+	if (has_dictionary)
+		thrift_i32(thrift, THRIFT_ITEM, ENCODING_PLAIN);
+	thrift_i32(thrift, THRIFT_ITEM, ENCODING_RLE);
+	thrift_i32(thrift, THRIFT_ITEM, (int32_t)chunk->encoding);
+	leaf_write_path(leaf, thrift, COLUMN_PATH);
+	thrift_i32(thrift, COLUMN_CODEC, CODEC_ZSTD);
+	thrift_i64(thrift, COLUMN_VALUES, (int64_t)chunk->values);
+	thrift_i64(thrift, COLUMN_PLAIN_SIZE, (int64_t)chunk->plain_size);
+	thrift_i64(thrift, COLUMN_SIZE, (int64_t)chunk->pages.size);
+	thrift_i64(thrift, COLUMN_DATA_OFFSET, (int64_t)(offset + chunk->data_start));
+	if (has_dictionary)
+		thrift_i64(thrift, COLUMN_DICTIONARY_OFFSET, (int64_t)offset);
+	if (chunk->has_bounds) {
+		thrift_begin(thrift, COLUMN_STATISTICS);
+		thrift_i64(thrift, STATISTICS_NULLS, 0);
+		write_bound(thrift, STATISTICS_MAX, &chunk->greatest);
+		write_bound(thrift, STATISTICS_MIN, &chunk->least);
+		thrift_end(thrift);
+	}
+	thrift_end(thrift);
+	thrift_end(thrift);
+}

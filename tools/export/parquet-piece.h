@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A piece holds one batch's rows of one type, column by column, until there are enough for a row
+ * group. A column has for each row, unaligned:
+ *
+ *	integer		its bytes, as the leaf describes them
+ *	string, binary	a uint32_t and that many bytes; or SAME_AS_BEFORE alone
+ *	list		a uint32_t and that many uint64_t
+ */
+#ifndef TDAT_EXPORT_PARQUET_PIECE_H
+#define TDAT_EXPORT_PARQUET_PIECE_H
+
+#include "export/parquet-schema.h"
+
+#define SAME_AS_BEFORE UINT32_MAX
+
+struct piece {
+	struct piece *next;
+	const struct row_type *type;
+	uint32_t rows;
+	uint32_t size;	   /* of all this */
+	uint32_t starts[]; /* of each column, from the start of the piece */
+};
+
+/* One thread's room to work in. Zeroed, it is ready. */
+struct cutter {
+	struct buffer heads;   /* by type: its first row in the batch, counted from 1 */
+	struct buffer links;   /* by row: the next of its type, likewise */
+	struct buffer members; /* the rows of one type */
+	struct buffer piece;
+};
+
+/* Put a piece for each type in @rows before *@pieces. A type's .own must start with its schema. */
+struct tdat_error *cutter_cut(struct cutter *cutter, struct export *export, const struct rows *rows,
+			      unsigned int thread, struct piece **pieces);
+void cutter_release(struct cutter *cutter);
+
+void pieces_free(struct piece *pieces);
+
+static inline const char *piece_column(const struct piece *piece, size_t index)
+{
+	return (const char *)piece + piece->starts[index];
+}
+
+static inline uint32_t piece_take_count(const char **at)
+{
+	uint32_t count;
+
+	memcpy(&count, *at, sizeof(count));
+	*at += sizeof(count);
+	return count;
+}
+
+/* Widen @count of a leaf's integers to 64 bits. */
+void leaf_widen(const struct leaf *leaf, const char *from, size_t count, void *to);
+
+#endif
