@@ -16,10 +16,29 @@ void proto_close_long(struct buffer *out, size_t start)
 	out->size += extra;
 }
 
+static bool is_ascii(const unsigned char *bytes, size_t size)
+{
+	uint64_t seen = 0, word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), bytes += sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		seen |= word;
+	}
+	while (size)
+		seen |= bytes[--size];
+	return !(seen & 0x8080808080808080);
+}
+
 void proto_add_string(struct buffer *out, unsigned int number, struct tdat_span text)
 {
-	size_t start = proto_open(out, number);
+	size_t start;
 
+	if (is_ascii(text.data, text.size)) {
+		proto_add_field(out, number, PROTO_SIZED, text.size);
+		buffer_add(out, text.data, text.size);
+		return;
+	}
+	start = proto_open(out, number);
 	buffer_add_utf8(out, text);
 	proto_close(out, start);
 }
