@@ -39,7 +39,7 @@ endif
 pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 
 LIB_PACKAGES := libzstd zlib libtraceevent
-TOOL_PACKAGES := libtracefs
+TOOL_PACKAGES := libtracefs libelf
 LIB_LIBS := $(call pkg_config,--libs $(LIB_PACKAGES))
 TOOL_LIBS := $(call pkg_config,--libs $(TOOL_PACKAGES))
 TEST_LIBS := $(call pkg_config,--libs check)

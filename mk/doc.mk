@@ -19,6 +19,7 @@ $(API_PAGES): $(O)/man/man3/tracedat-%.3: include/tracedat/%.h scripts/header-to
 $(O)/man/man3/libtracedat.3: Documentation/examples/count-events.c
 
 $(foreach page,$(WRITTEN_PAGES),$(eval $(page): Documentation/$(notdir $(page)).adoc))
+$(WRITTEN_PAGES): $(wildcard Documentation/*/*.adoc Documentation/examples/*.c)
 $(WRITTEN_PAGES): VERSION
 	$(call say,MAN,$@)$(ASCIIDOCTOR) --backend manpage --failure-level WARN \
 		-a mansource='tdat $(VERSION)' -a manmanual='tdat manual' -o $@ Documentation/$(@F).adoc

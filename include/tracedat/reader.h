@@ -59,6 +59,7 @@ enum tdat_id {
 	TDAT_ID_MOVED_TEXT = 0x7d01,	  /* option: text that was found in option 8 */
 	TDAT_ID_CARRIED_SECTION = 0x7d02, /* version 6 option: a section with an unknown id */
 	TDAT_ID_MOVED_CLOCK = 0x7d03,	  /* version 6 option: TRACECLOCK beside latency text */
+	TDAT_ID_USER_SYMBOLS = 0x7d04,	  /* section: names for user addresses, as lines */
 };
 
 struct tdat_reader;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What addresses stand for: kernel symbols and printk formats.
+ * What addresses stand for: kernel symbols, user symbols and printk formats.
  *
  * Each table is loaded when it is first needed. Names and texts belong to the reader and live
  * until it is closed, or with a live reader (.follow) until its cursor moves. Any thread may ask.
@@ -14,7 +14,7 @@
 struct tdat_symbol_info {
 	uint64_t address;
 	struct tdat_span name;
-	/** Empty for the kernel's own symbols. */
+	/** A kernel module, or a user symbol's file. Empty for the kernel's own symbols. */
 	struct tdat_span module;
 };
 
@@ -24,6 +24,14 @@ struct tdat_symbol_info {
  */
 TDAT_API struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, uint64_t address,
 						    struct tdat_symbol_info *symbol);
+
+/**
+ * Find the user symbol that covers @address in an address space, which the field `space` of a
+ * perf_sample event gives. If there is none, the name is empty.
+ */
+TDAT_API struct tdat_error *tdat_reader_find_user_symbol(struct tdat_reader *reader, uint32_t space,
+							 uint64_t address,
+							 struct tdat_symbol_info *symbol);
 
 /** @symbol lives until this returns. An error ends the walk, and is passed on. */
 typedef struct tdat_error *tdat_symbol_fn(void *context, const struct tdat_symbol_info *symbol);

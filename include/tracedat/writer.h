@@ -83,7 +83,10 @@ TDAT_API struct tdat_error *tdat_writer_create_fd(int fd, const struct tdat_mach
 TDAT_API struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char *system,
 						   struct tdat_span format);
 
-/** Add whole lines to TDAT_ID_KALLSYMS, TDAT_ID_PRINTK or TDAT_ID_CMDLINES. */
+/**
+ * Add whole lines to TDAT_ID_KALLSYMS, TDAT_ID_PRINTK, TDAT_ID_CMDLINES or TDAT_ID_USER_SYMBOLS.
+ * tracedat.dat(5) has the form of the last.
+ */
 TDAT_API struct tdat_error *tdat_writer_add_lines(struct tdat_writer *writer, uint16_t id,
 						  struct tdat_span lines);
 

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* What the flags of a recording ask of perf. Zeroed, it asks for nothing. */
+#ifndef TDAT_PERF_REQUEST_H
+#define TDAT_PERF_REQUEST_H
+
+#include "list.h"
+
+struct perf_request {
+	const char *sample_event; /* --sample */
+	uint64_t sample_frequency;
+	uint64_t sample_period;
+
+	struct list counters;	 /* --counters: strings, each as the user listed them */
+	struct list counters_at; /* --counters-at: strings */
+	unsigned int counter_interval_ms;
+};
+
+static inline bool perf_is_requested(const struct perf_request *request)
+{
+	return request->sample_event || request->counters.count;
+}
+
+#endif
