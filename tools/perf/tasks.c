@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+/* Lists from /proc and /sys. */
+#include "perf/tasks.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "record/files.h"
+#include "util.h"
+
+#define PROC_PATH_SIZE 48
+
+/* The file holds ranges, such as "0-3,6". */
+struct tdat_error *list_online_cpus(struct list *cpus)
+{
+	AUTO_FREE char *text = NULL;
+	struct tdat_error *err = file_read("/sys/devices/system/cpu/online", &text);
+
+	for (char *rest = text, *range; !err && (range = strsep(&rest, ","));) {
+		int cpu = (int)strtol(range, &range, 10);
+		const long last = *range == '-' ? strtol(range + 1, NULL, 10) : cpu;
+
+		for (; !err && cpu <= last; cpu++)
+			err = list_append(cpus, &cpu, sizeof(cpu));
+	}
+	return err;
+}
+
+static struct tdat_error *list_numbers(DIR *directory, struct list *ids)
+{
+	struct tdat_error *err = NULL;
+	const struct dirent *entry;
+
+	while (!err && (entry = readdir(directory))) {
+		const pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (id > 0)
+			err = list_append(ids, &id, sizeof(id));
+	}
+	closedir(directory);
+	return err;
+}
+
+struct tdat_error *list_threads(pid_t pid, struct list *tids)
+{
+	char path[PROC_PATH_SIZE];
+	DIR *directory;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	if (!(directory = opendir(path)))
+		return tdat_error_system(errno == ENOENT ? ESRCH : errno, "cannot watch process %d",
+					 pid);
+	return list_numbers(directory, tids);
+}
+
+struct tdat_error *list_processes(struct list *pids)
+{
+	DIR *directory = opendir("/proc");
+
+	if (!directory)
+		return tdat_error_system(errno, "cannot read /proc");
+	return list_numbers(directory, pids);
+}
+
+bool task_name(pid_t tid, char name[TASK_NAME_SIZE])
+{
+	AUTO_FREE char *text = NULL;
+	char path[PROC_PATH_SIZE];
+
+	snprintf(path, sizeof(path), "/proc/%d/comm", tid);
+	tdat_error_free(file_read(path, &text));
+	if (text)
+		snprintf(name, TASK_NAME_SIZE, "%.*s", (int)strcspn(text, "\n"), text);
+	return text;
+}

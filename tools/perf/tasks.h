@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* What there is to watch: CPUs, processes and threads. The caller frees each list's items. */
+#ifndef TDAT_PERF_TASKS_H
+#define TDAT_PERF_TASKS_H
+
+#include <sys/types.h>
+
+#include "list.h"
+
+#define TASK_NAME_SIZE 16
+
+/* Append the CPUs that are online, as ints, by rising number. */
+struct tdat_error *list_online_cpus(struct list *cpus);
+
+/* Append the threads of @pid, as pid_ts. If there is no such process, the errno is ESRCH. */
+struct tdat_error *list_threads(pid_t pid, struct list *tids);
+
+/* Append all processes, as pid_ts. */
+struct tdat_error *list_processes(struct list *pids);
+
+/* What a thread is called now. False if it has ended. */
+bool task_name(pid_t tid, char name[TASK_NAME_SIZE]);
+
+#endif
