@@ -85,7 +85,7 @@ struct tdat_error *ring_read(struct ring *ring, ring_record_fn *take, void *cont
 		memcpy(&header, ring->data + offset, sizeof(header));
 		if (!header.size || header.size % sizeof(uint64_t) || header.size > left ||
 		    header.size > ring->size)
-			return tdat_error_new(TDAT_ERR_FORMAT, "a record of perf claims %u bytes",
+			return tdat_error_new(TDAT_ERR_DAMAGED, "a record of perf claims %u bytes",
 					      header.size);
 		err = take_record(ring, offset, header.size, take, context);
 		tail += header.size;
