@@ -27,7 +27,7 @@ TDAT_API struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, 
 
 /**
  * Find the user symbol that covers @address in an address space, which the field `space` of a
- * perf_sample event gives. If there is none, the name is empty.
+ * perf_sample event gives. If there is none, the name is empty; .module may still name the file.
  */
 TDAT_API struct tdat_error *tdat_reader_find_user_symbol(struct tdat_reader *reader, uint32_t space,
 							 uint64_t address,

@@ -4,7 +4,7 @@
  *
  *	FTRACE_EVENTS	u32 count, then a format file for each, with a 64-bit length
  *	EVENT_FORMATS	u32 systems; for each its name, then the same as FTRACE_EVENTS
- *	KALLSYMS, PRINTK	text with a 32-bit length
+ *	KALLSYMS, PRINTK, USER_SYMBOLS	text with a 32-bit length
  *	CMDLINES	text with a 64-bit length
  */
 #include "event/catalog.h"
@@ -14,12 +14,14 @@
 #include "event/symbols.h"
 #include "event/tasks.h"
 #include "event/tep.h"
+#include "event/user-symbols.h"
 #include "format/section-body.h"
 
 struct tdat_catalog {
 	struct tdat_model *model;
 	unsigned long serial;
 	struct tdat_symbols *symbols;
+	struct tdat_user_symbols *user_symbols;
 	struct tdat_printk *printk;
 	struct tep_handle *tep; /* owns the parsed formats; under tdat_tep_lock() */
 
@@ -70,6 +72,11 @@ static struct tdat_error *load_kallsyms(void *catalog, struct tdat_span *text)
 	return tdat_catalog_text(catalog, TDAT_ID_KALLSYMS, text);
 }
 
+static struct tdat_error *load_user_symbols(void *catalog, struct tdat_span *text)
+{
+	return tdat_catalog_text(catalog, TDAT_ID_USER_SYMBOLS, text);
+}
+
 static struct tdat_error *load_printk(void *catalog, struct tdat_span *text)
 {
 	return tdat_catalog_text(catalog, TDAT_ID_PRINTK, text);
@@ -95,6 +102,7 @@ struct tdat_error *tdat_catalog_new(struct tdat_model *model, struct tdat_catalo
 	made->serial = ++last_serial;
 	pthread_mutex_init(&made->lock, NULL);
 	if ((err = tdat_symbols_new(load_kallsyms, made, &made->symbols)) ||
+	    (err = tdat_user_symbols_new(load_user_symbols, made, &made->user_symbols)) ||
 	    (err = tdat_printk_new(load_printk, made, &made->printk))) {
 		tdat_catalog_free(made);
 		return err;
@@ -122,6 +130,7 @@ void tdat_catalog_free(struct tdat_catalog *catalog)
 		tdat_tep_unlock();
 	}
 	tdat_printk_free(catalog->printk);
+	tdat_user_symbols_free(catalog->user_symbols);
 	tdat_symbols_free(catalog->symbols);
 	pthread_mutex_destroy(&catalog->lock);
 	free(catalog);
@@ -140,6 +149,11 @@ unsigned long tdat_catalog_serial(const struct tdat_catalog *catalog)
 struct tdat_symbols *tdat_catalog_symbols(const struct tdat_catalog *catalog)
 {
 	return catalog->symbols;
+}
+
+struct tdat_user_symbols *tdat_catalog_user_symbols(const struct tdat_catalog *catalog)
+{
+	return catalog->user_symbols;
 }
 
 struct tdat_printk *tdat_catalog_printk(const struct tdat_catalog *catalog)

@@ -14,6 +14,7 @@ struct tdat_catalog;
 struct tdat_printk;
 struct tdat_symbols;
 struct tdat_tasks;
+struct tdat_user_symbols;
 
 /* Reads nothing. @model must outlive the catalog. */
 struct tdat_error *tdat_catalog_new(struct tdat_model *model, struct tdat_catalog **catalog);
@@ -37,12 +38,13 @@ struct tdat_error *tdat_catalog_find_id(struct tdat_catalog *catalog, unsigned i
 struct tdat_error *tdat_catalog_find_name(struct tdat_catalog *catalog, const char *system,
 					  const char *name, const struct tdat_type **type);
 
-/* The text of the KALLSYMS, PRINTK or CMDLINES section; empty if the file has none. */
+/* The text of a section of lines, such as KALLSYMS; empty if the file has none. */
 struct tdat_error *tdat_catalog_text(struct tdat_catalog *catalog, uint16_t id,
 				     struct tdat_span *text);
 
 /* These tables load themselves at their first lookup. */
 struct tdat_symbols *tdat_catalog_symbols(const struct tdat_catalog *catalog);
+struct tdat_user_symbols *tdat_catalog_user_symbols(const struct tdat_catalog *catalog);
 struct tdat_printk *tdat_catalog_printk(const struct tdat_catalog *catalog);
 
 /* A new table of the task names that the file lists, for the caller to add to and free. */

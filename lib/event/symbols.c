@@ -62,8 +62,7 @@ static int hex_digit(char character)
 	return character >= 'a' && character <= 'f' ? character - 'a' + 10 : -1;
 }
 
-/* Returns the end of the address, or NULL if there is none. */
-static const char *parse_address(const char *at, const char *end, uint64_t *address)
+const char *tdat_parse_address(const char *at, const char *end, uint64_t *address)
 {
 	const char *start;
 
@@ -117,7 +116,7 @@ static bool parse_any_line(const char *at, const char *end, struct line *line)
 	while (at < end && *at == '\n')
 		at++;
 	end = line->end = end_of_line(at, end);
-	at = skip_blanks(parse_address(at, end, &line->address) ?: end, end);
+	at = skip_blanks(tdat_parse_address(at, end, &line->address) ?: end, end);
 	if (at == end)
 		return false;
 	line->type = *at;

@@ -23,6 +23,8 @@ const char *tdat_section_name(uint16_t id)
 
 	if (id == TDAT_ID_INDEX)
 		return "index";
+	if (id == TDAT_ID_USER_SYMBOLS)
+		return "user symbols";
 	return id < ARRAY_SIZE(names) && names[id] ? names[id] : "";
 }
 
@@ -30,6 +32,11 @@ bool tdat_id_is_metadata(uint16_t id)
 {
 	return (id >= TDAT_ID_HEADER_INFO && id <= TDAT_ID_CMDLINES) || id == TDAT_ID_BTF ||
 	       id == TDAT_ID_MODULES;
+}
+
+bool tdat_id_is_carried(uint16_t id)
+{
+	return id == TDAT_ID_USER_SYMBOLS || !*tdat_section_name(id);
 }
 
 bool tdat_option_holds_offsets(uint16_t id)

@@ -41,6 +41,10 @@ const char *tdat_section_name(uint16_t id);
 /* Whether @id is that of a section which an option of the same id points at. */
 bool tdat_id_is_metadata(uint16_t id);
 
+/* Whether @id is that of a section which nothing points at, and which version 6 has in an option.
+ */
+bool tdat_id_is_carried(uint16_t id);
+
 /* The size of the field "commit" in the text of header_page: the kernel's long. Or 0. */
 unsigned int tdat_commit_size(struct tdat_span header_page);
 

@@ -208,12 +208,14 @@ static struct tdat_error *follow_option(struct tdat_model *model, const struct t
 	return read_buffer(model, &scan, &region);
 }
 
-/* Nothing depends on such a section, so one that cannot be made out is only worth a warning. */
-static struct tdat_error *add_unknown_section(struct tdat_model *model,
+static struct tdat_error *add_carried_section(struct tdat_model *model,
 					      const struct tdat_region *region)
 {
 	struct tdat_error *err = add_section(model, region);
 
+	if (region->id == TDAT_ID_USER_SYMBOLS)
+		return tdat_model_survive_unnamed(model, err);
+	/* Nothing depends on an unknown one, so it is only worth a warning. */
 	if (!err || (!tdat_error_is_damage(err) && tdat_error_code(err) != TDAT_ERR_LIMIT))
 		return err;
 	tdat_model_warn(model, tdat_error_prefix(err, "%s: passing over unknown section %u",
@@ -311,7 +313,7 @@ struct tdat_error *tdat_read_v7(struct tdat_model *model, struct tdat_scanner *s
 	if (needs_salvage(model) && (err = salvage_sections(model)))
 		return err;
 	tdat_array_for_each(region, &model->regions)
-		if (!*tdat_section_name(region->id) && (err = add_unknown_section(model, region)))
+		if (tdat_id_is_carried(region->id) && (err = add_carried_section(model, region)))
 			return err;
 	return NULL;
 }

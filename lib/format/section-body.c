@@ -24,6 +24,8 @@ size_t tdat_section_prefix_size(uint16_t id)
 {
 	if (id == TDAT_ID_CMDLINES)
 		return sizeof(uint64_t);
+	if (id == TDAT_ID_USER_SYMBOLS)
+		return sizeof(uint32_t);
 	return id >= TDAT_ID_FTRACE_EVENTS && id <= TDAT_ID_PRINTK ? sizeof(uint32_t) : 0;
 }
 

@@ -162,7 +162,7 @@ static struct tdat_error *apply_section(struct tdat_stream_state *state,
 
 	if ((err = tdat_scanner_finish(scan)))
 		return err;
-	if (tdat_id_is_metadata(id))
+	if (tdat_id_is_metadata(id) || id == TDAT_ID_USER_SYMBOLS)
 		section = tdat_model_find_section(state->model, id);
 	else if (*tdat_section_name(id))
 		return nonsense("this section has no place in a stream");

@@ -82,7 +82,8 @@ struct tdat_error *tdat_writer_add_lines(struct tdat_writer *writer, uint16_t id
 
 	if ((err = tdat_writer_enter(writer)))
 		return err;
-	if (id != TDAT_ID_KALLSYMS && id != TDAT_ID_PRINTK && id != TDAT_ID_CMDLINES)
+	if (id != TDAT_ID_KALLSYMS && id != TDAT_ID_PRINTK && id != TDAT_ID_CMDLINES &&
+	    id != TDAT_ID_USER_SYMBOLS)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "section %u is not made of lines", id);
 	return lines.size ? tdat_writer_leave(writer, put_lines(writer, id, lines)) : NULL;
 }

@@ -6,6 +6,7 @@
 #include "event/catalog.h"
 #include "event/printk.h"
 #include "event/symbols.h"
+#include "event/user-symbols.h"
 #include "read/reader.h"
 
 struct tdat_error *tdat_reader_find_type(struct tdat_reader *reader, const char *system,
@@ -92,6 +93,17 @@ struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, uint64_t 
 
 	*symbol = tdat_symbols_describe(symbols, address);
 	return tdat_symbols_error(symbols);
+}
+
+struct tdat_error *tdat_reader_find_user_symbol(struct tdat_reader *reader, uint32_t space,
+						uint64_t address, struct tdat_symbol_info *symbol)
+{
+	static const struct tdat_symbol_info none = { .name = { "", 0 }, .module = { "", 0 } };
+	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(reader->catalog);
+	const struct tdat_user_symbol *found = tdat_user_symbols_find(symbols, space, address);
+
+	*symbol = found ? found->info : none;
+	return tdat_user_symbols_error(symbols);
 }
 
 struct tdat_error *tdat_reader_walk_symbols(struct tdat_reader *reader, tdat_symbol_fn *visit,

@@ -67,6 +67,7 @@ static void describe(struct tdat_writer *writer)
 {
 	assert_ok(tdat_writer_add_format(writer, "test", text("name: tick\nID: 1\nformat:\n")));
 	assert_ok(tdat_writer_add_lines(writer, TDAT_ID_KALLSYMS, text("1000 T start\n")));
+	assert_ok(tdat_writer_add_lines(writer, TDAT_ID_USER_SYMBOLS, text("1 10 1 main\n")));
 	assert_ok(tdat_writer_add_option(writer, TDAT_ID_UNAME, text("Linux")));
 }
 
@@ -96,6 +97,7 @@ static struct tdat_reader *read_back(int fd)
 	close(fd);
 	ck_assert(section_has(reader, TDAT_ID_EVENT_FORMATS, "name: tick"));
 	ck_assert(section_has(reader, TDAT_ID_KALLSYMS, "T start"));
+	ck_assert(section_has(reader, TDAT_ID_USER_SYMBOLS, "1 main"));
 	ck_assert_uint_eq(tdat_reader_option(reader, 0)->id, TDAT_ID_UNAME);
 	return reader;
 }

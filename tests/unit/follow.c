@@ -51,6 +51,11 @@ static void emit(struct live *live, unsigned int cpu, uint64_t seconds, uint16_t
 	tdat_buffer_release(&page.bytes);
 }
 
+static void name_address(struct live *live, const char *line)
+{
+	assert_ok(tdat_writer_add_lines(live->writer, TDAT_ID_USER_SYMBOLS, span_of(line)));
+}
+
 /* The event at 5 s is ahead of its watermark, and that at 1 s on CPU 1 is late. */
 static void write_round(struct live *live)
 {
@@ -60,6 +65,7 @@ static void write_round(struct live *live)
 		assert_ok(tdat_writer_flush(live->writer, 0));
 		emit(live, 2, 2, 1, 10);
 		emit(live, 2, 5, 1, 10);
+		name_address(live, "1 10 1 early");
 		assert_ok(
 			tdat_writer_add_lines(live->writer, TDAT_ID_CMDLINES, span_of("10 sh\n")));
 		assert_ok(tdat_writer_flush(live->writer, 3 * SECOND));
@@ -68,6 +74,7 @@ static void write_round(struct live *live)
 		declare(live, "later", 2);
 		emit(live, 0, 4, 2, 11);
 		emit(live, 1, 1, 1, 10);
+		name_address(live, "1 20 1 later");
 		assert_ok(tdat_writer_flush(live->writer, 4 * SECOND));
 		break;
 	case 2:
@@ -113,6 +120,29 @@ static void expect_event(struct live *live, uint64_t seconds)
 	assert_ok(tdat_cursor_next(live->cursor, &event));
 	ck_assert_uint_eq(event ? tdat_event_time(event) : 0, seconds * SECOND);
 }
+
+static bool has_name(struct live *live, uint64_t address)
+{
+	struct tdat_symbol_info symbol;
+
+	assert_ok(tdat_reader_find_user_symbol(live->reader, 1, address, &symbol));
+	return symbol.name.size;
+}
+
+START_TEST(user_symbols_come_with_their_events)
+{
+	struct live live = { 0 };
+
+	begin(&live);
+	expect_event(&live, 2);
+	ck_assert(has_name(&live, 0x10) && !has_name(&live, 0x20));
+	write_round(&live);
+	expect_event(&live, 1);
+	ck_assert(has_name(&live, 0x10) && has_name(&live, 0x20));
+	write_round(&live);
+	end(&live);
+}
+END_TEST
 
 START_TEST(events_come_up_to_each_watermark)
 {
@@ -264,6 +294,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_kept_event_outlives_the_types_of_its_time);
 	tcase_add_test(tests, what_has_arrived_is_not_converted_as_the_whole);
 	tcase_add_test(tests, there_is_no_going_back);
+	tcase_add_test(tests, user_symbols_come_with_their_events);
 	tcase_add_test(tests, events_come_up_to_each_watermark);
 	tcase_add_test(tests, cut_stream_gives_its_events_and_then_an_error);
 	tcase_add_loop_test(tests, report_learns_of_later_types_and_names, 0, 2);

@@ -30,6 +30,8 @@ static const struct flag dump_flags[] = {
 	{ 0, "systems", NULL, "the event systems and their sizes", PART(systems) },
 	{ 0, "events", NULL, "the formats of all other events", PART(events) },
 	{ 0, "kallsyms", NULL, "the kernel's symbols", PART(kallsyms) },
+	{ 0, "user-symbols", NULL, "the names of the user addresses in samples",
+	  PART(user_symbols) },
 	{ 0, "printk", NULL, "the format strings of trace_printk()", PART(printk) },
 	{ 0, "cmd-lines", NULL, "the task names", PART(cmdlines) },
 	{ 0, "options", NULL, "the options", PART(options) },

@@ -14,6 +14,7 @@ struct dump_parts {
 	bool systems;
 	bool events;
 	bool kallsyms;
+	bool user_symbols;
 	bool printk;
 	bool cmdlines;
 	bool options;
@@ -35,7 +36,7 @@ struct dump {
 /* layout.c: all the chosen parts, in the order of the file's version. */
 struct tdat_error *dump_trace(struct dump *dump);
 
-/* metadata.c: one of the six metadata bodies. */
+/* metadata.c: one of the six metadata bodies, or the user symbols. */
 struct tdat_error *dump_metadata(struct dump *dump, uint16_t id);
 bool dump_wants_metadata(const struct dump *dump, uint16_t id);
 

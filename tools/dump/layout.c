@@ -50,6 +50,8 @@ static struct tdat_error *print_sequential(struct dump *dump)
 		if ((err = dump_metadata(dump, (uint16_t)id)))
 			return err;
 	}
+	if ((err = dump_metadata(dump, TDAT_ID_USER_SYMBOLS)))
+		return err;
 	if (dump->show.summary)
 		printf("\t%u [CPUs with tracing data]\n", dump->info->cpu_count);
 	if ((err = print_options(dump)))
@@ -85,7 +87,8 @@ static struct tdat_error *print_v7(struct dump *dump)
 		return err;
 	if (dump->show.section_list && (err = dump_section_list(dump)))
 		return err;
-	if ((err = print_options(dump)) || (err = print_linked_metadata(dump)))
+	if ((err = print_options(dump)) || (err = print_linked_metadata(dump)) ||
+	    (err = dump_metadata(dump, TDAT_ID_USER_SYMBOLS)))
 		return err;
 	return dump->show.summary ? dump_section_count(dump) : NULL;
 }

@@ -71,6 +71,10 @@ static void print_body(const struct dump *dump, uint16_t id, struct bytes *body)
 	case TDAT_ID_KALLSYMS:
 		print_text(dump, "Kallsyms", take_span(body, take_u32(body)), dump->show.kallsyms);
 		break;
+	case TDAT_ID_USER_SYMBOLS:
+		print_text(dump, "User symbols", take_span(body, take_u32(body)),
+			   dump->show.user_symbols);
+		break;
 	case TDAT_ID_PRINTK:
 		print_text(dump, "Trace printk", take_span(body, take_u32(body)),
 			   dump->show.printk);
@@ -95,6 +99,8 @@ bool dump_wants_metadata(const struct dump *dump, uint16_t id)
 		return show->systems || show->events;
 	case TDAT_ID_KALLSYMS:
 		return show->kallsyms;
+	case TDAT_ID_USER_SYMBOLS:
+		return show->user_symbols;
 	case TDAT_ID_PRINTK:
 		return show->printk;
 	case TDAT_ID_CMDLINES:

@@ -33,6 +33,8 @@ const char *dump_section_kind(uint16_t id)
 {
 	if (id == TDAT_ID_INDEX)
 		return "index";
+	if (id == TDAT_ID_USER_SYMBOLS)
+		return "user-symbols";
 	return id < ARRAY_SIZE(section_kinds) ? section_kinds[id] : NULL;
 }
 

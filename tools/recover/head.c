@@ -70,6 +70,7 @@ struct tdat_error *describe_as_head(struct tdat_reader *head, struct sink *sink)
 	if ((err = sink->ops->begin(sink, &machine, &writer)) ||
 	    (err = tdat_reader_walk_types(head, TDAT_TYPES_AS_STORED, add_format, writer)) ||
 	    (err = add_lines(head, TDAT_ID_KALLSYMS, writer)) ||
+	    (err = add_lines(head, TDAT_ID_USER_SYMBOLS, writer)) ||
 	    (err = add_lines(head, TDAT_ID_PRINTK, writer)))
 		return err;
 	return add_lines(head, TDAT_ID_CMDLINES, writer);
