@@ -9,8 +9,11 @@
  *	format SYSTEM TEXT	a format file, with | for its newlines
  *	task PID NAME
  *	symbol LINE		as in /proc/kallsyms
+ *	user-symbol LINE	as in tracedat.dat(5)
  *	lost INSTANCE CPU
- *	event INSTANCE CPU TIME PID FLAGS ID [WIDTH:VALUE]...
+ *	event INSTANCE CPU TIME PID FLAGS ID [FIELD]...
+ *
+ * A field is WIDTH:VALUE, or a __data_loc: "TEXT" or [VALUE...], whose items have 8 bytes.
  */
 #include <err.h>
 #include <stdio.h>
@@ -47,6 +50,56 @@ static void append(struct record *record, uint64_t width, uint64_t value)
 	record->size += width;
 }
 
+/* Append the contents of a string or an array to @tail, and return the text after it. */
+static char *append_contents(struct record *tail, char *text)
+{
+	char last = *text++ == '[' ? ']' : '"';
+	char *end = strchr(text, last);
+
+	if (!end)
+		errx(2, "a field has no end");
+	*end = '\0';
+	if (last == '"') {
+		for (; text <= end; text++)
+			append(tail, 1, (uint8_t)*text);
+	} else {
+		for (char *word; (word = strsep(&text, " ")) && *word;)
+			append(tail, 8, take_number(&word));
+	}
+	return end + 1;
+}
+
+static void append_fields(struct record *record, char *text)
+{
+	struct record tail = { 0 };
+	size_t places[PAGE_BYTES / sizeof(uint32_t)], count = 0;
+
+	while (*(text += strspn(text, " \n"))) {
+		size_t start = tail.size;
+		uint64_t width;
+
+		if (*text == '"' || *text == '[') {
+			text = append_contents(&tail, text);
+			places[count++] = record->size;
+			append(record, 4, (tail.size - start) << 16 | start);
+		} else if ((width = take_number(&text)) && *text++ == ':') {
+			append(record, width, take_number(&text));
+		} else {
+			errx(2, "bad field: %s", text);
+		}
+	}
+	/* Only now is it known where the contents start. */
+	for (size_t i = 0; i < count; i++) {
+		uint32_t location;
+
+		memcpy(&location, record->bytes + places[i], sizeof(location));
+		location += (uint32_t)record->size;
+		memcpy(record->bytes + places[i], &location, sizeof(location));
+	}
+	for (size_t i = 0; i < tail.size; i++)
+		append(record, 1, tail.bytes[i]);
+}
+
 static void add_event(struct tdat_writer *writer, char *text)
 {
 	enum {
@@ -67,8 +120,7 @@ static void add_event(struct tdat_writer *writer, char *text)
 	append(&record, 1, head[FLAGS]);
 	append(&record, 1, 0);
 	append(&record, 4, head[PID]);
-	for (uint64_t width; (width = take_number(&text)) && *text++ == ':';)
-		append(&record, width, take_number(&text));
+	append_fields(&record, text);
 	check(tdat_writer_add_record(
 		writer, (unsigned int)head[INSTANCE], (unsigned int)head[CPU], head[TIME],
 		(struct tdat_span){ .data = record.bytes, .size = record.size }));
@@ -84,6 +136,8 @@ static void obey(struct tdat_writer *writer, const char *verb, char *text)
 		check(tdat_writer_add_lines(writer, TDAT_ID_CMDLINES, rest));
 	} else if (strcmp(verb, "symbol") == 0) {
 		check(tdat_writer_add_lines(writer, TDAT_ID_KALLSYMS, rest));
+	} else if (strcmp(verb, "user-symbol") == 0) {
+		check(tdat_writer_add_lines(writer, TDAT_ID_USER_SYMBOLS, rest));
 	} else if (strcmp(verb, "lost") == 0) {
 		unsigned int instance = (unsigned int)take_number(&text);
 

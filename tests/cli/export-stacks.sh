@@ -167,6 +167,31 @@ test_off_cpu_leaves_out_losses_that_show_later() {
 	expect_stacks 'one;c 7'
 }
 
+test_off_cpu_of_chosen_tasks() {
+	{
+		switch 0 10 1 1 2 && kernel_stack 0 11 1 0x100
+		switch 0 20 2 1 1 && kernel_stack 0 21 2 0x200
+		switch 0 50 1 0 2
+	} | make_trace
+	fold --off-cpu --pid 1
+	expect_stacks 'one;a 10'
+	expect_empty stderr
+	fold --off-cpu --comm 't*'
+	expect_stacks 'two;b 30'
+	fold --off-cpu --comm two,tow --pid 1
+	expect_stacks 'one;a 10' 'two;b 30'
+	expect_line stderr "'tow'"
+}
+
+test_samples_come_first() {
+	{ some_samples && kernel_stack 0 80 1 0x100; } | make_trace
+	expect_message 0 'showing --stacks samples.*--stacks events' tdat export --format folded
+	expect_stacks '<idle>;c 1' 'one;main 1' 'one;main;work 2' 'one;main;work;a;b 1' \
+		'two;0x7001;other:main;0x2010 1' 'two;[cut];0x1000 1'
+	tdat export --stacks samples --pid 1 -o out.svg
+	expect_line out.svg '>work&#10;3 samples, 75.00%; self 2 samples<'
+}
+
 test_choice_of_source() {
 	{ enter 0 1 1 0x100 0 && kernel_stack 0 2 1 0x200 && leave 0 9 1 0x100 0 1; } | make_trace
 	expect_message 0 'showing --stacks graph.*--stacks events' tdat export --format folded
@@ -174,9 +199,9 @@ test_choice_of_source() {
 	expect_quiet_success tdat export --format folded --stacks events
 	expect_stacks 'one;b 1'
 	expect_message 1 'record -e sched_switch -T' tdat export --off-cpu -o out.svg
-	expect_message 1 'function_graph.*-T' tdat export -o out.svg "$DATA/sched.v6.dat"
+	expect_message 1 '--sample.*function_graph.*-T' tdat export -o out.svg "$DATA/sched.v6.dat"
 	expect_status 2 tdat export --stacks heap -o out.svg
-	expect_line stderr 'graph, events, off-cpu'
+	expect_line stderr 'samples, graph, events, off-cpu'
 	expect_status 2 tdat export --off-cpu -o out.jsonl
 	expect_line stderr 'for folded and flamegraph'
 	expect_files trace.dat wanted

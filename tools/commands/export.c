@@ -6,12 +6,8 @@
 #include <strings.h>
 
 static const struct export_format *const formats[] = {
-	&csv_format,
-	&flamegraph_format,
-	&folded_format,
-	&jsonl_format,
-	&perfetto_format,
-	&parquet_format,
+	&csv_format,   &flamegraph_format, &folded_format,
+	&jsonl_format, &perfetto_format,   &parquet_format,
 };
 
 #define FORMAT_NAMES "perfetto, parquet, jsonl, csv, folded or flamegraph"
@@ -50,7 +46,7 @@ static const struct flag export_flags[] = {
 	  FLAG_STRING(struct export_job, output) },
 	{ 0, "format", "FORMAT", FORMAT_NAMES, FLAG_CALL(set_format) },
 	{ 0, "text", NULL, "add each event's text, as report prints it", SWITCH(opts.text) },
-	{ 0, "stacks", "SOURCE", "take stacks from graph, events or off-cpu",
+	{ 0, "stacks", "SOURCE", "take stacks from samples, graph, events or off-cpu",
 	  STACKS(flag_set_stack_source) },
 	{ 0, "off-cpu", NULL, "weigh stacks by the time that tasks were blocked",
 	  STACKS(flag_set_off_cpu) },

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "export/stack-map.h"
 #include "output.h"
 
 #define OPEN_FOLDERS 8
@@ -128,7 +129,6 @@ struct tdat_error *destination_append(const struct destination *destination, con
 void destination_add_name(struct buffer *path, const char *text)
 {
 	size_t start = path->size;
-	uint64_t hash = 0;
 
 	if (!*text)
 		buffer_add_text(path, "%00");
@@ -140,13 +140,12 @@ void destination_add_name(struct buffer *path, const char *text)
 			buffer_add_char(path, *at);
 		else
 			buffer_printf(path, "%%%02X", byte);
-		hash = (hash ^ byte) * 0x100000001b3;
 	}
 	if (path->size - start > LONGEST_NAME) {
 		path->size = start + LONGEST_NAME - sizeof("~0123456789abcdef");
 		while (path->data[path->size - 1] == '%' || path->data[path->size - 2] == '%')
 			path->size--;
-		buffer_printf(path, "~%016llx", (unsigned long long)hash);
+		buffer_printf(path, "~%016llx", (unsigned long long)key_of_text(text_span(text)));
 	}
 }
 

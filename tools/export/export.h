@@ -80,6 +80,8 @@ struct export
 	unsigned int input_count;
 	/* Of several passes into one folder, this one's part of a path: "source=NAME". Or NULL. */
 	const char *partition;
+	/* For a source of stacks that .chooses_tasks: the selection's ids and names. */
+	struct tdat_selection tasks;
 
 	void *own; /* the format's: .own_size bytes, zeroed */
 };

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "export/stacks.h"
 #include "loss.h"
 #include "progress.h"
 
@@ -62,6 +63,27 @@ static void warn_of_latency_text(const struct tdat_reader *reader)
 	}
 }
 
+static struct tdat_error *select_events(struct export *export, unsigned int input,
+					struct tdat_selection wanted)
+{
+	if (export->opts->stacks && export->opts->stacks->chooses_tasks) {
+		struct tdat_error *err;
+
+		export->tasks = (struct tdat_selection){
+			.size = sizeof(export->tasks),
+			.pids = wanted.pids,
+			.pid_count = wanted.pid_count,
+			.comms = wanted.comms,
+		};
+		/* Only for its warnings of names that the trace lacks. */
+		if ((err = tdat_cursor_select_input(export->cursor, input, &export->tasks)))
+			return err;
+		wanted.pid_count = 0;
+		wanted.comms = NULL;
+	}
+	return tdat_cursor_select_input(export->cursor, input, &wanted);
+}
+
 /* Export @count inputs from number @first on, merged. */
 static struct tdat_error *run_pass(struct run *run, unsigned int first, unsigned int count,
 				   const char *partition)
@@ -83,7 +105,7 @@ static struct tdat_error *run_pass(struct run *run, unsigned int first, unsigned
 
 		if (!(err = selection_resolve(&job->selection, first + i, run->readers[first + i],
 					      unit_of(run, first + i), &resolved)))
-			err = tdat_cursor_select_input(export.cursor, i, &resolved.wanted);
+			err = select_events(&export, i, resolved.wanted);
 		resolved_selection_release(&resolved);
 		warn_of_latency_text(run->readers[first + i]);
 	}

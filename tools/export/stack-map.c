@@ -56,4 +56,5 @@ void stack_map_release(struct stack_map *map)
 {
 	buffer_release(&map->records);
 	free(map->slots);
+	*map = (struct stack_map){ 0 };
 }

@@ -16,11 +16,22 @@ struct stack_map {
 /* The record of @key, zeroed if it is new; NULL if out of memory. A new one moves the others. */
 void *stack_map_get(struct stack_map *map, uint64_t key, size_t size);
 
+/* It is then empty. */
 void stack_map_release(struct stack_map *map);
 
 static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
 {
 	return (uint64_t)high << 32 | low;
+}
+
+static inline uint64_t key_of_text(struct tdat_span text)
+{
+	const unsigned char *bytes = text.data;
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		hash = (hash ^ bytes[i]) * 0x100000001b3;
+	return hash;
 }
 
 #endif

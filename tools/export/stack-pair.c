@@ -4,13 +4,13 @@
 /* What the kernel stores in place of an address in one of ftrace's trampolines. */
 #define TRAMPOLINE_MARK INT32_MAX
 
-struct tdat_error *stack_types_find(const struct stacks *stacks, struct stack_types *types)
+struct tdat_error *stack_types_find(struct tdat_reader *reader, struct stack_types *types)
 {
 	static const char *const caller[] = { "caller", NULL }, *const size[] = { "size", NULL };
 
-	return stacks_find_type(stacks, "ftrace", "kernel_stack", caller, &types->kernel) ?:
-	       stacks_find_type(stacks, "ftrace", "kernel_stack", size, &types->sized) ?:
-	       stacks_find_type(stacks, "ftrace", "user_stack", caller, &types->user);
+	return wanted_type_find(reader, "ftrace", "kernel_stack", caller, &types->kernel) ?:
+	       wanted_type_find(reader, "ftrace", "kernel_stack", size, &types->sized) ?:
+	       wanted_type_find(reader, "ftrace", "user_stack", caller, &types->user);
 }
 
 /*

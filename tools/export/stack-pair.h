@@ -18,7 +18,7 @@ struct stack_pair {
 	struct buffer user;
 };
 
-struct tdat_error *stack_types_find(const struct stacks *stacks, struct stack_types *types);
+struct tdat_error *stack_types_find(struct tdat_reader *reader, struct stack_types *types);
 
 /* Keep the stack of @row, which has one of @types. */
 struct tdat_error *stack_pair_read(struct stack_pair *pair, const struct stack_types *types,

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "export/stack-tree.h"
 
-#include <inttypes.h>
-
 #include "utf8.h"
 
 static void fail(struct stack_tree *tree, struct tdat_error *err)
@@ -46,16 +44,15 @@ static void add_clean(struct buffer *text, struct tdat_span name)
 /* End the name that begins at @start of the text, and return the offset of its only copy. */
 static uint32_t intern(struct stack_tree *tree, size_t start)
 {
-	uint64_t hash = 0;
 	uint32_t *offset;
+	uint64_t hash;
 
 	buffer_add_char(&tree->text, '\0');
 	if (tree->text.failed || tree->text.size > UINT32_MAX) {
 		fail(tree, out_of_memory());
 		return 0;
 	}
-	for (const char *at = tree->text.data + start; *at; at++)
-		hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
+	hash = key_of_text(text_span(tree->text.data + start));
 	/* Of two names with one hash, the later takes the next key. */
 	while ((offset = get(tree, &tree->names, hash++, sizeof(*offset)))) {
 		if (!*offset)
@@ -76,27 +73,24 @@ static uint32_t intern_text(struct stack_tree *tree, struct tdat_span name)
 	return intern(tree, start);
 }
 
-static uint32_t intern_address(struct stack_tree *tree, uint64_t address)
+static uint32_t intern_frame(struct stack_tree *tree, const struct frame *frame)
 {
-	size_t start = tree->text.size;
+	struct address_text room;
 
-	buffer_printf(&tree->text, "0x%" PRIx64, address);
-	return intern(tree, start);
+	return intern_text(tree, frame_name(frame, &room));
 }
 
 static uint32_t intern_symbol(struct stack_tree *tree, uint64_t address)
 {
 	uint32_t *name = get(tree, &tree->symbols, address, sizeof(*name));
-	struct tdat_symbol_info symbol = { 0 };
 
-	if (!name)
-		return 0;
-	if (!*name) {
-		fail(tree, tdat_reader_find_symbol(tree->reader, address, &symbol));
-		*name = symbol.name.size ? intern_text(tree, symbol.name)
-					 : intern_address(tree, address);
+	if (name && !*name) {
+		struct frame frame = { .address = address };
+
+		fail(tree, tdat_reader_find_symbol(tree->reader, address, &frame.symbol));
+		*name = intern_frame(tree, &frame);
 	}
-	return *name;
+	return name ? *name : 0;
 }
 
 static uint32_t find_child(struct stack_tree *tree, uint32_t parent, enum frame_kind kind,
@@ -140,8 +134,16 @@ uint32_t stack_tree_code(struct stack_tree *tree, uint32_t parent, enum frame_ki
 			 uint64_t address)
 {
 	return find_child(tree, parent, kind,
-			  kind == FRAME_KERNEL ? intern_symbol(tree, address)
-					       : intern_address(tree, address));
+			  kind == FRAME_KERNEL
+				  ? intern_symbol(tree, address)
+				  : intern_frame(tree, &(struct frame){ .address = address }));
+}
+
+uint32_t stack_tree_frame(struct stack_tree *tree, uint32_t parent, struct frame *frame)
+{
+	if (!frame->own)
+		frame->own = intern_frame(tree, frame);
+	return find_child(tree, parent, frame->kind, frame->own);
 }
 
 void stack_tree_weigh(struct stack_tree *tree, uint32_t node, uint64_t weight)

@@ -3,17 +3,10 @@
 #ifndef TDAT_EXPORT_STACK_TREE_H
 #define TDAT_EXPORT_STACK_TREE_H
 
-#include "export/stack-map.h"
+#include "export/samples.h"
 
 /* Nodes go by number. The root is nobody's child or sibling, so its number also means none. */
 #define STACK_ROOT 0
-
-enum frame_kind {
-	FRAME_NOTE, /* the root, and what stands in for missing frames */
-	FRAME_TASK,
-	FRAME_KERNEL,
-	FRAME_USER,
-};
 
 struct stack_node {
 	uint64_t self;
@@ -50,6 +43,9 @@ uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, enum frame_k
 /* The same for code in the kernel or a program. Without a symbol, its name is the address. */
 uint32_t stack_tree_code(struct stack_tree *tree, uint32_t parent, enum frame_kind kind,
 			 uint64_t address);
+
+/* The same for a frame of a sample, whose .own becomes the tree's. */
+uint32_t stack_tree_frame(struct stack_tree *tree, uint32_t parent, struct frame *frame);
 
 void stack_tree_weigh(struct stack_tree *tree, uint32_t node, uint64_t weight);
 

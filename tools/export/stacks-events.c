@@ -23,7 +23,7 @@ static struct tdat_error *begin(struct stacks *stacks)
 	struct events *events = stacks->own;
 
 	stacks->unit = "stack";
-	return stack_types_find(stacks, &events->types);
+	return stack_types_find(stacks->tree.reader, &events->types);
 }
 
 static uint32_t context_of(const struct row *row)

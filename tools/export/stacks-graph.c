@@ -43,12 +43,13 @@ static struct tdat_error *begin(struct stacks *stacks)
 {
 	static const char *const entry[] = { "func", "depth", NULL };
 	static const char *const exit[] = { "func", "depth", "calltime", "rettime", NULL };
+	struct tdat_reader *reader = stacks->tree.reader;
 	struct graph *graph = stacks->own;
 
 	stacks->unit = "ns";
-	return stacks_find_type(stacks, "ftrace", "funcgraph_entry", entry, &graph->entry) ?:
-	       stacks_find_type(stacks, "ftrace", "fgraph_retaddr_entry", entry, &graph->entry_with_caller) ?:
-	       stacks_find_type(stacks, "ftrace", "funcgraph_exit", exit, &graph->exit);
+	return wanted_type_find(reader, "ftrace", "funcgraph_entry", entry, &graph->entry) ?:
+	       wanted_type_find(reader, "ftrace", "fgraph_retaddr_entry", entry, &graph->entry_with_caller) ?:
+	       wanted_type_find(reader, "ftrace", "funcgraph_exit", exit, &graph->exit);
 }
 
 static struct call *innermost(const struct task *task)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The stacks at which tasks blocked, by the time until they ran again. */
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "cli.h"
@@ -35,7 +36,8 @@ struct off_cpu {
 	struct wanted_type sched_switch;
 	struct stack_types types;
 	struct stack_map tasks;
-	struct buffer *gaps; /* for each instance: struct gap, apart and in order */
+	struct tdat_task_names *listed; /* learns nothing, like a selection */
+	struct buffer *gaps;		/* for each instance: struct gap, apart and in order */
 	/* Intervals that were left out. */
 	uint64_t over_loss, without_stack, without_end;
 };
@@ -101,19 +103,36 @@ static struct tdat_error *find_gaps(struct off_cpu *off, struct tdat_cursor *cur
 static struct tdat_error *begin(struct stacks *stacks)
 {
 	static const char *const fields[] = { "prev_pid", "prev_state", "next_pid", NULL };
-	const struct tdat_file_info *info = tdat_reader_info(stacks->tree.reader);
+	struct tdat_reader *reader = stacks->tree.reader;
+	const struct tdat_file_info *info = tdat_reader_info(reader);
 	struct off_cpu *off = stacks->own;
 
 	stacks->unit = info->nanosecond_clock ? "ns" : "tick";
 	if (!(off->gaps = calloc(info->instance_count, sizeof(*off->gaps))))
 		return out_of_memory();
-	return stacks_find_type(stacks, "sched", "sched_switch", fields, &off->sched_switch) ?:
-	       stack_types_find(stacks, &off->types) ?: find_gaps(off, stacks->export->cursor);
+	return tdat_task_names_create(reader, &off->listed) ?: wanted_type_find(reader, "sched", "sched_switch", fields, &off->sched_switch) ?:
+	       stack_types_find(reader, &off->types) ?: find_gaps(off, stacks->export->cursor);
 }
 
 static struct task *find_task(struct off_cpu *off, const struct row *row, uint64_t pid)
 {
 	return stack_map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
+}
+
+static bool is_chosen(const struct stacks *stacks, int32_t pid)
+{
+	const struct tdat_selection *tasks = &stacks->export->tasks;
+	const struct off_cpu *off = stacks->own;
+
+	for (size_t i = 0; i < tasks->pid_count; i++) {
+		if (tasks->pids[i] == pid)
+			return true;
+	}
+	for (const char *const *glob = tasks->comms; glob && *glob; glob++) {
+		if (fnmatch(*glob, tdat_task_names_find(off->listed, pid), 0) == 0)
+			return true;
+	}
+	return !tasks->pid_count && !tasks->comms;
 }
 
 static void resume(struct stacks *stacks, struct task *task, const struct row *row)
@@ -140,7 +159,9 @@ static struct tdat_error *add_switch(struct stacks *stacks, const struct row *ro
 	if (!task)
 		return out_of_memory();
 	off->without_end += task->is_blocked;
-	task->is_blocked = pid && tdat_field_uint(fields[PREV_STATE], row->event) & BLOCKED_STATES;
+	task->is_blocked = pid &&
+			   tdat_field_uint(fields[PREV_STATE], row->event) & BLOCKED_STATES &&
+			   is_chosen(stacks, (int32_t)pid);
 	task->cpu = tdat_event_cpu(row->event);
 	task->since = tdat_event_time(row->event);
 	stack_pair_clear(&task->pair);
@@ -201,6 +222,7 @@ static void release(struct stacks *stacks)
 	for (unsigned int i = 0; off->gaps && i < instances; i++)
 		buffer_release(&off->gaps[i]);
 	stack_map_release(&off->tasks);
+	tdat_task_names_free(off->listed);
 	free(off->gaps);
 }
 
@@ -210,6 +232,7 @@ const struct stack_source off_cpu_stacks = {
 	.needs = "task that blocks with a stack and runs again",
 	.recipe = "-e sched_switch -T",
 	.only_on_request = true,
+	.chooses_tasks = true,
 	.own_size = sizeof(struct off_cpu),
 	.begin = begin,
 	.add_row = add_row,

@@ -8,6 +8,7 @@
 
 /* The default is the first that finds stacks. */
 static const struct stack_source *const sources[] = {
+	&sample_stacks,
 	&graph_stacks,
 	&event_stacks,
 	&off_cpu_stacks,
@@ -45,22 +46,6 @@ struct tdat_error *flag_set_stack_source(void *target, const char *value)
 struct tdat_error *flag_set_off_cpu(void *target, const char *none)
 {
 	return flag_set_stack_source(target, off_cpu_stacks.name);
-}
-
-struct tdat_error *stacks_find_type(const struct stacks *stacks, const char *system,
-				    const char *name, const char *const *fields,
-				    struct wanted_type *type)
-{
-	struct tdat_error *err =
-		tdat_reader_find_type(stacks->tree.reader, system, name, &type->handle);
-
-	for (size_t i = 0; !err && fields[i]; i++)
-		err = tdat_type_find_field(type->handle, fields[i], &type->fields[i]);
-	if (!err || tdat_error_code(err) != TDAT_ERR_NOT_FOUND)
-		return err;
-	tdat_error_free(err);
-	type->handle = NULL;
-	return NULL;
 }
 
 static struct tdat_error *begin_source(struct stacks *stacks)
@@ -117,7 +102,7 @@ static struct tdat_error *explain_no_stacks(const struct export *export)
 	for (struct stacks *stacks = export->own; stacks->source; stacks++) {
 		buffer_printf(&message, "%s%s (tdat record %s)", joint, stacks->source->needs,
 			      stacks->source->recipe);
-		joint = " and no ";
+		joint = stacks[1].source && stacks[2].source ? ", no " : " and no ";
 	}
 	return error_from(TDAT_ERR_NOT_FOUND, &message);
 }

@@ -6,8 +6,8 @@
 #ifndef TDAT_EXPORT_STACKS_H
 #define TDAT_EXPORT_STACKS_H
 
-#include "export/export.h"
 #include "export/stack-tree.h"
+#include "export/wanted-type.h"
 
 /* One source at work. */
 struct stacks {
@@ -26,6 +26,8 @@ struct stack_source {
 	const char *needs;
 	const char *recipe;
 	bool only_on_request;
+	/* It needs the events of all tasks, and heeds the export's .tasks by itself. */
+	bool chooses_tasks;
 	size_t own_size;
 
 	struct tdat_error *(*begin)(struct stacks *stacks);
@@ -39,7 +41,7 @@ struct stack_source {
 	void (*release)(struct stacks *stacks);
 };
 
-extern const struct stack_source event_stacks, graph_stacks, off_cpu_stacks;
+extern const struct stack_source event_stacks, graph_stacks, off_cpu_stacks, sample_stacks;
 
 /* For --stacks and --off-cpu. The target is a pointer to a source. */
 struct tdat_error *flag_set_stack_source(void *target, const char *value);
@@ -65,22 +67,6 @@ struct tdat_error *stacks_end(struct export *export, stacks_writer_fn *write);
 
 /* Write and empty @out if it holds enough. */
 struct tdat_error *stacks_drain(const struct stacks *stacks, struct buffer *out);
-
-/* A type that a source reads, and the fields that it needs, in the order of their names. */
-struct wanted_type {
-	const struct tdat_type *handle; /* NULL if the trace lacks it, or one of the fields */
-	const struct tdat_field *fields[4];
-};
-
-/* A NULL ends @fields. */
-struct tdat_error *stacks_find_type(const struct stacks *stacks, const char *system,
-				    const char *name, const char *const *fields,
-				    struct wanted_type *type);
-
-static inline bool row_is(const struct row *row, const struct wanted_type *type)
-{
-	return type->handle && row->type->handle == type->handle;
-}
 
 /* A key for a CPU or a task within the row's instance. */
 static inline uint64_t row_key(const struct row *row, uint32_t id)

@@ -3,7 +3,7 @@
 # Hand-made traces with stacks. The functions print lines for tests/bench/scripted-trace.
 
 # A test may set these for one call, or for all.
-LONG=8 INSTANCE=0 FLAGS=0
+LONG=8 INSTANCE=0 FLAGS=0 CUT=0 AT=
 STACK_FIELDS=
 
 format() { # system name id declaration:offset:size...
@@ -14,7 +14,7 @@ format() { # system name id declaration:offset:size...
 		'unsigned char common_preempt_count:3:1' 'int common_pid:4:4' "${@:4}"; do
 		IFS=: read -r declaration offset size <<<"$field"
 		printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:%s;|' "$declaration" "$offset" "$size" \
-			"$([[ $declaration == unsigned* ]] && echo 0 || echo 1)"
+			"$([[ $declaration == unsigned* || $declaration == *u64* ]] && echo 0 || echo 1)"
 		[[ $declaration != *common_pid ]] || printf '|'
 	done
 	echo '|print fmt: ""'
@@ -31,6 +31,11 @@ make_trace() {
 		format ftrace funcgraph_exit 10 'unsigned long long func:8:8' 'int depth:16:4' \
 			'unsigned long long calltime:24:8' 'unsigned long long rettime:32:8'
 		format sched sched_switch 300 'int prev_pid:8:4' 'int prev_state:12:4' 'int next_pid:16:4'
+		format perf perf_sample 400 '__data_loc char[] event:8:4' 'unsigned int tgid:12:4' \
+			'unsigned long long '{period:16:8,ip:24:8} 'unsigned int space:32:4' \
+			'__data_loc u64[] '{kernel:36:4,user:40:4} 'unsigned char cut:44:1'
+		format perf perf_counter 401 '__data_loc char[] '{counter:8:4,at:12:4} \
+			'unsigned long long '{value:16:8,enabled:24:8,running:32:8} 'unsigned char per_cpu:40:1'
 		printf 'symbol 0000000000000%s00 T %s\n' 1 a 2 b 3 c 4 d 5 e 6 end
 		printf 'task %s\n' '1 one' '2 two'
 		cat
@@ -68,6 +73,29 @@ leave() { # cpu time pid function depth calltime
 
 switch() { # cpu time pid state next
 	event "${@:1:3}" 300 "4:$3" "4:$4" "4:$5"
+}
+
+# Each thread is of process 1. The chains are lists of addresses, the leaf first.
+sample() { # cpu time pid space kernel user
+	event "${@:1:3}" 400 '"cpu-clock"' 4:1 8:1000 8:0x1010 "4:$4" "[$5]" "[$6]" "1:$CUT"
+}
+
+# Samples in two spaces: main calls work, which calls the kernel's a, which calls b.
+some_samples() {
+	printf 'user-symbol %b\n' '1 1000 100 main\t/bin/one' '1 1100 100 work\t/lib/work.so' \
+		'2 1000 100 other;main\t/bin/two' '2 2000 100 \t/lib/stripped.so'
+	sample 0 10 1 1 '' '0x1100 0x1100'
+	sample 1 20 1 1 '' '0x1180 0x1100'
+	sample 0 30 1 1 '0x200 0x200' '0x1100 0x1100'
+	sample 0 40 2 2 '' '0x2010 0x1100 0x7001'
+	CUT=1 sample 0 50 2 0 '' 0x1000
+	sample 0 60 0 0 0x300 ''
+	sample 0 70 1 1 '' ''
+}
+
+# A reading of a thread, or with pid 0 of the CPU.
+reading() { # cpu time pid counter value enabled running
+	event "${@:1:3}" 401 "\"$4\"" "\"$AT\"" "8:$5" "8:$6" "8:$7" "1:$(($3 == 0))"
 }
 
 # Tasks 10 to 16 and a function have names that look like markup, or are not text.
