@@ -30,6 +30,7 @@ static const struct flag flags[] = {
 	FLAG_FILE_VERSION(struct extraction_plan, plan.container),
 	FLAG_COMPRESSION(struct extraction_plan, plan.compression),
 	{ 'p', NULL, "TRACER", NULL, FLAG_CALL(ignore) },
+	PLAN_NO_PERF_FLAGS,
 	{ 0 },
 };
 

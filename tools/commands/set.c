@@ -6,6 +6,7 @@
 static const struct flag flags[] = {
 	PLAN_TRACING_FLAGS,
 	PLAN_STARTING_FLAGS,
+	PLAN_NO_PERF_FLAGS,
 	{ 0 },
 };
 

@@ -17,6 +17,7 @@ struct stream {
 
 static const struct flag flags[] = {
 	PLAN_TRACING_FLAGS,
+	PLAN_PERF_FLAGS,
 	PLAN_DRAINING_FLAGS,
 	{ 0, "date", NULL, "show times as the time of day", FLAG_BOOL(struct plan, date) },
 	{ 0 },
@@ -115,10 +116,11 @@ static enum status check_and_stream(const struct plan *plan)
 	};
 	enum status status;
 
-	if (plan_is_empty(plan))
+	if (plan_is_empty(plan) && !perf_is_requested(&plan->perf))
 		return cli_usage_error(
 			&stream_command,
-			"nothing to trace: name an event with -e or a tracer with -p");
+			"nothing to trace: name an event with -e or a tracer with -p, "
+			"or use --sample or --counters");
 	if (plan->trace_self && any_instance(plan, traces_all_functions))
 		return cli_usage_error(&stream_command,
 				       "with --no-filter, each line would be traced into several "

@@ -37,14 +37,13 @@ struct perf_output {
 	struct tdat_error *(*name_task)(struct perf_output *output, pid_t tid, const char *name);
 };
 
-/* All are called on the recorder's main thread. Times are those of CLOCK_MONOTONIC. */
+/* All are called on the recorder's main thread. Times are on the request's clock. */
 struct feed_ops {
 	/* Declare the event types. @output outlives the feed's other calls. */
 	struct tdat_error *(*declare)(struct feed *feed, struct perf_output *output);
 	/* Just before the command is let go. */
 	struct tdat_error *(*start)(struct feed *feed, struct timeline *timeline);
-	/* Post all that is ready. Called at each checkpoint, and when a watched descriptor wakes.
-	 */
+	/* Post all that is ready: at each checkpoint, and when a watched descriptor wakes. */
 	struct tdat_error *(*collect)(struct feed *feed, struct timeline *timeline);
 	/* Take back an item, and write its events. @item is aligned to 8 bytes. */
 	struct tdat_error *(*deliver)(struct feed *feed, uint64_t time, struct tdat_span item);
@@ -60,6 +59,9 @@ struct feed_ops {
 struct feed {
 	const struct feed_ops *ops;
 };
+
+/* The time on the recording's clock. */
+uint64_t timeline_now(const struct timeline *timeline);
 
 /* Copy @item, for @feed's .deliver. */
 struct tdat_error *timeline_post(struct timeline *timeline, struct feed *feed, uint64_t time,

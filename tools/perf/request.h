@@ -3,7 +3,11 @@
 #ifndef TDAT_PERF_REQUEST_H
 #define TDAT_PERF_REQUEST_H
 
+#include <sys/types.h>
+
 #include "list.h"
+
+#define PERF_INSTANCE "perf"
 
 struct perf_request {
 	const char *sample_event; /* --sample */
@@ -13,6 +17,11 @@ struct perf_request {
 	struct list counters;	 /* --counters: strings, each as the user listed them */
 	struct list counters_at; /* --counters-at: strings */
 	unsigned int counter_interval_ms;
+
+	/* These follow from ftrace's flags. */
+	const char *clock_name; /* -C */
+	clockid_t clock;
+	unsigned int buffer_kb; /* -b */
 };
 
 static inline bool perf_is_requested(const struct perf_request *request)

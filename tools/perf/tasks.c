@@ -63,6 +63,21 @@ struct tdat_error *list_processes(struct list *pids)
 	return list_numbers(directory, pids);
 }
 
+struct tdat_error *task_process(pid_t tid, pid_t *pid)
+{
+	static const char label[] = "\nTgid:";
+	AUTO_FREE char *status = NULL;
+	char path[PROC_PATH_SIZE];
+	const char *line;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", tid);
+	tdat_error_free(file_read(path, &status));
+	if (!status || !(line = strstr(status, label)))
+		return tdat_error_system(ESRCH, "cannot watch process %d", tid);
+	*pid = (pid_t)strtol(line + strlen(label), NULL, 10);
+	return NULL;
+}
+
 bool task_name(pid_t tid, char name[TASK_NAME_SIZE])
 {
 	AUTO_FREE char *text = NULL;

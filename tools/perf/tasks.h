@@ -18,6 +18,9 @@ struct tdat_error *list_threads(pid_t pid, struct list *tids);
 /* Append all processes, as pid_ts. */
 struct tdat_error *list_processes(struct list *pids);
 
+/* The process that a thread belongs to. If there is no such thread, the errno is ESRCH. */
+struct tdat_error *task_process(pid_t tid, pid_t *pid);
+
 /* What a thread is called now. False if it has ended. */
 bool task_name(pid_t tid, char name[TASK_NAME_SIZE]);
 

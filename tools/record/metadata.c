@@ -8,7 +8,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <sys/sysinfo.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "cli.h"
 #include "record/events.h"
@@ -30,7 +32,16 @@ static struct tdat_error *read_clock(const struct instance *instance, char **clo
 	return *clock ? NULL : out_of_memory();
 }
 
-static struct tdat_error *start_writer(struct metadata *metadata, struct sink *sink)
+static struct tdat_error *start_writer(struct metadata *metadata,
+				       const struct tdat_machine *machine, struct sink *sink)
+{
+	metadata->cpu_count = machine->cpu_count;
+	metadata->page_size = machine->page_size;
+	metadata->repeats_tasks = sink->forgets_names;
+	return sink->ops->begin(sink, machine, &metadata->writer);
+}
+
+static struct tdat_error *start_from_tracefs(struct metadata *metadata, struct sink *sink)
 {
 	const struct instance *top = metadata->top;
 	AUTO_FREE char *clock = NULL;
@@ -50,8 +61,7 @@ static struct tdat_error *start_writer(struct metadata *metadata, struct sink *s
 	machine.clock = clock;
 	machine.header_page = text_span(header_page);
 	machine.header_event = text_span(header_event);
-	metadata->repeats_tasks = sink->forgets_names;
-	return sink->ops->begin(sink, &machine, &metadata->writer);
+	return start_writer(metadata, &machine, sink);
 }
 
 TDAT_PRINTF(3, 4)
@@ -76,20 +86,16 @@ static struct tdat_error *add_text_option(struct metadata *metadata, uint16_t id
 
 static struct tdat_error *add_identity(struct metadata *metadata)
 {
-	AUTO_FREE char *clocks = NULL;
 	struct tdat_error *err;
 	struct utsname host;
 	uint64_t id;
 
 	/* Early in boot there is no entropy to wait for, and the id only has to differ. */
-	if (getrandom(&id, sizeof(id), GRND_NONBLOCK) != sizeof(id) &&
-	    (err = instance_now(metadata->top, &id)))
-		return err;
+	if (getrandom(&id, sizeof(id), GRND_NONBLOCK) != sizeof(id))
+		id = clock_now_ns(CLOCK_REALTIME);
 	if (uname(&host))
 		return tdat_error_system(errno, "cannot get the kernel's name");
-	if ((err = instance_read(metadata->top, "trace_clock", &clocks)) ||
-	    (err = add_text_option(metadata, TDAT_ID_TRACECLOCK, "%s", clocks)) ||
-	    (err = add_text_option(metadata, TDAT_ID_UNAME, "%s %s %s %s", host.sysname,
+	if ((err = add_text_option(metadata, TDAT_ID_UNAME, "%s %s %s %s", host.sysname,
 				   host.nodename, host.release, host.machine)) ||
 	    (err = add_text_option(metadata, TDAT_ID_VERSION, "tdat %s", tdat_version())))
 		return err;
@@ -112,6 +118,12 @@ struct tdat_error *metadata_add_instance(struct metadata *metadata, struct insta
 					&instance->number);
 }
 
+static struct tdat_error *add_date_option(struct metadata *metadata, int64_t offset_us)
+{
+	return add_text_option(metadata, TDAT_ID_DATE, "%s0x%" PRIx64, offset_us < 0 ? "-" : "",
+			       (uint64_t)imaxabs(offset_us));
+}
+
 struct tdat_error *metadata_add_date(struct metadata *metadata, const struct instance *instance)
 {
 	AUTO_FREE char *clock = NULL;
@@ -131,8 +143,7 @@ struct tdat_error *metadata_add_date(struct metadata *metadata, const struct ins
 		return err;
 	metadata->dated_clock = clock;
 	clock = NULL;
-	return add_text_option(metadata, TDAT_ID_DATE, "%s0x%" PRIx64, offset_us < 0 ? "-" : "",
-			       (uint64_t)imaxabs(offset_us));
+	return add_date_option(metadata, offset_us);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -213,6 +224,8 @@ struct tdat_error *metadata_add_names(struct metadata *metadata)
 	AUTO_FREE char *formats = NULL;
 	struct tdat_error *err;
 
+	if (!metadata->top)
+		return NULL;
 	if ((err = instance_read(metadata->top, "saved_cmdlines", &tasks)) ||
 	    (err = add_tasks(metadata, tasks)) ||
 	    (err = instance_read(metadata->top, "printk_formats", &formats)))
@@ -287,15 +300,36 @@ struct tdat_error *metadata_begin(struct metadata *metadata, const struct instan
 				  struct sink *sink)
 {
 	AUTO_FREE char *builtin = NULL;
+	AUTO_FREE char *clocks = NULL;
 	struct tdat_error *err;
 
 	metadata->top = top;
 	metadata->modules = read_modules();
-	if ((err = start_writer(metadata, sink)) || (err = add_identity(metadata)) ||
-	    (err = events_list_builtin(top, &builtin)) ||
+	if ((err = start_from_tracefs(metadata, sink)) ||
+	    (err = instance_read(top, "trace_clock", &clocks)) ||
+	    (err = add_text_option(metadata, TDAT_ID_TRACECLOCK, "%s", clocks)) ||
+	    (err = add_identity(metadata)) || (err = events_list_builtin(top, &builtin)) ||
 	    (err = add_new_formats(metadata, builtin)))
 		return err;
 	return add_symbols(metadata, true);
+}
+
+struct tdat_error *metadata_begin_bare(struct metadata *metadata, const struct plan *plan,
+				       struct sink *sink)
+{
+	const struct tdat_machine machine = {
+		.size = sizeof(machine),
+		.cpu_count = (unsigned int)get_nprocs_conf(),
+		.page_size = (uint32_t)getpagesize(),
+		.clock = plan->perf.clock_name,
+	};
+	struct tdat_error *err;
+
+	if ((err = start_writer(metadata, &machine, sink)) ||
+	    (err = add_text_option(metadata, TDAT_ID_TRACECLOCK, "[%s]\n", machine.clock)) ||
+	    (err = add_identity(metadata)) || !plan->date)
+		return err;
+	return add_date_option(metadata, wall_clock_offset_us(plan->perf.clock));
 }
 
 struct tdat_error *metadata_add_statistics(struct metadata *metadata,

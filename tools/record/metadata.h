@@ -10,7 +10,9 @@
 /* What the writer has been given so far. Zeroed, it is ready for metadata_begin(). */
 struct metadata {
 	struct tdat_writer *writer;
-	const struct instance *top;
+	const struct instance *top; /* NULL without tracefs */
+	unsigned int cpu_count;
+	uint32_t page_size;
 	void *formats; /* a tsearch() tree of event names */
 	struct listing tasks;
 	bool repeats_tasks; /* the writer gets all names each time, not only the new ones */
@@ -23,6 +25,10 @@ struct metadata {
 /* Start @sink's writer for this machine, and give it all that is needed to read the pages. */
 struct tdat_error *metadata_begin(struct metadata *metadata, const struct instance *top,
 				  struct sink *sink);
+
+/* The same without tracefs, for a @plan of perf's events alone. No kernel symbols are added. */
+struct tdat_error *metadata_begin_bare(struct metadata *metadata, const struct plan *plan,
+				       struct sink *sink);
 
 /* Declare an instance whose clock and page size are final, and set its number in the output. */
 struct tdat_error *metadata_add_instance(struct metadata *metadata, struct instance *instance);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A command line as a whole: flags that do not go together, and flags that only trace-cmd has. */
+#include <string.h>
+#include <time.h>
+
 #include "record/plan-flags.h"
 
 #define DEFINE_REFUSAL(why, message)                                        \
@@ -19,6 +22,7 @@ DEFINE_REFUSAL(tsc, "not supported; record with -C x86-tsc and use tdat report -
 DEFINE_REFUSAL(poll, "not supported; -s sets how often the buffers are looked at")
 DEFINE_REFUSAL(logging,
 	       "not supported: messages always go to standard error, and -q makes them few")
+DEFINE_REFUSAL(perf, "samples and counters need a recorder that stays: use tdat record or stream")
 DEFINE_REFUSAL(other, "this flag of trace-cmd is not supported")
 
 static bool is_set(struct amount amount)
@@ -52,12 +56,18 @@ static const char *check_command(const struct plan *plan)
 	return plan->detach ? "--fork needs a command to run" : NULL;
 }
 
+static bool has_ftrace_only_flags(const struct instance_plan *instance)
+{
+	return plan_chooses_functions(instance) || instance->options.count ||
+	       instance->max_graph_depth || instance->event_stacks || instance->cpu_mask ||
+	       instance->subbuf_kb;
+}
+
 /* The clock and -c do not count, since other instances inherit them. */
 static bool has_flags(const struct instance_plan *instance)
 {
-	return plan_traces(instance) || plan_chooses_functions(instance) || instance->pids.count ||
-	       instance->options.count || instance->max_graph_depth || instance->event_stacks ||
-	       instance->cpu_mask || instance->buffer_kb || instance->subbuf_kb;
+	return plan_traces(instance) || has_ftrace_only_flags(instance) || instance->pids.count ||
+	       instance->buffer_kb;
 }
 
 static const char *check_instances(const struct command *command, const struct plan *plan)
@@ -71,6 +81,47 @@ static const char *check_instances(const struct command *command, const struct p
 			return "only tdat set removes an instance with -v -B";
 		if (instance->remove && has_flags(instance))
 			return "an instance that -v -B removes takes no flags";
+	}
+	return NULL;
+}
+
+static const char *check_perf(const struct plan *plan)
+{
+	const struct perf_request *perf = &plan->perf;
+
+	if (!perf->sample_event && (perf->sample_frequency || perf->sample_period))
+		return "--sample-freq and --sample-period need --sample";
+	if (perf->sample_frequency && perf->sample_period)
+		return "give only one of --sample-freq and --sample-period";
+	if (!perf->counters.count && (perf->counters_at.count || perf->counter_interval_ms))
+		return "--counters-at and --counter-interval need --counters";
+	if (!perf_is_requested(perf))
+		return NULL;
+	if (plan_is_empty(plan) &&
+	    (plan->instance_count > 1 || has_ftrace_only_flags(plan->instances)))
+		return "-B, -M, -O, -T and the like are for ftrace, and need -e or -p";
+	for (size_t i = 1; i < plan->instance_count; i++)
+		if (!strcmp(plan->instances[i].name, PERF_INSTANCE))
+			return "samples and counters take the name '" PERF_INSTANCE
+			       "': give -B another";
+	return NULL;
+}
+
+/* perf and every instance must share one clock. */
+static const char *settle_perf(struct plan *plan)
+{
+	struct instance_plan *top = plan->instances, *end = top + plan->instance_count;
+	struct perf_request *perf = &plan->perf;
+
+	if (!perf_is_requested(perf))
+		return NULL;
+	perf->buffer_kb = top->buffer_kb;
+	perf->clock_name = "mono";
+	perf->clock = CLOCK_MONOTONIC;
+	for (struct instance_plan *instance = top; instance != end; instance++) {
+		if (instance->clock && strcmp(instance->clock, perf->clock_name) != 0)
+			return "samples and counters need the clock mono: leave out -C";
+		instance->clock = perf->clock_name;
 	}
 	return NULL;
 }
@@ -101,9 +152,11 @@ static enum status parse(const struct command *command, int argc, char **argv, s
 		return status;
 	plan->command = *operands ? operands : NULL;
 	if ((problem = check_output(plan)) || (problem = check_command(plan)) ||
-	    (problem = check_instances(command, plan)))
+	    (problem = check_instances(command, plan)) || (problem = check_perf(plan)))
 		return cli_usage_error(command, "%s", problem);
 	settle_instances(plan);
+	if ((problem = settle_perf(plan)))
+		return cli_usage_error(command, "%s", problem);
 	return STATUS_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "perf/event-names.h"
 #include "record/probes.h"
 #include "util.h"
 #include "words.h"
@@ -30,6 +31,15 @@ static struct tdat_error *set_in_range(void *target, const char *value, int min,
 struct tdat_error *plan_set_count(void *target, const char *value)
 {
 	return set_in_range(target, value, 1, INT_MAX);
+}
+
+struct tdat_error *plan_set_wide_count(void *target, const char *value)
+{
+	long long number = 0;
+	struct tdat_error *err = parse_number(value, 1, LLONG_MAX, &number);
+
+	*(uint64_t *)target = (uint64_t)number;
+	return err;
 }
 
 struct tdat_error *plan_set_interval(void *target, const char *value)
@@ -60,7 +70,7 @@ static struct tdat_error *require_text(const char *value)
 	return tdat_error_new(TDAT_ERR_ARGUMENT, "the value is empty");
 }
 
-static struct tdat_error *add_text(struct list *list, const char *value)
+struct tdat_error *plan_add_text(void *list, const char *value)
 {
 	struct tdat_error *err = require_text(value);
 
@@ -161,7 +171,7 @@ struct tdat_error *plan_add_trigger(void *plan, const char *trigger)
 	if (!request)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
 				      "a trigger must follow the -e that it is for");
-	while (!(err = add_text(&request->triggers, trigger)) && request->listed)
+	while (!(err = plan_add_text(&request->triggers, trigger)) && request->listed)
 		request--;
 	return err;
 }
@@ -179,17 +189,17 @@ struct tdat_error *plan_set_tracer(void *plan, const char *tracer)
 
 struct tdat_error *plan_add_function(void *plan, const char *function)
 {
-	return add_text(&current(plan)->functions, function);
+	return plan_add_text(&current(plan)->functions, function);
 }
 
 struct tdat_error *plan_add_skipped_function(void *plan, const char *function)
 {
-	return add_text(&current(plan)->skipped_functions, function);
+	return plan_add_text(&current(plan)->skipped_functions, function);
 }
 
 struct tdat_error *plan_add_graph_function(void *plan, const char *function)
 {
-	return add_text(&current(plan)->graph_functions, function);
+	return plan_add_text(&current(plan)->graph_functions, function);
 }
 
 struct tdat_error *plan_set_module(void *plan, const char *module)
@@ -316,7 +326,20 @@ struct tdat_error *plan_add_option(void *plan, const char *option)
 {
 	if (strpbrk(option, "/. \n"))
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' cannot name an option", option);
-	return add_text(&current(plan)->options, option);
+	return plan_add_text(&current(plan)->options, option);
+}
+
+struct tdat_error *plan_set_sample_event(void *plan, const char *event)
+{
+	struct perf_request *request = &((struct plan *)plan)->perf;
+	struct perf_event_attr attr;
+
+	if (request->sample_event)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "only one event can be sampled, not both %s and %s",
+				      request->sample_event, event);
+	request->sample_event = event;
+	return perf_attr_by_name(event, &attr);
 }
 
 struct tdat_error *plan_set_output(void *plan, const char *name)

@@ -45,6 +45,8 @@ void plan_release(struct plan *plan)
 	for (size_t i = 0; i < plan->instance_count; i++)
 		release_instance(&plan->instances[i]);
 	free(plan->instances);
+	free(plan->perf.counters.items);
+	free(plan->perf.counters_at.items);
 }
 
 bool plan_traces(const struct instance_plan *instance)

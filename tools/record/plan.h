@@ -9,6 +9,7 @@
 #define TDAT_RECORD_PLAN_H
 
 #include "list.h"
+#include "perf/request.h"
 
 /* One -e or --probe, and the -f and -R flags after it. */
 struct event_request {
@@ -52,6 +53,8 @@ struct plan {
 	struct instance_plan *instances;
 	size_t instance_count;
 	bool negating; /* while parsing: there was a -v since the last -B */
+
+	struct perf_request perf;
 
 	char **command;	   /* NULL to trace until a signal comes */
 	const char *user;  /* who runs the command */

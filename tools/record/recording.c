@@ -9,6 +9,9 @@
  *	restore   replay the journal, whatever has happened; if we are killed, the guard does
  *
  * Only then is the output finished, which may take a while.
+ *
+ * A plan of samples and counters alone has no sources, no journal and no guard: it leaves tracefs
+ * untouched.
  */
 #include "record/recording.h"
 
@@ -16,6 +19,7 @@
 #include <fcntl.h>
 #include <sys/sysinfo.h>
 
+#include "perf/session.h"
 #include "record/apply.h"
 #include "record/drain.h"
 #include "record/files.h"
@@ -24,6 +28,7 @@
 #include "record/metadata.h"
 #include "record/summary.h"
 #include "record/waiter.h"
+#include "record/wall-clock.h"
 #include "util.h"
 
 #define CHECKPOINT_MS 500
@@ -46,6 +51,7 @@ struct recording {
 	struct source *top;	/* the first of an array; it describes the machine */
 	struct source *sources; /* those that are recorded, with or without the top */
 	struct source *sources_end;
+	struct session *perf;
 	struct sink *sink;
 	struct metadata metadata;
 	struct summary summary;
@@ -92,19 +98,41 @@ static struct tdat_error *prepare_workload(struct recording *rec)
 	return err;
 }
 
+static struct tdat_error *claim_tracefs(struct recording *rec)
+{
+	struct tdat_error *err;
+
+	if (plan_is_empty(rec->plan))
+		return NULL;
+	if ((err = journal_open(&rec->journal)) ||
+	    (!rec->plan->keep && (err = guard_start(&rec->guard, &rec->journal))))
+		return err;
+	return open_sources(rec);
+}
+
+/* --counters-at may name a probe that the plan has yet to define. */
+static bool perf_must_wait(const struct plan *plan)
+{
+	return plan->perf.counters_at.count && !plan_is_empty(plan);
+}
+
+static struct tdat_error *open_perf(struct recording *rec)
+{
+	return session_open(rec->plan, rec->workload.pid, &rec->perf);
+}
+
 static struct tdat_error *prepare(struct recording *rec)
 {
 	struct tdat_error *err;
 
-	if ((err = waiter_open(&rec->waiter)) || (err = journal_open(&rec->journal)) ||
-	    (!rec->plan->keep && (err = guard_start(&rec->guard, &rec->journal))) ||
-	    (err = open_sources(rec)) || (!rec->sink && (err = sink_open(rec->plan, &rec->sink))) ||
+	if ((err = waiter_open(&rec->waiter)) || (err = claim_tracefs(rec)) ||
+	    (!rec->sink && (err = sink_open(rec->plan, &rec->sink))) ||
 	    (err = prepare_workload(rec)))
 		return err;
 	rec->summary.output = rec->sink->name ? rec->sink->name : rec->plan->output;
 	rec->summary.quiet = rec->plan->quiet;
 	raise_file_limit();
-	return NULL;
+	return perf_must_wait(rec->plan) ? NULL : open_perf(rec);
 }
 
 static struct tdat_error *start_drain(const struct recording *rec, struct source *source)
@@ -121,7 +149,7 @@ static struct tdat_error *start_drain(const struct recording *rec, struct source
 	return drain_start(&source->instance, &opts, &source->drain);
 }
 
-static struct tdat_error *set_up(struct recording *rec)
+static struct tdat_error *set_up_tracefs(struct recording *rec)
 {
 	struct tdat_error *err;
 
@@ -145,7 +173,17 @@ static struct tdat_error *set_up(struct recording *rec)
 		    (err = start_drain(rec, source)))
 			return err;
 	}
-	if ((err = metadata_add_names(&rec->metadata)))
+	return metadata_add_names(&rec->metadata);
+}
+
+static struct tdat_error *set_up(struct recording *rec)
+{
+	struct tdat_error *err =
+		rec->top ? set_up_tracefs(rec)
+			 : metadata_begin_bare(&rec->metadata, rec->plan, rec->sink);
+
+	if (err || (perf_must_wait(rec->plan) && (err = open_perf(rec))) ||
+	    (err = session_declare(rec->perf, &rec->metadata)))
 		return err;
 	return tdat_writer_flush(rec->metadata.writer, 0);
 }
@@ -189,7 +227,7 @@ static struct tdat_error *flush_source(struct recording *rec, struct source *sou
 static struct tdat_error *checkpoint(struct recording *rec, bool final)
 {
 	struct tdat_writer *writer = rec->metadata.writer;
-	uint64_t now = UINT64_MAX, watermark;
+	uint64_t now = rec->perf ? clock_now_ns(rec->plan->perf.clock) : UINT64_MAX, watermark;
 	struct tdat_error *err;
 
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
@@ -208,7 +246,8 @@ static struct tdat_error *checkpoint(struct recording *rec, bool final)
 	 */
 	watermark = final ? now : rec->last_checkpoint;
 	rec->last_checkpoint = now;
-	if ((err = tdat_writer_flush(writer, watermark)) || final || !rec->sink->ops->checkpoint)
+	if ((err = session_checkpoint(rec->perf, watermark)) ||
+	    (err = tdat_writer_flush(writer, watermark)) || final || !rec->sink->ops->checkpoint)
 		return err;
 	return rec->sink->ops->checkpoint(rec->sink, watermark);
 }
@@ -245,13 +284,16 @@ static struct tdat_error *run(struct recording *rec)
 	if (waiter_interrupted())
 		return tdat_error_new(TDAT_ERR_CANCELED, "interrupted before tracing began");
 	if ((err = waiter_start_ticks(&rec->waiter, CHECKPOINT_MS)) ||
-	    (err = switch_tracing(rec, true)) || (err = workload_run(&rec->workload)))
+	    (err = switch_tracing(rec, true)) || (err = session_start(rec->perf)) ||
+	    (err = workload_run(&rec->workload)))
 		return err;
 	rec->started = true;
 	if (!rec->plan->command && !rec->plan->quiet)
 		cli_message("recording; press Ctrl-C to stop");
-	while (!(err = waiter_wait(&rec->waiter, &wakeup)) && !ends_recording(rec, &wakeup)) {
+	while (!(err = waiter_wait(&rec->waiter, session_fd(rec->perf), &wakeup)) &&
+	       !ends_recording(rec, &wakeup)) {
 		if ((wakeup.ready && (err = collect(rec))) ||
+		    (wakeup.perf && (err = session_collect(rec->perf))) ||
 		    (wakeup.signal == SIGUSR1 && (err = trigger(rec))) ||
 		    (wakeup.tick && (err = checkpoint(rec, false))))
 			break;
@@ -280,8 +322,11 @@ static struct tdat_error *wind_up(struct recording *rec)
 {
 	struct tdat_error *err;
 
-	if ((err = switch_tracing(rec, false)) || (err = checkpoint(rec, true)))
+	if ((err = switch_tracing(rec, false)) || (err = session_stop(rec->perf)) ||
+	    (err = checkpoint(rec, true)))
 		return err;
+	session_sum_up(rec->perf);
+	rec->summary.has_events = rec->perf != NULL;
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
 		if ((err = metadata_add_statistics(&rec->metadata, &source->instance)) ||
 		    (err = sum_up(&rec->summary, source)))
@@ -294,6 +339,8 @@ static struct tdat_error *restore(struct recording *rec)
 {
 	struct tdat_error *err = NULL;
 
+	/* A probe cannot be removed while perf holds it. */
+	session_close(rec->perf);
 	/* The kernel will not change the tracer while a buffer is open for reading. */
 	for (struct source *source = rec->sources; source != rec->sources_end; source++)
 		drain_stop(source->drain);

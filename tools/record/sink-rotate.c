@@ -4,11 +4,11 @@
 
 #include "record/series.h"
 #include "record/sink.h"
+#include "record/wall-clock.h"
 #include "util.h"
 
 /* While this many files wait to be finished, the current one grows past its limit. */
 #define MAX_BACKLOG 4
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 struct rotating_sink {
 	struct sink sink;
@@ -23,14 +23,6 @@ struct rotating_sink {
 static struct rotating_sink *to_rotating(struct sink *sink)
 {
 	return (struct rotating_sink *)sink;
-}
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 static struct tdat_error *rotating_begin(struct sink *sink, const struct tdat_machine *machine,
@@ -65,7 +57,7 @@ static struct tdat_error *rotate(struct rotating_sink *self)
 /* Times are due on a fixed grid, so that waiting for a checkpoint does not add up. */
 static bool take_due_time(struct rotating_sink *self)
 {
-	uint64_t now = now_ns(), period = self->limit.ns;
+	uint64_t now = clock_now_ns(CLOCK_MONOTONIC), period = self->limit.ns;
 
 	if (!self->due_ns)
 		self->due_ns = now + period;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Waiting for signals, the clock and pages in one poll(). */
+/* Waiting for signals, the clock, pages and perf in one poll(). */
 #include "record/waiter.h"
 
 #include <errno.h>
@@ -88,12 +88,13 @@ static bool take(const struct pollfd *polled, void *item, size_t size)
 	return polled->revents && read(polled->fd, item, size) == (ssize_t)size;
 }
 
-struct tdat_error *waiter_wait(struct waiter *waiter, struct wakeup *wakeup)
+struct tdat_error *waiter_wait(struct waiter *waiter, int perf_fd, struct wakeup *wakeup)
 {
 	struct pollfd fds[] = {
 		{ .fd = waiter->timer_fd, .events = POLLIN },
 		{ .fd = waiter->ready_fd, .events = POLLIN },
 		{ .fd = waiter->signal_fd, .events = POLLIN },
+		{ .fd = perf_fd, .events = POLLIN },
 	};
 	struct signalfd_siginfo info;
 	uint64_t count;
@@ -103,6 +104,7 @@ struct tdat_error *waiter_wait(struct waiter *waiter, struct wakeup *wakeup)
 		return tdat_error_system(errno, "cannot wait for events");
 	wakeup->tick = take(&fds[0], &count, sizeof(count));
 	wakeup->ready = take(&fds[1], &count, sizeof(count));
+	wakeup->perf = fds[3].revents != 0;
 	if (take(&fds[2], &info, sizeof(info))) {
 		wakeup->signal = (int)info.ssi_signo;
 		wakeup->from_terminal = info.ssi_code == SI_KERNEL;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * All that the recorder's main thread waits for: signals, the clock and pages.
+ * All that the recorder's main thread waits for: signals, the clock, pages and perf.
  *
  * The signals stay blocked until the process ends, so that none can cut short the restoring of
  * tracefs or the finishing of the file.
@@ -21,6 +21,7 @@ struct waiter {
 struct wakeup {
 	bool tick;
 	bool ready;
+	bool perf;
 	int signal; /* SIGCHLD, SIGUSR1, one that asks us to end, or 0 */
 	bool from_terminal;
 };
@@ -34,6 +35,7 @@ struct tdat_error *waiter_start_ticks(struct waiter *waiter, unsigned int tick_m
 /* Whether a signal that asks us to end has come, and has yet to be waited for. */
 bool waiter_interrupted(void);
 
-struct tdat_error *waiter_wait(struct waiter *waiter, struct wakeup *wakeup);
+/* @perf_fd may be -1. It is not read from. */
+struct tdat_error *waiter_wait(struct waiter *waiter, int perf_fd, struct wakeup *wakeup);
 
 #endif

@@ -12,12 +12,32 @@
 
 #define ATTEMPTS 16
 
-static int64_t time_of_day_us(void)
+uint64_t clock_now_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static int64_t time_of_day_us(void)
+{
+	return (int64_t)(clock_now_ns(CLOCK_REALTIME) / 1000);
+}
+
+int64_t wall_clock_offset_us(clockid_t clock)
+{
+	int64_t offset_us = INT64_MIN;
+
+	/* A delay between the two readings can only make the difference smaller. */
+	for (int i = 0; i < ATTEMPTS; i++) {
+		const int64_t day_us = time_of_day_us();
+		const int64_t difference_us = day_us - (int64_t)(clock_now_ns(clock) / 1000);
+
+		if (difference_us > offset_us)
+			offset_us = difference_us;
+	}
+	return offset_us;
 }
 
 /* The kernel shows nanoseconds as seconds with decimals, and any other unit as a whole number. */

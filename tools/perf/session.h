@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * perf's part in a recording: the feeds, their timeline and the instance `perf`.
+ *
+ * A NULL session stands for a recording without perf, and its calls do nothing.
+ */
+#ifndef TDAT_PERF_SESSION_H
+#define TDAT_PERF_SESSION_H
+
+#include <sys/types.h>
+
+#include "record/metadata.h"
+#include "record/plan.h"
+
+struct session;
+
+/* Open what @plan asks of perf, disabled. @command is the held process of its command, or 0. */
+struct tdat_error *session_open(const struct plan *plan, pid_t command, struct session **session);
+
+/* Add the instance and its event types to the output, which @metadata has begun. */
+struct tdat_error *session_declare(struct session *session, const struct metadata *metadata);
+
+struct tdat_error *session_start(struct session *session);
+
+/* When this is readable, call session_collect(). -1 for no session. */
+int session_fd(const struct session *session);
+struct tdat_error *session_collect(struct session *session);
+
+/* Give the writer all events up to @watermark at least, and the names that they need. */
+struct tdat_error *session_checkpoint(struct session *session, uint64_t watermark);
+
+/* Stop the feeds. The next checkpoint writes the rest. */
+struct tdat_error *session_stop(struct session *session);
+
+/* Tell the user of what was lost or throttled. */
+void session_sum_up(const struct session *session);
+
+void session_close(struct session *session);
+
+#endif

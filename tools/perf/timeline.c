@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/* Items wait in the order of their arrival, and are sorted when some are due. */
+#include "perf/timeline.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+
+#include "buffer.h"
+#include "cli.h"
+#include "record/wall-clock.h"
+
+#define ITEM_ALIGNMENT 8
+
+struct entry {
+	uint64_t time;
+	struct feed *feed;
+	size_t offset; /* in .items, and so the order of arrival */
+	size_t size;
+};
+
+struct timeline {
+	clockid_t clock;
+	int epoll_fd;
+	struct buffer entries;
+	struct buffer items;
+	struct buffer spare; /* takes the items that stay */
+	uint64_t earliest;   /* that an item may still have */
+};
+
+struct tdat_error *timeline_create(clockid_t clock, struct timeline **out)
+{
+	struct timeline *timeline = calloc(1, sizeof(*timeline));
+
+	if (!timeline)
+		return out_of_memory();
+	timeline->clock = clock;
+	timeline->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (timeline->epoll_fd < 0) {
+		free(timeline);
+		return tdat_error_system(errno, "cannot prepare to wait for perf");
+	}
+	*out = timeline;
+	return NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	if (!timeline)
+		return;
+	close(timeline->epoll_fd);
+	buffer_release(&timeline->entries);
+	buffer_release(&timeline->items);
+	buffer_release(&timeline->spare);
+	free(timeline);
+}
+
+uint64_t timeline_now(const struct timeline *timeline)
+{
+	return clock_now_ns(timeline->clock);
+}
+
+int timeline_fd(const struct timeline *timeline)
+{
+	return timeline->epoll_fd;
+}
+
+struct tdat_error *timeline_watch(struct timeline *timeline, int fd)
+{
+	struct epoll_event event = { .events = EPOLLIN, .data.fd = fd };
+
+	if (epoll_ctl(timeline->epoll_fd, EPOLL_CTL_ADD, fd, &event))
+		return tdat_error_system(errno, "cannot wait for an event of perf");
+	return NULL;
+}
+
+void timeline_drop_hangups(struct timeline *timeline)
+{
+	struct epoll_event events[64];
+	const int count = epoll_wait(timeline->epoll_fd, events, ARRAY_SIZE(events), 0);
+
+	for (int i = 0; i < count; i++)
+		if (events[i].events & (EPOLLHUP | EPOLLERR))
+			epoll_ctl(timeline->epoll_fd, EPOLL_CTL_DEL, events[i].data.fd, NULL);
+}
+
+/* Returns the item's offset. */
+static size_t store(struct buffer *items, const void *item, size_t size)
+{
+	static const char padding[ITEM_ALIGNMENT];
+	const size_t offset = items->size;
+
+	buffer_add(items, item, size);
+	/* An empty item takes room too, so that offsets differ. */
+	buffer_add(items, padding, size ? -size % ITEM_ALIGNMENT : ITEM_ALIGNMENT);
+	return offset;
+}
+
+struct tdat_error *timeline_post(struct timeline *timeline, struct feed *feed, uint64_t time,
+				 struct tdat_span item)
+{
+	/*
+	 * A virtual CPU can stall for any time between stamping a record and publishing it. Such a
+	 * straggler is moved up, since the watermark has promised that nothing earlier will come.
+	 */
+	const struct entry entry = {
+		.time = time < timeline->earliest ? timeline->earliest : time,
+		.feed = feed,
+		.offset = store(&timeline->items, item.data, item.size),
+		.size = item.size,
+	};
+
+	if (timeline->items.failed)
+		return out_of_memory();
+	buffer_add(&timeline->entries, &entry, sizeof(entry));
+	return buffer_error(&timeline->entries);
+}
+
+static int by_time_and_arrival(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Keep only the @count entries at @kept, and their items. */
+static struct tdat_error *compact(struct timeline *timeline, struct entry *kept, size_t count)
+{
+	struct buffer items = timeline->spare;
+
+	items.size = 0;
+	for (struct entry *entry = kept; entry < kept + count; entry++)
+		entry->offset = store(&items, timeline->items.data + entry->offset, entry->size);
+	timeline->spare = timeline->items;
+	timeline->items = items;
+	timeline->entries.size = items.failed ? 0 : count * sizeof(*kept);
+	memmove(timeline->entries.data, kept, timeline->entries.size);
+	return buffer_error(&items);
+}
+
+struct tdat_error *timeline_release(struct timeline *timeline, uint64_t time)
+{
+	const size_t count = timeline->entries.size / sizeof(struct entry);
+	struct entry *entries = (void *)timeline->entries.data;
+	struct tdat_error *err = NULL;
+	size_t done = 0;
+
+	if (time >= timeline->earliest)
+		timeline->earliest = time + 1;
+	if (!count)
+		return NULL;
+	qsort(entries, count, sizeof(*entries), by_time_and_arrival);
+	for (; !err && done < count && entries[done].time <= time; done++) {
+		const struct entry *entry = &entries[done];
+		const struct tdat_span item = { timeline->items.data + entry->offset, entry->size };
+
+		err = entry->feed->ops->deliver(entry->feed, entry->time, item);
+	}
+	return first_error(err, compact(timeline, entries + done, count - done));
+}
