@@ -3,6 +3,8 @@
 # Perfetto's trace processor must find in an export what our JSON Lines have.
 # shellcheck source=support/programs.sh
 . "${0%/*}/support/programs.sh"
+# shellcheck source=../cli/support/stacks.sh
+. "${0%/*}/../cli/support/stacks.sh"
 
 ERRORS="select 'error', name, sum(value) from stats where value > 0 and severity != 'info' group by 2"
 # One kind of wake-up may stand in for the other.
@@ -20,7 +22,8 @@ load() { # sql argument...
 expect_rows() {
 	{
 		cat
-		jq -r .event ours.jsonl | sed 's/sched_wakeup/sched_waking/' | sort | uniq -c |
+		jq -r 'select(.event != "perf_sample") | .event' ours.jsonl |
+			sed 's/sched_wakeup/sched_waking/' | sort | uniq -c |
 			awk -v OFS='\t' '{ print "count", $2, $1 }'
 	} | sort >ours
 	expect_same ours theirs
@@ -88,6 +91,55 @@ test_markers_and_generic_fields() {
 		"$DATA/markers-kprobes.v7-zstd.dat"
 	printf '%s\t%s\t%s\n' slice frame 3229718 slice 'two lines' 0 counter depth 7 field dfd -100 |
 		expect_rows
+}
+
+test_samples() {
+	{ some_samples && echo lost 0 1 && sample 1 80 2 0 0x100 ''; } | make_trace
+	load "select * from (with recursive path(id, names) as (
+			select c.id, f.name from stack_profile_callsite c
+				join stack_profile_frame f on f.id = frame_id where parent_id is null
+			union all select c.id, names || ' ' || f.name from path
+				join stack_profile_callsite c on parent_id = path.id
+				join stack_profile_frame f on f.id = frame_id)
+		select ts, printf('%d %d %s', cpu, tid, cpu_mode), names from perf_sample
+			join thread using (utid) join path on path.id = callsite_id)
+		union all select distinct 'file', f.name, m.name from stack_profile_frame f
+			join stack_profile_mapping m on m.id = mapping where f.name in ('work', '0x2010')
+		union all select 'task', t.name, p.name from thread t join process p using (upid) where tid" \
+		trace.dat
+	printf '%s\t%s\t%s\n' 10 '0 1 user' 'main work' 20 '1 1 user' 'main work' \
+		30 '0 1 kernel' 'main work a b' 40 '0 2 user' '0x7001 other;main 0x2010' \
+		50 '0 2 user' '[cut] 0x1000' 60 '0 0 kernel' c 70 '0 1 user' main 80 '1 2 kernel' a \
+		file work /lib/work.so file 0x2010 /lib/stripped.so task one one task two one \
+		error perf_cpu_lost_records 1 | expect_rows
+}
+
+COUNTERS="select ts, printf('%s of %s', c.name, ifnull(t.name, 'all')), cast(value as int) from counter
+	join counter_track c on c.id = track_id left join thread_counter_track k on k.id = c.id
+	left join thread t using (utid) where c.type != 'perf_counter_track'"
+
+test_counters() {
+	{
+		switch 0 1000 2 0 1
+		reading 0 2000 2 task-clock 500 500 500
+		reading 1 2000 0 cycles 100 1000 500
+		AT=sched:sched_switch reading 0 2500 2 task-clock 9 9 9
+		reading 0 3000 2 task-clock 750 750 750
+		# Without a turn on the hardware, and then with a quarter of the time.
+		reading 1 3000 0 cycles 100 2000 500
+		reading 1 4000 0 cycles 300 3000 1000
+		# Asleep; and then another thread of that id.
+		reading 0 4000 2 task-clock 750 750 750
+		reading 0 5000 2 task-clock 100 100 100
+		sample 0 6000 2 0 0x100 ''
+	} | make_trace
+	load "$COUNTERS union all select 'threads', count(*), pid from thread
+		join process using (upid) where tid = 2" trace.dat
+	{
+		printf '%s\ttask-clock %% of two\t%s\n' 1000 50 2000 25 3000 0 4000 10 5000 0
+		printf '%s\tcycles/s on CPU 1 of all\t%s\n' 1000 200000000 2000 400000000 4000 0
+		printf 'threads\t1\t1\n'
+	} | expect_rows
 }
 
 test_losses() {

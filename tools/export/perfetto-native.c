@@ -46,7 +46,7 @@ static const struct message messages[] = {
 	{ "sched", "sched_wakeup", EVENT_SCHED_WAKEUP, TOPIC_WAKEUP, WAKE_FIELDS },
 	{ "sched", "sched_wakeup_new", 114, TOPIC_NONE, WAKE_FIELDS },
 
-	{ "task", "task_newtask", 235, TOPIC_NEW_TASK,
+	{ "task", "task_newtask", EVENT_NEW_TASK, TOPIC_NEW_TASK,
 	  { NEEDS(pid, NAMED_TASK), NEEDS(comm, TEXT), NEEDS(clone_flags, WIDE),
 	    TAKES(oom_score_adj, I32) } },
 	{ "task", "task_rename", 236, TOPIC_NONE,

@@ -10,25 +10,32 @@ enum {
 	TREE_THREAD = 2,
 	THREAD_TID = 1,
 	THREAD_NAME = 2,
-	THREAD_TGID = 3
+	THREAD_TGID = 3,
+
+	TRACK_PROCESS = 3,
+	PROCESS_PID = 1,
+	PROCESS_NAME = 6
 };
 
 /* The kernel's PID_MAX_LIMIT. Only the pages of the table that are in use take memory. */
 #define PID_LIMIT (1 << 22)
+#define MOST_ANCESTORS 64
 
 struct task_table {
 	struct task {
+		uint64_t first_time;
 		uint64_t last_time;
-		int32_t process; /* as its markers say, or 0 */
+		int32_t process; /* or the thread that made this one; 0 if neither is known */
 		bool has_events;
 		bool is_named;
+		bool is_process;
 	} by_pid[PID_LIMIT];
 };
 
 struct naming {
 	const struct task_table *table;
 	struct destination *destination;
-	struct buffer packet;
+	struct buffer packets;
 };
 
 static bool is_task(int64_t pid)
@@ -46,6 +53,8 @@ void task_table_see(struct task_table *table, const struct tdat_event *event)
 	int32_t pid = tdat_event_pid(event);
 
 	if (is_task(pid)) {
+		if (!table->by_pid[pid].has_events)
+			table->by_pid[pid].first_time = tdat_event_time(event);
 		table->by_pid[pid].last_time = tdat_event_time(event);
 		table->by_pid[pid].has_events = true;
 	}
@@ -53,8 +62,18 @@ void task_table_see(struct task_table *table, const struct tdat_event *event)
 
 void task_table_set_process(struct task_table *table, int32_t pid, int32_t process)
 {
-	if (is_task(pid) && process)
-		table->by_pid[pid].process = process;
+	if (!is_task(pid) || !is_task(process))
+		return;
+	table->by_pid[pid].process = process;
+	table->by_pid[process].is_process = true;
+	if (!table->by_pid[process].has_events)
+		table->by_pid[process].first_time = table->by_pid[pid].last_time;
+}
+
+void task_table_set_creator(struct task_table *table, int64_t pid, int32_t creator)
+{
+	if (is_task(pid))
+		table->by_pid[pid].process = creator;
 }
 
 void task_table_set_named(struct task_table *table, int64_t pid)
@@ -63,26 +82,70 @@ void task_table_set_named(struct task_table *table, int64_t pid)
 		table->by_pid[pid].is_named = true;
 }
 
-static struct tdat_error *write_name(void *context, int32_t pid, const char *name)
+uint64_t task_table_first_time(const struct task_table *table, const struct tdat_event *event)
 {
-	struct naming *naming = context;
-	const struct task *task = is_task(pid) ? &naming->table->by_pid[pid] : NULL;
-	struct buffer *out = &naming->packet;
-	size_t packet, tree, thread;
+	int32_t pid = tdat_event_pid(event);
 
-	if (!task || !task->has_events || task->is_named)
-		return NULL;
-	out->size = 0;
-	packet = perfetto_open_packet(out);
-	proto_add_integer(out, PACKET_TIMESTAMP, task->last_time);
+	return is_task(pid) ? table->by_pid[pid].first_time : tdat_event_time(event);
+}
+
+int32_t task_table_process(const struct task_table *table, int32_t pid)
+{
+	/* Ids that were used again can make a circle. */
+	for (int steps = 0; steps < MOST_ANCESTORS && is_task(pid); steps++) {
+		int32_t process = table->by_pid[pid].process;
+
+		if (!process || process == pid)
+			break;
+		pid = process;
+	}
+	return pid;
+}
+
+static void add_thread(struct buffer *out, const struct task_table *table, int32_t pid,
+		       const char *name)
+{
+	size_t packet = perfetto_open_packet(out), tree, thread;
+
+	proto_add_integer(out, PACKET_TIMESTAMP, table->by_pid[pid].last_time);
 	tree = proto_open(out, PACKET_PROCESS_TREE);
 	thread = proto_open(out, TREE_THREAD);
 	proto_add_integer(out, THREAD_TID, (uint64_t)pid);
 	proto_add_string(out, THREAD_NAME, text_span(name));
-	proto_add_integer(out, THREAD_TGID, (uint64_t)(task->process ?: pid));
+	proto_add_integer(out, THREAD_TGID, (uint64_t)task_table_process(table, pid));
 	proto_close(out, thread);
 	proto_close(out, tree);
 	proto_close(out, packet);
+}
+
+/* As a track, since in a process tree it would need its parent. */
+static void add_process(struct buffer *out, const struct task_table *table, int32_t pid,
+			const char *name)
+{
+	size_t packet = perfetto_open_packet(out), track, process;
+
+	proto_add_integer(out, PACKET_TIMESTAMP, table->by_pid[pid].first_time);
+	track = proto_open(out, PACKET_TRACK);
+	proto_add_integer(out, TRACK_ID, key_of_pair(TRACK_OF_PROCESS, (uint32_t)pid));
+	process = proto_open(out, TRACK_PROCESS);
+	proto_add_integer(out, PROCESS_PID, (uint64_t)pid);
+	proto_add_string(out, PROCESS_NAME, text_span(name));
+	proto_close(out, process);
+	proto_close(out, track);
+	proto_close(out, packet);
+}
+
+static struct tdat_error *write_name(void *context, int32_t pid, const char *name)
+{
+	struct naming *naming = context;
+	const struct task *task = is_task(pid) ? &naming->table->by_pid[pid] : NULL;
+	struct buffer *out = &naming->packets;
+
+	out->size = 0;
+	if (task && task->has_events && !task->is_named)
+		add_thread(out, naming->table, pid, name);
+	if (task && task->is_process)
+		add_process(out, naming->table, pid, name);
 	return buffer_error(out) ?: destination_write(naming->destination, buffer_span(out));
 }
 
@@ -91,6 +154,6 @@ struct tdat_error *task_table_write(const struct task_table *table, struct expor
 	struct naming naming = { .table = table, .destination = export->destination };
 	struct tdat_error *err = tdat_task_names_walk(export->inputs->tasks, write_name, &naming);
 
-	buffer_release(&naming.packet);
+	buffer_release(&naming.packets);
 	return err;
 }

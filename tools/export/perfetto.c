@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
  * A Perfetto trace is a run of packets. Ours has one about the kernel; then for each batch the
- * symbols that are new in it, and its events in bundles of one CPU each; then the names of tasks.
+ * symbols that are new in it, its samples and counter values, and its events in bundles of one CPU
+ * each; then the names of tasks.
  * What depends on earlier events is planned in .prepare, and the bundles are made on all threads.
  */
 #include "export/perfetto.h"
 
 #include <inttypes.h>
+#include <sched.h>
 
 #include "cli.h"
 
@@ -16,9 +18,7 @@ enum {
 	BUNDLE_LOST_EVENTS = 3
 };
 enum {
-	INTERNED_KERNEL_SYMBOL = 26,
-	SYMBOL_ID = 1,
-	SYMBOL_NAME = 2
+	INTERNED_KERNEL_SYMBOL = 26
 };
 
 #define BUNDLE_BYTES ((size_t)64 * 1024)
@@ -27,7 +27,8 @@ enum {
 struct perfetto_type {
 	struct native native;
 	struct generic generic;
-	const struct tdat_field *marker; /* the text of a print event */
+	const struct tdat_field *marker;      /* the text of a print event */
+	const struct tdat_field *clone_flags; /* of task_newtask */
 	bool is_printk;
 };
 
@@ -43,6 +44,8 @@ struct perfetto {
 	struct symbol_cache *symbols; /* by thread */
 	struct task_table *tasks;
 	struct preempt_bits preempt;
+	struct perfetto_samples samples;
+	struct perfetto_counters counters;
 	/* By CPU, 1 more than the number of the latest row, and than each topic's instance. */
 	uint64_t latest_row[PERFETTO_LAST_CPU + 1];
 	unsigned int sources[PERFETTO_LAST_CPU + 1][TOPIC_COUNT];
@@ -56,6 +59,7 @@ struct perfetto {
 static struct tdat_error *begin(struct export *export)
 {
 	struct perfetto *perfetto = export->own;
+	struct tdat_reader *reader = export->inputs->reader;
 	struct buffer out = { 0 };
 	struct tdat_error *err;
 
@@ -64,7 +68,10 @@ static struct tdat_error *begin(struct export *export)
 	perfetto->tasks = task_table_create();
 	if (!perfetto->plans || !perfetto->symbols || !perfetto->tasks)
 		return out_of_memory();
-	if (!(err = perfetto_add_system_info(&out, export->inputs->reader, &perfetto->preempt)))
+	if ((err = samples_init(&perfetto->samples.samples, reader)) ||
+	    (err = perfetto_counters_init(&perfetto->counters, reader)))
+		return err;
+	if (!(err = perfetto_add_system_info(&out, reader, &perfetto->preempt)))
 		err = destination_write(export->destination, buffer_span(&out));
 	buffer_release(&out);
 	return err;
@@ -79,6 +86,8 @@ static void release(struct export *export)
 	free(perfetto->plans);
 	free(perfetto->symbols);
 	free(perfetto->tasks);
+	perfetto_samples_release(&perfetto->samples);
+	perfetto_counters_release(&perfetto->counters);
 }
 
 static struct tdat_error *add_type(struct export *export, struct row_type *type)
@@ -88,6 +97,8 @@ static struct tdat_error *add_type(struct export *export, struct row_type *type)
 	if (!(type->own = own))
 		return out_of_memory();
 	native_match(&own->native, type);
+	if (own->native.number == EVENT_NEW_TASK)
+		own->clone_flags = perfetto_find_field(type, "clone_flags", TDAT_FIELD_INTEGER);
 	if (strcmp(type->system, "ftrace") == 0) {
 		if (strcmp(type->name, "print") == 0)
 			own->marker = perfetto_find_field(type, "buf", TDAT_FIELD_STRING);
@@ -156,6 +167,9 @@ static void note_tasks(struct task_table *tasks, const struct row *row, unsigned
 		task_table_set_named(tasks, tdat_event_pid(event));
 	if (type->native.named_task)
 		task_table_set_named(tasks, tdat_field_int(type->native.named_task, event));
+	if (type->clone_flags && tdat_field_uint(type->clone_flags, event) & CLONE_THREAD)
+		task_table_set_creator(tasks, tdat_field_int(type->native.named_task, event),
+				       tdat_event_pid(event));
 	if (type->marker)
 		task_table_set_process(tasks, tdat_event_pid(event),
 				       marker_process(tdat_field_string(type->marker, event)));
@@ -168,7 +182,7 @@ static struct tdat_error *intern_symbol(struct export *export, uint64_t address,
 	uint64_t *known = &perfetto->interned[hash_address(address, INTERNED_BITS)];
 	struct tdat_symbol_info symbol;
 	struct tdat_error *err;
-	size_t packet, data, item;
+	size_t packet, data;
 
 	if (*known == address)
 		return NULL;
@@ -178,13 +192,41 @@ static struct tdat_error *intern_symbol(struct export *export, uint64_t address,
 		return err;
 	packet = perfetto_open_packet(out);
 	data = proto_open(out, PACKET_INTERNED_DATA);
-	item = proto_open(out, INTERNED_KERNEL_SYMBOL);
-	proto_add_integer(out, SYMBOL_ID, address);
-	proto_add_string(out, SYMBOL_NAME, symbol.name);
-	proto_close(out, item);
+	perfetto_intern_text(out, INTERNED_KERNEL_SYMBOL, address, symbol.name);
 	proto_close(out, data);
 	proto_close(out, packet);
 	return NULL;
+}
+
+static void join_bundle(struct perfetto *perfetto, const struct rows *rows, struct plan *plans,
+			unsigned int index)
+{
+	uint64_t *latest = &perfetto->latest_row[bundle_cpu(rows->items[index].event)];
+
+	plans[index].is_first = *latest <= rows->first;
+	if (!plans[index].is_first)
+		plans[*latest - 1 - rows->first].next = index;
+	*latest = rows->first + index + 1;
+}
+
+static struct tdat_error *plan_row(struct export *export, const struct rows *rows,
+				   struct plan *plans, unsigned int index)
+{
+	struct perfetto *perfetto = export->own;
+	const struct row *row = &rows->items[index];
+	const struct perfetto_type *type = row->type->own;
+
+	plans[index] = (struct plan){ .message = choose_message(perfetto, row) };
+	note_tasks(perfetto->tasks, row, plans[index].message);
+	if (row_is(row, &perfetto->samples.samples.type) &&
+	    tdat_event_cpu(row->event) <= PERFETTO_LAST_CPU)
+		return perfetto_samples_add(&perfetto->samples, row, perfetto->tasks, rows->out);
+	join_bundle(perfetto, rows, plans, index);
+	if (row_is(row, &perfetto->counters.type))
+		return perfetto_counters_add(&perfetto->counters, row, perfetto->tasks, rows->out);
+	if (!type->native.symbol)
+		return NULL;
+	return intern_symbol(export, tdat_field_uint(type->native.symbol, row->event), rows->out);
 }
 
 static struct tdat_error *prepare(struct export *export, const struct rows *rows)
@@ -196,24 +238,10 @@ static struct tdat_error *prepare(struct export *export, const struct rows *rows
 
 	if (!plans)
 		return out_of_memory();
-	for (unsigned int i = 0; !err && i < rows->count; i++) {
-		const struct row *row = &rows->items[i];
-		const struct perfetto_type *type = row->type->own;
-		uint64_t *latest = &perfetto->latest_row[bundle_cpu(row->event)];
-
-		plans[i] = (struct plan){
-			.message = choose_message(perfetto, row),
-			.is_first = *latest <= rows->first,
-		};
-		if (!plans[i].is_first)
-			plans[*latest - 1 - rows->first].next = i;
-		*latest = rows->first + i + 1;
-		note_tasks(perfetto->tasks, row, plans[i].message);
-		if (type->native.symbol)
-			err = intern_symbol(export,
-					    tdat_field_uint(type->native.symbol, row->event),
-					    rows->out);
-	}
+	if (!rows->first && rows->count)
+		perfetto->counters.earliest = tdat_event_time(rows->items->event);
+	for (unsigned int i = 0; !err && i < rows->count; i++)
+		err = plan_row(export, rows, plans, i);
 	return err;
 }
 
@@ -286,8 +314,10 @@ static struct tdat_error *process(struct export *export, const struct rows *rows
 
 static struct tdat_error *end(struct export *export)
 {
-	const struct perfetto *perfetto = export->own;
+	struct perfetto *perfetto = export->own;
 	const struct tdat_reader *reader = export->inputs->reader;
+	struct buffer out = { 0 };
+	struct tdat_error *err;
 
 	if (!tdat_reader_info(reader)->nanosecond_clock)
 		cli_warning("Perfetto takes this clock's ticks for nanoseconds, unless --ts2secs "
@@ -300,7 +330,10 @@ static struct tdat_error *end(struct export *export)
 		cli_warning("%" PRIu64 " events are generic, since another instance has their kind "
 			    "on the same CPU",
 			    perfetto->from_other_sources);
-	return task_table_write(perfetto->tasks, export);
+	perfetto_counters_end(&perfetto->counters, perfetto->tasks, &out);
+	err = buffer_error(&out) ?: destination_write(export->destination, buffer_span(&out));
+	buffer_release(&out);
+	return err ?: task_table_write(perfetto->tasks, export);
 }
 
 const struct export_format perfetto_format = {

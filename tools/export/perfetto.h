@@ -3,8 +3,8 @@
 #ifndef TDAT_EXPORT_PERFETTO_H
 #define TDAT_EXPORT_PERFETTO_H
 
-#include "export/export.h"
 #include "export/protobuf.h"
+#include "export/samples.h"
 
 /* Perfetto refuses a trace that has a higher one. */
 #define PERFETTO_LAST_CPU 1023u
@@ -19,6 +19,12 @@ enum {
 	PACKET_INTERNED_DATA = 12,
 	PACKET_SEQUENCE_FLAGS = 13,
 	PACKET_SYSTEM_INFO = 45,
+	PACKET_TRACK = 60,
+
+	TRACK_ID = 1,
+
+	INTERNED_ID = 1,
+	INTERNED_TEXT = 2,
 
 	EVENT_TIMESTAMP = 1,
 	EVENT_PID = 2,
@@ -26,7 +32,15 @@ enum {
 	EVENT_SCHED_SWITCH = 4,
 	EVENT_SCHED_WAKEUP = 17,
 	EVENT_SCHED_WAKING = 20,
+	EVENT_NEW_TASK = 235,
 	EVENT_GENERIC = 327,
+};
+
+/* The upper half of a track's id. */
+enum {
+	TRACK_OF_SERIES,
+	TRACK_OF_THREAD,
+	TRACK_OF_PROCESS
 };
 
 /* Start a TracePacket; proto_close() ends it. All are of one sequence, and share its symbols. */
@@ -36,6 +50,17 @@ static inline size_t perfetto_open_packet(struct buffer *out)
 
 	proto_add_integer(out, PACKET_SEQUENCE_ID, 1);
 	return packet;
+}
+
+/* In a packet's interned data: give @text an id in the table that is the field @number. */
+static inline void perfetto_intern_text(struct buffer *out, unsigned int number, uint64_t id,
+					struct tdat_span text)
+{
+	size_t item = proto_open(out, number);
+
+	proto_add_integer(out, INTERNED_ID, id);
+	proto_add_string(out, INTERNED_TEXT, text);
+	proto_close(out, item);
 }
 
 /* perfetto-kernel.c: which kernel made the trace. */
@@ -131,7 +156,7 @@ void marker_add_printk(struct buffer *out, struct tdat_span text);
 /* The process that a marker puts its thread in, or 0. */
 int32_t marker_process(struct tdat_span text);
 
-/* perfetto-tasks.c: names for the tasks that no event names. */
+/* perfetto-tasks.c: the processes of threads, and names for those that no event names. */
 
 struct task_table;
 
@@ -139,7 +164,48 @@ struct task_table;
 struct task_table *task_table_create(void);
 void task_table_see(struct task_table *table, const struct tdat_event *event);
 void task_table_set_process(struct task_table *table, int32_t pid, int32_t process);
+/* @creator has made the thread @pid, so they are of one process. */
+void task_table_set_creator(struct task_table *table, int64_t pid, int32_t creator);
 void task_table_set_named(struct task_table *table, int64_t pid);
+/* The time of the first event of @event's task, which the table has seen. */
+uint64_t task_table_first_time(const struct task_table *table, const struct tdat_event *event);
+/* A task of no known process is taken for one of its own. */
+int32_t task_table_process(const struct task_table *table, int32_t pid);
 struct tdat_error *task_table_write(const struct task_table *table, struct export *export);
+
+/* perfetto-samples.c: perf_sample events. */
+
+/* Zero it, and call samples_init(). */
+struct perfetto_samples {
+	struct samples samples;
+	uint32_t frame_count;
+	struct stack_map mappings; /* their ids, by the file's name */
+	struct stack_map calls;	   /* whether a stack that ends there is defined */
+	uint64_t forgotten_calls;
+	uint64_t periods[PERFETTO_LAST_CPU + 1];
+};
+
+/* Append whole packets. @row is of a CPU that Perfetto has. */
+struct tdat_error *perfetto_samples_add(struct perfetto_samples *own, const struct row *row,
+					struct task_table *tasks, struct buffer *out);
+void perfetto_samples_release(struct perfetto_samples *own);
+
+/* perfetto-counters.c: perf_counter events. */
+
+struct perfetto_counters {
+	struct wanted_type type;
+	uint64_t earliest; /* the time of the export's first event, which the caller sets */
+	struct stack_map names, series, threads;
+};
+
+/* @own is zeroed. */
+struct tdat_error *perfetto_counters_init(struct perfetto_counters *own,
+					  struct tdat_reader *reader);
+/* These two append whole packets. */
+struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const struct row *row,
+					 const struct task_table *tasks, struct buffer *out);
+void perfetto_counters_end(const struct perfetto_counters *own, struct task_table *tasks,
+			   struct buffer *out);
+void perfetto_counters_release(struct perfetto_counters *own);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "export/protobuf.h"
 
+#include <endian.h>
+
 #include "utf8.h"
 
 void proto_close_long(struct buffer *out, size_t start)
@@ -14,6 +16,19 @@ void proto_close_long(struct buffer *out, size_t start)
 	memmove(out->data + start + extra, out->data + start, size);
 	memcpy(out->data + start - 1, length, extra + 1);
 	out->size += extra;
+}
+
+void proto_add_double(struct buffer *out, unsigned int number, double value)
+{
+	char *to = buffer_reserve(out, PROTO_MAX_VARINT + sizeof(value));
+	uint64_t bits;
+
+	if (!to)
+		return;
+	memcpy(&bits, &value, sizeof(bits));
+	bits = htole64(bits);
+	to = proto_put_varint(to, number << 3 | PROTO_FIXED64);
+	buffer_keep(out, mempcpy(to, &bits, sizeof(bits)));
 }
 
 static bool is_ascii(const unsigned char *bytes, size_t size)

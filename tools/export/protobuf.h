@@ -9,6 +9,7 @@
 
 enum proto_wire_type {
 	PROTO_VARINT = 0,
+	PROTO_FIXED64 = 1,
 	PROTO_SIZED = 2,
 };
 
@@ -54,6 +55,8 @@ static inline void proto_close(struct buffer *out, size_t start)
 	else
 		proto_close_long(out, start);
 }
+
+void proto_add_double(struct buffer *out, unsigned int number, double value);
 
 /* Any bytes as a string, which has to be valid UTF-8: see buffer_add_utf8(). */
 void proto_add_string(struct buffer *out, unsigned int number, struct tdat_span text);

@@ -75,9 +75,9 @@ switch() { # cpu time pid state next
 	event "${@:1:3}" 300 "4:$3" "4:$4" "4:$5"
 }
 
-# Each thread is of process 1. The chains are lists of addresses, the leaf first.
+# Each thread but the idle one is of process 1. The chains are lists of addresses, the leaf first.
 sample() { # cpu time pid space kernel user
-	event "${@:1:3}" 400 '"cpu-clock"' 4:1 8:1000 8:0x1010 "4:$4" "[$5]" "[$6]" "1:$CUT"
+	event "${@:1:3}" 400 '"cpu-clock"' "4:$(($3 > 0))" 8:1000 8:0x1010 "4:$4" "[$5]" "[$6]" "1:$CUT"
 }
 
 # Samples in two spaces: main calls work, which calls the kernel's a, which calls b.
