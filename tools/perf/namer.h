@@ -20,6 +20,7 @@ struct mapping {
 	uint64_t size;
 	uint64_t file_offset;
 	uint64_t inode; /* 0 if it is unknown */
+	uint64_t time;	/* when it was made, on CLOCK_MONOTONIC; 0 if that is unknown */
 	const char *path;
 };
 
@@ -32,6 +33,11 @@ struct tdat_error *namer_exec(struct namer *namer, pid_t pid);
 struct tdat_error *namer_map(struct namer *namer, pid_t pid, const struct mapping *mapping);
 /* The process's last thread has ended. */
 void namer_exit(struct namer *namer, pid_t pid);
+/* The recording has ended. One more flush follows. */
+void namer_stop(struct namer *namer);
+
+/* Look @pid up now, since it may have ended by the time that its first sample comes. */
+struct tdat_error *namer_watch(struct namer *namer, pid_t pid);
 
 /* Note a user call chain of @pid, the leaf first, and give the space that it is in. */
 struct tdat_error *namer_need_user(struct namer *namer, pid_t pid, const uint64_t *addresses,
