@@ -36,6 +36,7 @@ struct command {
 
 extern const struct command clear_command;
 extern const struct command convert_command;
+extern const struct command counters_command;
 extern const struct command dump_command;
 extern const struct command export_command;
 extern const struct command extract_command;
