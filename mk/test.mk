@@ -69,3 +69,14 @@ $(O)/tests/failing/tdat: $(FAILING_OBJECTS) $(TOOL_OBJECTS) $(O)/libtracedat.a
 	$(call say,LINK,$@)$(LINK) $(WRAP_CALLS) $(TOOL_LIBS) $(LIB_LIBS)
 
 -include $(FAILING_OBJECTS:.o=.d)
+
+# Programs to be traced. They take none of the user's flags, which would change their probes.
+USDT_CC = $(CC) -O2 -fvisibility=hidden -o $@ $(filter %.c,$^)
+USDT_PROGRAMS := $(O)/tests/usdt/app-pie $(O)/tests/usdt/app-no-pie
+
+check check-cli check-guest check-host: $(USDT_PROGRAMS)
+$(O)/tests/usdt/libplugin.so: tests/usdt/plugin.c tests/usdt/plugin.h
+	@mkdir -p $(@D)
+	$(call say,CC,$@)$(USDT_CC) -shared -fPIC
+$(USDT_PROGRAMS): $(O)/tests/usdt/app-%: tests/usdt/app.c $(O)/tests/usdt/libplugin.so
+	$(call say,CC,$@)$(USDT_CC) -f$* -$* -L$(@D) -lplugin -Wl,-rpath,'$$ORIGIN'

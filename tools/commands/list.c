@@ -3,12 +3,14 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "perf/usdt.h"
 #include "record/offer.h"
 #include "util.h"
 
 struct args {
 	char **argv;
 	bool events, systems, tracers, options, functions, instances, clocks, codecs;
+	const char *usdt_path;
 	struct event_query query;
 	const regex_t *function_pattern;
 	/* What the three patterns point to, once they are given. */
@@ -105,6 +107,8 @@ static const struct flag flags[] = {
 	{ 'C', NULL, NULL, "the clocks, with the current one in brackets",
 	  FLAG_BOOL(struct args, clocks) },
 	{ 'c', NULL, NULL, "the compressions that tdat knows", FLAG_BOOL(struct args, codecs) },
+	{ 0, "usdt", "PATH", "the user-space tracepoints of a program or library",
+	  FLAG_STRING(struct args, usdt_path) },
 	{ 'P', NULL, NULL, NULL, FLAG_CALL(refuse_plugins) },
 	{ 'O', NULL, NULL, NULL, FLAG_CALL(refuse_plugins) },
 	{ 0 },
@@ -155,14 +159,15 @@ static struct tdat_error *list(const struct args *args)
 {
 	bool chosen = args->events || args->systems || args->tracers || args->options ||
 		      args->functions || args->instances || args->clocks;
+	bool overview = !chosen && !args->codecs && !args->usdt_path;
 	AUTO_CONTROL struct instance top = { 0 };
 	struct tdat_error *err;
 
-	if ((chosen || !args->codecs) &&
+	if ((chosen || overview) &&
 	    ((err = control_open(&top, NULL, R_OK)) ||
 	     (err = chosen ? list_chosen(&top, args) : list_overview(&top))))
 		return err;
-	if (args->codecs || !chosen)
+	if (args->codecs || overview)
 		printf("Supported compression algorithms:\n\t%s\n\t%s\n",
 		       tdat_compression_name(TDAT_COMPRESSION_ZSTD),
 		       tdat_compression_name(TDAT_COMPRESSION_ZLIB));
@@ -180,6 +185,8 @@ static enum status run(int argc, char **argv)
 		status = cli_usage_error(&list_command, "-F, -l and -R need -e REGEX");
 	if (status == STATUS_OK)
 		status = cli_finish(list(&args));
+	if (status == STATUS_OK && args.usdt_path)
+		status = usdt_list(args.usdt_path);
 	release(&args.query.system, &args.system);
 	release(&args.query.name, &args.name);
 	release(&args.function_pattern, &args.function);
@@ -192,7 +199,8 @@ const struct command list_command = {
 	.synopsis = "[-e [REGEX] [-F]] [-f [REGEX]] [FLAG...]",
 	.examples = "tdat list -e sched_wak\n"
 		    "tdat list -e sched:sched_switch -F\n"
-		    "tdat list -f '^vfs_'",
+		    "tdat list -f '^vfs_'\n"
+		    "tdat list --usdt /usr/bin/python3",
 	.flags = flags,
 	.run = run,
 };
