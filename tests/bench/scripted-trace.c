@@ -50,23 +50,22 @@ static void append(struct record *record, uint64_t width, uint64_t value)
 	record->size += width;
 }
 
-/* Append the contents of a string or an array to @tail, and return the text after it. */
-static char *append_contents(struct record *tail, char *text)
+/* Append the contents of the string or the array that starts @text, and return its length there. */
+static size_t append_contents(struct record *tail, char *text)
 {
-	char last = *text++ == '[' ? ']' : '"';
-	char *end = strchr(text, last);
+	size_t length = strcspn(text + 1, *text == '[' ? "]" : "\"") + 1;
 
-	if (!end)
+	if (!text[length])
 		errx(2, "a field has no end");
-	*end = '\0';
-	if (last == '"') {
-		for (; text <= end; text++)
-			append(tail, 1, (uint8_t)*text);
+	text[length] = '\0';
+	if (*text == '"') {
+		for (size_t i = 1; i <= length; i++)
+			append(tail, 1, (uint8_t)text[i]);
 	} else {
-		for (char *word; (word = strsep(&text, " ")) && *word;)
-			append(tail, 8, take_number(&word));
+		for (char *word = strtok(text + 1, " "); word; word = strtok(NULL, " "))
+			append(tail, 8, strtoull(word, NULL, 0));
 	}
-	return end + 1;
+	return length + 1;
 }
 
 static void append_fields(struct record *record, char *text)
@@ -79,7 +78,7 @@ static void append_fields(struct record *record, char *text)
 		uint64_t width;
 
 		if (*text == '"' || *text == '[') {
-			text = append_contents(&tail, text);
+			text += append_contents(&tail, text);
 			places[count++] = record->size;
 			append(record, 4, (tail.size - start) << 16 | start);
 		} else if ((width = take_number(&text)) && *text++ == ':') {
