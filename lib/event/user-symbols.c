@@ -97,23 +97,30 @@ struct tdat_error *tdat_user_symbols_error(const struct tdat_user_symbols *symbo
 	return tdat_lazy_error(&symbols->lazy);
 }
 
+const struct tdat_user_symbol *tdat_user_symbols_all(struct tdat_user_symbols *symbols,
+						     size_t *count)
+{
+	*count = tdat_lazy_ready(&symbols->lazy, build) ? symbols->sorted.count : 0;
+	return symbols->sorted.items;
+}
+
 const struct tdat_user_symbol *tdat_user_symbols_find(struct tdat_user_symbols *symbols,
 						      uint32_t space, uint64_t address)
 {
-	size_t low = 0, high = tdat_lazy_ready(&symbols->lazy, build) ? symbols->sorted.count : 0;
-	const struct tdat_user_symbol *nearest;
+	size_t low = 0, high;
+	const struct tdat_user_symbol *all = tdat_user_symbols_all(symbols, &high), *nearest;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (compare_with_place(&symbols->sorted.items[middle], space, address) <= 0)
+		if (compare_with_place(&all[middle], space, address) <= 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
 	if (!low)
 		return NULL;
-	nearest = &symbols->sorted.items[low - 1];
+	nearest = &all[low - 1];
 	if (nearest->space != space || address - nearest->info.address >= nearest->size)
 		return NULL;
 	return nearest;

@@ -24,7 +24,11 @@ void tdat_user_symbols_free(struct tdat_user_symbols *symbols);
 /* A table that failed to load finds nothing. This gives a copy of its error, and loads nothing. */
 struct tdat_error *tdat_user_symbols_error(const struct tdat_user_symbols *symbols);
 
-/* NULL if no symbol covers @address. */
+/* All symbols, by space and address. */
+const struct tdat_user_symbol *tdat_user_symbols_all(struct tdat_user_symbols *symbols,
+						     size_t *count);
+
+/* One of those, or NULL if no symbol covers @address. */
 const struct tdat_user_symbol *tdat_user_symbols_find(struct tdat_user_symbols *symbols,
 						      uint32_t space, uint64_t address);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Metadata sections with only the formats and lines that events use. */
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "event/catalog.h"
 #include "event/printk.h"
@@ -100,16 +101,34 @@ static struct tdat_error *filter_lines(const struct tdat_usage *usage, uint16_t 
 	return err;
 }
 
+static void put_user_symbols(const struct tdat_sample_usage *samples, struct tdat_buffer *text)
+{
+	for (size_t i = 0; i < samples->symbol_count; i++) {
+		const struct tdat_user_symbol *symbol = &samples->symbols[i];
+
+		if (!samples->marks[i])
+			continue;
+		tdat_buffer_printf(text, "%" PRIx32 " %" PRIx64 " %" PRIx64 " ", symbol->space,
+				   symbol->info.address, symbol->size);
+		tdat_buffer_put(text, symbol->info.name.data, symbol->info.name.size);
+		tdat_buffer_put(text, "\t", symbol->info.module.size > 0);
+		tdat_buffer_put(text, symbol->info.module.data, symbol->info.module.size);
+		tdat_buffer_put(text, "\n", 1);
+	}
+}
+
 static struct tdat_error *strip_lines(struct tdat_derived *derived, const struct tdat_usage *usage,
 				      uint16_t id)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer text = { 0 };
 	TDAT_AUTO(tdat_buffer_release)
 	struct tdat_buffer body = { .big_endian = derived->model.info.big_endian };
-	struct tdat_error *err;
+	struct tdat_error *err = NULL;
 
 	if (id == TDAT_ID_KALLSYMS)
 		err = tdat_strip_symbols(usage, &text);
+	else if (id == TDAT_ID_USER_SYMBOLS)
+		put_user_symbols(&usage->samples, &text);
 	else
 		err = filter_lines(usage, id, id == TDAT_ID_PRINTK ? keeps_printk : keeps_task,
 				   &text);
@@ -124,6 +143,7 @@ struct tdat_error *tdat_strip(struct tdat_derived *derived, struct tdat_usage *u
 	struct tdat_error *err;
 
 	if ((err = strip_lines(derived, usage, TDAT_ID_KALLSYMS)) ||
+	    (err = strip_lines(derived, usage, TDAT_ID_USER_SYMBOLS)) ||
 	    (err = strip_lines(derived, usage, TDAT_ID_PRINTK)) ||
 	    (err = strip_lines(derived, usage, TDAT_ID_CMDLINES)))
 		return err;

@@ -4,6 +4,7 @@
 #include <tracedat/symbol.h>
 
 #include "event/catalog.h"
+#include "event/chain.h"
 #include "event/printk.h"
 
 void tdat_usage_free(struct tdat_usage *usage)
@@ -13,6 +14,7 @@ void tdat_usage_free(struct tdat_usage *usage)
 	free(usage->addresses.items);
 	free(usage->symbols);
 	free(usage->printk);
+	free(usage->samples.marks);
 	free(usage);
 }
 
@@ -55,6 +57,26 @@ static struct tdat_error *find_pid(struct tdat_usage *usage)
 	return err;
 }
 
+static struct tdat_error *find_samples(struct tdat_sample_usage *samples,
+				       struct tdat_catalog *catalog)
+{
+	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(catalog);
+	struct tdat_error *err;
+
+	samples->symbols = tdat_user_symbols_all(symbols, &samples->symbol_count);
+	if ((err = tdat_user_symbols_error(symbols)) ||
+	    (err = tdat_catalog_find_name(catalog, TDAT_SAMPLE_SYSTEM, TDAT_SAMPLE_NAME,
+					  &samples->type)))
+		return err;
+	if (samples->type) {
+		tdat_type_lookup(samples->type, "space", &samples->space);
+		tdat_type_lookup(samples->type, "kernel", &samples->kernel);
+		tdat_type_lookup(samples->type, "user", &samples->user);
+	}
+	samples->marks = calloc(samples->symbol_count + 1, sizeof(*samples->marks));
+	return samples->marks ? NULL : tdat_error_nomem();
+}
+
 struct tdat_error *tdat_usage_new(struct tdat_reader *reader, struct tdat_usage **out)
 {
 	TDAT_AUTO(tdat_usage_freep) struct tdat_usage *usage = calloc(1, sizeof(*usage));
@@ -65,7 +87,8 @@ struct tdat_error *tdat_usage_new(struct tdat_reader *reader, struct tdat_usage 
 	usage->reader = reader;
 	usage->lowest = UINT64_MAX;
 	if ((err = tdat_reader_walk_symbols(reader, add_address, usage)) ||
-	    (err = tdat_reader_walk_printk(reader, cover, usage)) || (err = find_pid(usage)))
+	    (err = tdat_reader_walk_printk(reader, cover, usage)) || (err = find_pid(usage)) ||
+	    (err = find_samples(&usage->samples, reader->catalog)))
 		return err;
 	usage->symbols = calloc(usage->addresses.count + 1, sizeof(*usage->symbols));
 	usage->printk = calloc(tdat_printk_count(tdat_catalog_printk(reader->catalog)) + 1,
@@ -99,6 +122,25 @@ static void note_address(struct tdat_usage *usage, uint64_t address)
 	mark(&usage->symbols[below], addresses[below] == address ? TDAT_USED : TDAT_USED_INSIDE);
 }
 
+static void note_sample(struct tdat_usage *usage, const struct tdat_event *event)
+{
+	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(usage->reader->catalog);
+	const struct tdat_sample_usage *samples = &usage->samples;
+	struct tdat_chain kernel = tdat_chain_in(&samples->kernel, event);
+	struct tdat_chain user = tdat_chain_in(&samples->user, event);
+	uint32_t space = (uint32_t)tdat_field_number(&samples->space, event);
+
+	for (size_t i = 0; i < kernel.count; i++)
+		note_address(usage, tdat_chain_call_site(kernel, i));
+	for (size_t i = 0; i < user.count; i++) {
+		const struct tdat_user_symbol *symbol =
+			tdat_user_symbols_find(symbols, space, tdat_chain_call_site(user, i));
+
+		if (symbol)
+			mark(&samples->marks[symbol - samples->symbols], TDAT_USED);
+	}
+}
+
 void tdat_usage_note(struct tdat_usage *usage, const struct tdat_event *event)
 {
 	const struct tdat_page_layout *layout = &usage->reader->model->instances.items->layout;
@@ -110,6 +152,9 @@ void tdat_usage_note(struct tdat_usage *usage, const struct tdat_event *event)
 		if (pid < TDAT_USAGE_PIDS)
 			mark(&usage->pids[pid], TDAT_USED);
 	}
+	if (usage->samples.type && event->id == usage->samples.type->id &&
+	    tdat_field_fits(&usage->samples.space, event))
+		note_sample(usage, event);
 	/* The arguments of trace_printk() are aligned to 4 bytes only. */
 	for (size_t at = 0; at + layout->long_size <= event->size; at += sizeof(uint32_t)) {
 		uint64_t word = tdat_load(event->data + at, layout->long_size, layout->big_endian);

@@ -9,6 +9,7 @@
 #define TDAT_READ_USAGE_H
 
 #include "event/field.h"
+#include "event/user-symbols.h"
 #include "format/derived.h"
 #include "read/reader.h"
 
@@ -28,6 +29,13 @@ struct tdat_usage {
 	uint64_t lowest, highest;	/* of the symbols and the printk formats */
 	atomic_uchar *symbols;		/* as .addresses */
 	atomic_uchar *printk;		/* by index */
+	struct tdat_sample_usage {
+		const struct tdat_type *type; /* NULL if the trace has no samples */
+		struct tdat_field space, kernel, user;
+		const struct tdat_user_symbol *symbols;
+		size_t symbol_count;
+		atomic_uchar *marks; /* as .symbols */
+	} samples;
 	atomic_uchar types[UINT16_MAX + 1];
 	atomic_uchar pids[TDAT_USAGE_PIDS];
 };

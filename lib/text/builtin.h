@@ -25,6 +25,7 @@ struct tdat_builtin {
 extern const struct tdat_builtin tdat_sched_builtins[];
 extern const struct tdat_builtin tdat_function_builtins[];
 extern const struct tdat_builtin tdat_graph_builtins[];
+extern const struct tdat_builtin tdat_sample_builtins[];
 extern const struct tdat_builtin tdat_misc_builtins[];
 
 /* Have @cursor flag the leaf calls of its input number @index, if the file has a function graph. */

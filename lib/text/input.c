@@ -3,6 +3,7 @@
 #include "text/input.h"
 
 #include "base/limits.h"
+#include "event/user-symbols.h"
 #include "read/reader.h"
 #include "text/callers.h"
 #include "text/escape.h"
@@ -133,6 +134,8 @@ struct tdat_error *tdat_input_add_renderer(struct tdat_input *input, uint16_t id
 
 struct tdat_error *tdat_input_error(const struct tdat_input *input)
 {
-	return tdat_error_first(tdat_symbols_error(input->target.symbols),
-				tdat_printk_error(input->target.printk));
+	struct tdat_error *err = tdat_error_first(tdat_symbols_error(input->target.symbols),
+						  tdat_printk_error(input->target.printk));
+
+	return err ?: tdat_user_symbols_error(tdat_catalog_user_symbols(input->catalog));
 }

@@ -49,10 +49,8 @@ static void print_interpreted(const struct tdat_renderer *renderer, const struct
 static const struct tdat_builtin *find_builtin(const struct tdat_type *type)
 {
 	static const struct tdat_builtin *const lists[] = {
-		tdat_sched_builtins,
-		tdat_function_builtins,
-		tdat_graph_builtins,
-		tdat_misc_builtins,
+		tdat_sched_builtins,  tdat_function_builtins, tdat_graph_builtins,
+		tdat_sample_builtins, tdat_misc_builtins,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {

@@ -29,7 +29,7 @@ struct text_trace {
 	uint8_t switches;
 	uint32_t format_count;
 	struct tdat_buffer formats, records;
-	struct tdat_span symbols, printk, tasks;
+	struct tdat_span symbols, user_symbols, printk, tasks;
 };
 
 static inline struct tdat_span take_bytes(struct tdat_span *input, size_t size)
@@ -92,6 +92,17 @@ static inline void text_trace_record(struct text_trace *trace, uint16_t id, stru
 	tdat_buffer_put_zeros(&trace->records, size - sizeof(id) - body.size);
 }
 
+static inline void put_user_symbols(struct tdat_buffer *file, struct tdat_span text)
+{
+	tdat_buffer_put_string(file, "options  ");
+	tdat_buffer_put_number(file, 2, TDAT_ID_CARRIED_SECTION);
+	tdat_buffer_put_number(file, 4, 2 + sizeof("") + 4 + text.size);
+	tdat_buffer_put_number(file, 2, TDAT_ID_USER_SYMBOLS);
+	tdat_buffer_put_string(file, "");
+	put_sized(file, 4, text);
+	tdat_buffer_put_number(file, 2, TDAT_ID_OPTIONS);
+}
+
 static inline void text_trace_lay_out(const struct text_trace *trace, struct tdat_buffer *file)
 {
 	unsigned int long_size = trace->switches & TEXT_32_BIT ? 4 : 8;
@@ -118,6 +129,8 @@ static inline void text_trace_lay_out(const struct text_trace *trace, struct tda
 	put_sized(file, 4, trace->printk);
 	put_sized(file, 8, trace->tasks);
 	tdat_buffer_put_number(file, 4, 1);
+	if (trace->user_symbols.size)
+		put_user_symbols(file, trace->user_symbols);
 	tdat_buffer_put_string(file, "flyrecord");
 	start = tdat_round_up(file->size + 16, TEXT_PAGE_SIZE);
 	tdat_buffer_put_number(file, 8, start);

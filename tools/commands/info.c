@@ -66,6 +66,21 @@ static void find_clock(struct info *info)
 				   (info->file->nanosecond_clock && strcmp(clock, "uptime") != 0);
 }
 
+/* The section is a 32-bit length and then a line for each. */
+static uint64_t count_user_symbols(struct tdat_reader *reader)
+{
+	struct tdat_span body = { 0 };
+	struct tdat_error *err = tdat_reader_section(reader, TDAT_ID_USER_SYMBOLS, &body);
+	uint64_t count = 0;
+
+	if (err && tdat_error_code(err) != TDAT_ERR_NOT_FOUND)
+		cli_show_warning(NULL, err);
+	tdat_error_free(err);
+	for (size_t i = sizeof(uint32_t); i < body.size; i++)
+		count += ((const char *)body.data)[i] == '\n';
+	return count;
+}
+
 static struct tdat_error *print_info(const struct info_args *args)
 {
 	struct info info = {
@@ -86,6 +101,7 @@ static struct tdat_error *print_info(const struct info_args *args)
 		return err;
 	progress_clear();
 	info.stats = stats;
+	info.user_symbol_count = count_user_symbols(info.reader);
 	split_uname(&info, input_option_text(&args->input, TDAT_ID_UNAME));
 	find_clock(&info);
 	if (args->json)

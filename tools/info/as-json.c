@@ -112,6 +112,7 @@ void info_print_json(const struct info *info)
 	put_origin(&json, info);
 	put_tally(&json, total);
 	json_uint(&json, "latency_text_bytes", total->text_size);
+	json_uint(&json, "user_symbols", info->user_symbol_count);
 	if (total->stored_size)
 		json_double(&json, "compression_ratio",
 			    (double)total->plain_size / (double)total->stored_size, 2);

@@ -201,6 +201,8 @@ void info_print_text(const struct info *info)
 	print_file(info->file);
 	print_origin(info);
 	print_totals(info);
+	if (info->user_symbol_count)
+		printf(LABEL "%" PRIu64 " for user code\n", "Symbols:", info->user_symbol_count);
 	for (unsigned int i = 0; i < info->file->instance_count; i++)
 		print_instance(info, i);
 	if (tdat_stats_type(info->stats, 0))

@@ -10,6 +10,7 @@ struct info {
 	const struct tdat_file_info *file;
 	const struct tdat_stats *stats;
 	bool by_type;
+	uint64_t user_symbol_count;
 
 	/* The words of the UNAME option, and the VERSION option. .data is NULL where unknown. */
 	struct tdat_span system;
