@@ -80,3 +80,11 @@ $(O)/tests/usdt/libplugin.so: tests/usdt/plugin.c tests/usdt/plugin.h
 	$(call say,CC,$@)$(USDT_CC) -shared -fPIC
 $(USDT_PROGRAMS): $(O)/tests/usdt/app-%: tests/usdt/app.c $(O)/tests/usdt/libplugin.so
 	$(call say,CC,$@)$(USDT_CC) -f$* -$* -L$(@D) -lplugin -Wl,-rpath,'$$ORIGIN'
+
+NAMER_DRIVER := tests/namer/name-samples
+FLAGS_$(NAMER_DRIVER).c = -Itools
+check check-cli check-host: $(O)/$(NAMER_DRIVER)
+$(O)/$(NAMER_DRIVER): %: %.o $(filter-out %/main.o,$(TOOL_OBJECTS)) $(O)/libtracedat.a
+	$(call say,LINK,$@)$(LINK) $(TOOL_LIBS) $(LIB_LIBS)
+
+-include $(O)/$(NAMER_DRIVER).d
