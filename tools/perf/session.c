@@ -76,7 +76,7 @@ static struct tdat_error *open_feeds(struct session *session)
 	struct feed **feed = session->feeds;
 	struct tdat_error *err;
 
-	if (request->sample_event && (err = refuse(request, &session->targets, feed++)))
+	if (request->sample_event && (err = sampler_open(request, &session->targets, feed++)))
 		return err;
 	/* Counters. */
 	return request->counters.count ? refuse(request, &session->targets, feed) : NULL;

@@ -7,6 +7,7 @@
 
 #define SYSCTL_PARANOID "perf_event_paranoid"
 #define SYSCTL_MAX_RATE "perf_event_max_sample_rate"
+#define SYSCTL_MAX_STACK "perf_event_max_stack"
 #define SYSCTL_MLOCK "perf_event_mlock_kb"
 #define SYSCTL_KPTR "kptr_restrict"
 
@@ -15,5 +16,8 @@
 
 /* False if this kernel has no such setting. */
 bool sysctl_read(const char *name, long *value);
+
+/* Whether /proc/kallsyms shows us addresses. If not, a warning says what would. */
+bool sysctl_check_kallsyms(void);
 
 #endif

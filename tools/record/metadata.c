@@ -13,6 +13,7 @@
 #include <time.h>
 
 #include "cli.h"
+#include "perf/sysctl.h"
 #include "record/events.h"
 #include "record/files.h"
 #include "record/wall-clock.h"
@@ -245,19 +246,13 @@ static const char *line_start(const char *text, const char *position)
 static char *read_symbols(void)
 {
 	char *symbols = NULL;
-	struct tdat_error *err = file_read("/proc/kallsyms", &symbols);
+	struct tdat_error *err;
 
-	if (err) {
+	if (sysctl_check_kallsyms() && (err = file_read("/proc/kallsyms", &symbols))) {
 		cli_warning("functions will have no names: %s", tdat_error_message(err));
 		tdat_error_free(err);
-		return NULL;
 	}
-	/* Hidden addresses are shown as 0. So are some true ones, but only at the start. */
-	if (*symbols && strtoull(line_start(symbols, strchr(symbols, '\0') - 1), NULL, 16))
-		return symbols;
-	cli_warning("functions will have no names: kernel.kptr_restrict hides their addresses");
-	free(symbols);
-	return NULL;
+	return symbols;
 }
 
 /* The kernel's own symbols come first and never change. Those of modules follow. */
