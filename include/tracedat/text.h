@@ -40,6 +40,8 @@ struct tdat_report_opts {
 	bool time_differences;
 	/** For a terminal: a newline in the name of a task or an instance shows as \x0a. */
 	bool escape_names;
+	/** How long each woken task waited to run, and a summary: `report -w`. For one input. */
+	bool wakeup_latencies;
 	/** Regular expressions for the events to print as TDAT_TEXT_FIELDS does: `report -r`. */
 	const char *const *fields_events;
 	/** Likewise for TDAT_TEXT_FORMAT: `report -n`. */

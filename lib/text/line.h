@@ -9,6 +9,7 @@
 /* A batch's text. Threads fill neighbouring sheets at once, and the notes keep those apart. */
 struct tdat_sheet {
 	struct tdat_buffer text;
+	struct tdat_buffer woken;	     /* from tdat_wakeups_observe() */
 	uint64_t last_time;		     /* of the line before the next to be printed, or 0 */
 	uint32_t notes[TDAT_BATCH_CAPACITY]; /* left by the renderers that observed the events */
 };

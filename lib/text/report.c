@@ -5,6 +5,7 @@
  */
 #include "text/builtin.h"
 #include "text/line.h"
+#include "text/wakeups.h"
 
 /* How many observed events ahead their bytes are fetched. Observers look half as far. */
 #define OBSERVE_LEAD 16
@@ -23,6 +24,7 @@ struct report {
 	size_t printer_count;
 	size_t name_width;
 	uint64_t last_time; /* of the last line in the batches observed so far */
+	struct tdat_wakeups wakeups;
 };
 
 static void drop_printers(struct report *report)
@@ -34,13 +36,16 @@ static void drop_printers(struct report *report)
 static void report_release(struct report *report)
 {
 	drop_printers(report);
-	for (unsigned int i = 0; report->sheets && i < report->sheet_count; i++)
+	for (unsigned int i = 0; report->sheets && i < report->sheet_count; i++) {
 		tdat_buffer_release(&report->sheets[i].text);
+		tdat_buffer_release(&report->sheets[i].woken);
+	}
 	for (unsigned int i = 0; report->inputs && i < report->input_count; i++)
 		tdat_input_release(&report->inputs[i]);
 	free(report->printers);
 	free(report->sheets);
 	free(report->inputs);
+	tdat_wakeups_release(&report->wakeups);
 	tdat_settings_release(&report->settings);
 }
 
@@ -119,6 +124,9 @@ static struct tdat_error *report_init(struct report *report)
 	do
 		report->input_count++;
 	while (tdat_cursor_reader(cursor, report->input_count));
+	if (report->input_count > 1 && report->settings.opts.wakeup_latencies)
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "wakeup latencies are for one trace at a time");
 	report->sheet_count = tdat_cursor_slots(cursor);
 	report->printer_count = (size_t)tdat_cursor_threads(cursor) * report->input_count;
 	report->inputs = calloc(report->input_count, sizeof(*report->inputs));
@@ -262,11 +270,16 @@ static struct tdat_error *observe_listed(const struct watch_list *list,
 static struct tdat_error *observe_batch(void *context, const struct tdat_batch *batch)
 {
 	struct report *report = context;
+	struct tdat_sheet *sheet = &report->sheets[batch->slot];
 	struct watch_list list;
 	struct tdat_error *err;
 
 	if ((err = list_watched(report, batch, &list)) ||
-	    (err = observe_listed(&list, batch, report->sheets[batch->slot].notes)))
+	    (err = observe_listed(&list, batch, sheet->notes)))
+		return err;
+	if (report->settings.opts.wakeup_latencies &&
+	    (err = tdat_wakeups_observe(&report->wakeups, report->inputs->catalog, batch,
+					&sheet->woken)))
 		return err;
 	hand_on_time(report, batch);
 	return report->settings.opts.on_backward_time ? check_times(report, batch) : NULL;
@@ -290,6 +303,8 @@ static struct tdat_error *print_batch(void *context, const struct tdat_batch *ba
 	struct report *report = context;
 	struct tdat_sheet *sheet = &report->sheets[batch->slot];
 	struct tdat_printer **printers = report->printers + (size_t)thread * report->input_count;
+	const struct tdat_woken *woken = (const void *)sheet->woken.data;
+	size_t woken_left = sheet->woken.size / sizeof(*woken);
 
 	sheet->text.size = 0;
 	for (size_t from = 0, to; from < batch->count; from = to) {
@@ -298,8 +313,12 @@ static struct tdat_error *print_batch(void *context, const struct tdat_batch *ba
 		if (!printers[input] &&
 		    !(printers[input] = tdat_printer_new(&report->inputs[input])))
 			return tdat_error_nomem();
-		to = end_of_run(report, batch, from);
+		to = woken_left ? woken->place + 1 : end_of_run(report, batch, from);
 		tdat_printer_print(printers[input], batch, from, to, sheet);
+		if (woken_left) {
+			tdat_wakeups_put_latency(&sheet->text, woken++->latency);
+			woken_left--;
+		}
 	}
 	return tdat_buffer_error(&sheet->text);
 }
@@ -315,6 +334,17 @@ static struct tdat_error *write_batch(void *context, const struct tdat_batch *ba
 	if (err || !text->size)
 		return err;
 	return report->write(report->context, text->data, text->size);
+}
+
+static struct tdat_error *write_summary(const struct report *report)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer text = { 0 };
+	struct tdat_error *err;
+
+	tdat_wakeups_put_summary(&text, &report->wakeups);
+	if ((err = tdat_buffer_error(&text)) || !text.size)
+		return err;
+	return report->write(report->context, text.data, text.size);
 }
 
 struct tdat_error *tdat_report(struct tdat_cursor *cursor, const struct tdat_report_opts *opts,
@@ -345,5 +375,5 @@ struct tdat_error *tdat_report(struct tdat_cursor *cursor, const struct tdat_rep
 	/* Only the end of a recording tells which latency was the worst. */
 	for (unsigned int i = 0; !err && live && i < report.input_count; i++)
 		err = write_latency_text(&report, i);
-	return err;
+	return err ?: write_summary(&report);
 }

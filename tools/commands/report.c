@@ -57,6 +57,8 @@ static const struct flag report_flags[] = {
 	{ 't', NULL, NULL, "show times to the nanosecond", SWITCH(text.nanoseconds) },
 	{ 0, "ts-diff", NULL, "show the time since the line before",
 	  SWITCH(text.time_differences) },
+	{ 'w', NULL, NULL, "show how long each woken task waited to run",
+	  SWITCH(text.wakeup_latencies) },
 	{ 0, "ts-check", NULL, "warn where a CPU's time goes backwards", SWITCH(check_times) },
 	{ 0, "ts-offset", "TICKS", "add TICKS to the times of the -i FILE before",
 	  INPUTS(flag_set_time_offset) },
