@@ -41,6 +41,7 @@ extern const struct command dump_command;
 extern const struct command export_command;
 extern const struct command extract_command;
 extern const struct command info_command;
+extern const struct command latency_command;
 extern const struct command list_command;
 extern const struct command listen_command;
 extern const struct command record_command;

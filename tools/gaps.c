@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "gaps.h"
 
-#include "export/stack-map.h"
-
 struct gap {
 	uint64_t from;
 	uint64_t to;
+};
+
+struct cpu {
+	uint64_t last_time;
+	uint64_t last_gap_end;
 };
 
 /* Gaps come in the order of their ends. */
@@ -23,35 +26,45 @@ static struct tdat_error *add_gap(struct buffer *spans, struct gap gap)
 	return buffer_error(spans);
 }
 
-static struct tdat_error *note_event(struct gaps *gaps, struct stack_map *last_times,
-				     const struct tdat_event *event)
+static struct cpu *find_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu)
+{
+	return stack_map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(struct cpu));
+}
+
+struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader)
+{
+	const unsigned int instances = tdat_reader_info(reader)->instance_count;
+
+	if (!(gaps->spans = calloc(instances, sizeof(*gaps->spans))))
+		return out_of_memory();
+	gaps->instance_count = instances;
+	return NULL;
+}
+
+struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
 {
 	const unsigned int instance = tdat_event_instance(event);
-	uint64_t *last = stack_map_get(last_times, key_of_pair(instance, tdat_event_cpu(event)),
-				       sizeof(*last));
+	struct cpu *cpu = find_cpu(gaps, instance, tdat_event_cpu(event));
 	struct gap gap = { .to = tdat_event_time(event) };
 
-	if (!last)
+	if (!cpu)
 		return out_of_memory();
-	gap.from = *last;
-	*last = gap.to;
-	return tdat_event_follows_loss(event, NULL) ? add_gap(&gaps->spans[instance], gap) : NULL;
+	gap.from = cpu->last_time;
+	cpu->last_time = gap.to;
+	if (!tdat_event_follows_loss(event, NULL))
+		return NULL;
+	cpu->last_gap_end = gap.to;
+	return add_gap(&gaps->spans[instance], gap);
 }
 
 struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader,
 			     struct tdat_cursor *cursor)
 {
-	const unsigned int instances = tdat_reader_info(reader)->instance_count;
-	struct stack_map last_times = { 0 };
+	struct tdat_error *err = gaps_init(gaps, reader);
 	const struct tdat_event *event;
-	struct tdat_error *err = NULL;
 
-	if (!(gaps->spans = calloc(instances, sizeof(*gaps->spans))))
-		return out_of_memory();
-	gaps->instance_count = instances;
 	while (!err && !(err = tdat_cursor_next(cursor, &event)) && event)
-		err = note_event(gaps, &last_times, event);
-	stack_map_release(&last_times);
+		err = gaps_note(gaps, event);
 	return err;
 }
 
@@ -73,9 +86,17 @@ bool gaps_meet(const struct gaps *gaps, unsigned int instance, uint64_t from, ui
 	return false;
 }
 
+bool gaps_since(struct gaps *gaps, unsigned int instance, unsigned int cpu, uint64_t from)
+{
+	const struct cpu *known = find_cpu(gaps, instance, cpu);
+
+	return known && known->last_gap_end > from;
+}
+
 void gaps_release(struct gaps *gaps)
 {
 	for (unsigned int i = 0; i < gaps->instance_count; i++)
 		buffer_release(&gaps->spans[i]);
 	free(gaps->spans);
+	stack_map_release(&gaps->cpus);
 }

@@ -1,25 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The times in which some CPU lost events. A loss shows only at that CPU's next event, which may
- * come long after an interval that it spoils has ended. So gaps take a reading of their own.
+ * come long after an interval that it spoils has ended. So gaps are known only at the end.
  */
 #ifndef TDAT_GAPS_H
 #define TDAT_GAPS_H
 
-#include "buffer.h"
+#include "export/stack-map.h"
 
 /* Zeroed, there are none. */
 struct gaps {
 	struct buffer *spans; /* for each instance: apart, and in order */
 	unsigned int instance_count;
+	struct stack_map cpus;
 };
 
-/* Read @cursor, whose one input is @reader, to its end. */
+/* Make room for the instances of @reader, and then take note of each of its events in turn. */
+struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader);
+struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event);
+
+/* Do both, by reading @cursor to its end. Its one input is @reader. */
 struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader,
 			     struct tdat_cursor *cursor);
 
 /* Whether an instance may have lost events between two times. */
 bool gaps_meet(const struct gaps *gaps, unsigned int instance, uint64_t from, uint64_t to);
+
+/* Whether one CPU has lost events between @from and its latest one. This is known at once. */
+bool gaps_since(struct gaps *gaps, unsigned int instance, unsigned int cpu, uint64_t from);
 
 void gaps_release(struct gaps *gaps);
 

@@ -9,11 +9,11 @@
 #include "unknown-command.h"
 
 static const struct command *const commands[] = {
-	&record_command,   &start_command,   &set_command,	&stream_command, &extract_command,
-	&stop_command,	   &restart_command, &snapshot_command, &clear_command,	 &reset_command,
-	&show_command,	   &stat_command,    &list_command,	&report_command, &info_command,
-	&counters_command, &export_command,  &convert_command,	&split_command,	 &verify_command,
-	&recover_command,  &dump_command,    &listen_command,	&run_command,
+	&record_command,   &start_command,   &set_command,	&stream_command,  &extract_command,
+	&stop_command,	   &restart_command, &snapshot_command, &clear_command,	  &reset_command,
+	&show_command,	   &stat_command,    &list_command,	&report_command,  &info_command,
+	&counters_command, &latency_command, &export_command,	&convert_command, &split_command,
+	&verify_command,   &recover_command, &dump_command,	&listen_command,  &run_command,
 };
 
 static const struct command *find_command(const char *name)

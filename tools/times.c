@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define NS_PER_US 1000
 #define US_PER_S 1000000
@@ -22,4 +23,11 @@ struct time_text time_text(uint64_t time, enum time_unit unit)
 	else
 		snprintf(out.text, sizeof(out.text), "%" PRIu64, time);
 	return out;
+}
+
+/* Report text follows trace-cmd, which has these two the wrong way round. */
+bool clock_counts_nanoseconds(const struct tdat_reader *reader, const char *clock)
+{
+	return strcmp(clock, "boot") == 0 ||
+	       (tdat_reader_info(reader)->nanosecond_clock && strcmp(clock, "uptime") != 0);
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Latency tracers.
+# Latency tracers, and the figures of tdat latency.
 # kernels: 6.12-rt
 # shellcheck source=support.sh
 . "${0%/*}/support.sh"
@@ -62,6 +62,47 @@ test_in_an_instance() {
 	worst=$(sed -nE 's/.* worst latency ([1-9][0-9]*) us, .*/\1/p' stderr)
 	tdat report >ours
 	expect_line ours "^# latency: $worst us, #[1-9]"
+}
+
+# A task of higher priority keeps cyclictest from its CPU for half a second.
+test_wakeups_agree_with_cyclictest() {
+	local theirs ours
+
+	cat >hog <<-'EOF'
+		until [[ $(pgrep -wc cyclictest) == 2 ]]; do sleep 0.1; done
+		sleep 0.5
+		end=$((${EPOCHREALTIME/./} + 500000))
+		while ((${EPOCHREALTIME/./} < end)); do :; done
+	EOF
+	chrt -f 90 taskset -c 1 bash hog &
+	at_exit "kill $! 2>/dev/null"
+	expect_status 0 tdat record -e sched_switch -e sched_wakeup cyclictest -qN -a 1 -t 1 -p 80 -i 20000 -l 150
+	theirs=$(sed -nE 's/.*Max: *([0-9]+)$/\1/p' stdout)
+	ours=$(tdat latency --json --pid "$(sed -nE 's/^T: 0 \( *([0-9]+).*/\1/p' stdout)" | jq '.views[0].max')
+	echo "cyclictest: $theirs ns, tdat: $ours ns"
+	((theirs > 400000000 && ours <= theirs && ours > theirs * 8 / 10))
+}
+
+# The kernel's own text of the same buffer is the oracle.
+test_timerlat_and_osnoise() {
+	at_exit "echo nop >$TRACING/current_tracer"
+	expect_status 0 tdat start -p timerlat
+	sleep 0.3
+	expect_status 0 tdat stop
+	awk '/timer_latency/ { n++; if ($(NF - 1) > max) max = $(NF - 1) } END { print n, max }' $TRACING/trace >theirs
+	expect_status 0 tdat extract
+	tdat latency --json | jq -r '.views[] | "\(.count) \(.max)"' >ours
+	expect_same theirs ours
+
+	set_until_exit osnoise/runtime_us 50000 1000000
+	set_until_exit osnoise/period_us 200000 1000000
+	expect_status 0 tdat start -p osnoise
+	wait_until grep -qv '^#' $TRACING/trace
+	expect_status 0 tdat stop
+	awk '!/^#/ { n++; if ($(NF - 5) > max) max = $(NF - 5) } END { print n, max }' $TRACING/trace >theirs
+	expect_status 0 tdat extract
+	tdat latency --json | jq -r '.views[] | "\(.count) \(.max / 1000)"' >ours
+	expect_same theirs ours
 }
 
 part_has_the_maximum() {

@@ -6,6 +6,7 @@
 
 #include "input.h"
 #include "progress.h"
+#include "times.h"
 
 struct info_args {
 	struct input input;
@@ -61,9 +62,7 @@ static void find_clock(struct info *info)
 		}
 	}
 	info->clock = *clock ? clock : NULL;
-	/* Report text follows trace-cmd, which has these two the wrong way round. */
-	info->counts_nanoseconds = strcmp(clock, "boot") == 0 ||
-				   (info->file->nanosecond_clock && strcmp(clock, "uptime") != 0);
+	info->counts_nanoseconds = clock_counts_nanoseconds(info->reader, clock);
 }
 
 /* The section is a 32-bit length and then a line for each. */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+/* tdat latency: say what was slow, and when. */
+#include <strings.h>
+
+#include "latency/findings.h"
+#include "words.h"
+
+#define KIND_NAMES "wakeup, irq, softirq, function, timerlat, osnoise or noise"
+#define DEFAULT_ROWS 10
+#define DEFAULT_WORST 5
+#define MOST_WORST 1000
+
+struct latency_args {
+	struct latency_request request;
+	bool json;
+};
+
+static struct tdat_error *add_kind(void *target, char *word)
+{
+	for (unsigned int i = 0; latency_kinds[i]; i++) {
+		if (strcasecmp(latency_kinds[i]->name, word) == 0) {
+			*(unsigned int *)target |= 1U << i;
+			return NULL;
+		}
+	}
+	return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not " KIND_NAMES, word);
+}
+
+static struct tdat_error *set_kinds(void *target, const char *value)
+{
+	return for_each_word(value, WORD_SEPARATORS, add_kind, target);
+}
+
+static struct tdat_error *set_count(size_t *count, const char *value, long long most)
+{
+	long long number = 0;
+	struct tdat_error *err = parse_number(value, 0, most, &number);
+
+	*count = (size_t)number;
+	return err;
+}
+
+static struct tdat_error *set_rows(void *target, const char *value)
+{
+	if (!is_word(value, "all"))
+		return set_count(target, value, INT32_MAX);
+	*(size_t *)target = SIZE_MAX;
+	return NULL;
+}
+
+static struct tdat_error *set_worst(void *target, const char *value)
+{
+	return set_count(target, value, MOST_WORST);
+}
+
+#define REQUEST(function, type, member) \
+	FLAG_MEMBER(function, type, struct latency_args, request.member)
+#define SELECT(name, value, help, what) \
+	SELECTION_ROW(0, name, value, help, what, struct latency_args, request.selection)
+
+static const struct flag latency_flags[] = {
+	FLAG_INPUT(struct latency_args, request.input),
+	{ 0, "kind", "LIST", "only " KIND_NAMES, REQUEST(set_kinds, unsigned int, kinds) },
+	{ 0, "rows", "N|all", "the rows of each table (default: 10)",
+	  REQUEST(set_rows, size_t, rows) },
+	{ 0, "worst", "N", "the worst cases or largest steps to show (default: 5)",
+	  REQUEST(set_worst, size_t, worst_count) },
+	{ 0, "json", NULL, "print one JSON object", FLAG_BOOL(struct latency_args, json) },
+	SELECT("from", "TIME", "only intervals that start at TIME or later", from),
+	SELECT("to", "TIME", "only those that end by TIME", to),
+	SELECT("cpu", "LIST", "only those that end on these CPUs", cpus),
+	SELECT("instance", "GLOB", "only these instances; top is the top one", instances),
+	SELECT("pid", "LIST", "only tasks with these ids", pids),
+	SELECT("comm", "GLOB", "only tasks with these names", comms),
+	{ 'q', NULL, NULL, "hide warnings about the input",
+	  FLAG_BOOL(struct latency_args, request.input.no_warnings) },
+	FLAG_THREADS(struct latency_args, request.cursor.threads),
+	{ 0 },
+};
+
+static struct tdat_error *refuse_if_empty(const struct findings *findings)
+{
+	const struct latency_request *request = findings->request;
+	const char *reason = "record one with -e sched, -e irq, -p function_graph, -p timerlat, "
+			     "-p osnoise or a latency tracer such as -p wakeup_rt";
+
+	for (size_t i = 0; i < findings->view_count; i++) {
+		if (view_has_findings(&findings->views[i]))
+			return NULL;
+	}
+	for (size_t i = 0; i < findings->case_count; i++) {
+		if (findings->cases[i].has_latency)
+			return NULL;
+		reason = "the tracer's text has no line '# latency:'";
+	}
+	if (request->kinds || selection_is_set(&request->selection))
+		reason = "none matches the flags";
+	return tdat_error_new(TDAT_ERR_NOT_FOUND, "%s: there is no latency to show: %s",
+			      tdat_reader_info(request->input.reader)->name, reason);
+}
+
+static struct tdat_error *print_latencies(const struct latency_args *args)
+{
+	struct findings findings = { .request = &args->request };
+	struct tdat_error *err = findings_collect(&findings) ?: refuse_if_empty(&findings);
+
+	if (!err)
+		err = args->json ? findings_print_json(&findings) : findings_print_text(&findings);
+	findings_release(&findings);
+	return err;
+}
+
+static enum status run_latency(int argc, char **argv)
+{
+	struct latency_args args = { .request = { .cursor.size = sizeof(args.request.cursor),
+						  .rows = DEFAULT_ROWS,
+						  .worst_count = DEFAULT_WORST } };
+	struct input *input = &args.request.input;
+	enum status status;
+	char **operands;
+
+	if (!(status = flags_parse(&latency_command, argc, argv, &args, &operands)) &&
+	    !(status = input_choose(input, &latency_command, operands)) &&
+	    !(status = input_open(input))) {
+		enum status outcome = cli_conclude(&latency_command, print_latencies(&args));
+
+		status = input_finish(input, NULL);
+		status = outcome ?: status;
+	}
+	selection_release(&args.request.selection);
+	return status;
+}
+
+const struct command latency_command = {
+	.name = "latency",
+	.summary = "say what was slow, and when",
+	.synopsis = "[FLAG...] [FILE]",
+	.examples = "tdat latency trace.dat\n"
+		    "tdat latency --kind wakeup --comm cyclictest --worst 20\n"
+		    "tdat latency --json | jq '.views[] | {kind, p99, max}'",
+	.flags = latency_flags,
+	.run = run_latency,
+};

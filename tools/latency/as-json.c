@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+#include "json.h"
+#include "latency/findings.h"
+
+static void add_figures(struct json *json, const struct figures *figures)
+{
+	const struct {
+		const char *key;
+		uint64_t length;
+	} ranks[] = { { "median", figures->median },
+		      { "p99", figures->p99 },
+		      { "max", figures->max } };
+
+	json_uint(json, "count", figures->count);
+	for (size_t i = 0; i < ARRAY_SIZE(ranks); i++) {
+		if (figures->count)
+			json_uint(json, ranks[i].key, ranks[i].length);
+		else
+			json_null(json, ranks[i].key);
+	}
+}
+
+static void add_subjects(struct json *json, const struct view *view)
+{
+	json_begin_array(json, "subjects");
+	for (const struct subject **subject = view->ranking; *subject; subject++) {
+		json_begin_object(json, NULL);
+		json_span(json, "name", buffer_span(&(*subject)->name));
+		if (view->kind->is_per_task)
+			json_int(json, "pid", (*subject)->pid);
+		add_figures(json, &(*subject)->figures);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_histogram(struct json *json, const struct view *view)
+{
+	json_begin_array(json, "histogram");
+	for (size_t i = 0; i < BUCKETS; i++) {
+		if (!view->buckets[i])
+			continue;
+		json_begin_object(json, NULL);
+		json_uint(json, "from", bucket_start(i));
+		json_uint(json, "to", i + 1 < BUCKETS ? bucket_start(i + 1) - 1 : UINT64_MAX);
+		json_uint(json, "count", view->buckets[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_worst(struct json *json, const struct findings *findings, const struct view *view,
+		      struct buffer *command)
+{
+	const struct interval *worst = (const void *)view->worst.data;
+
+	json_begin_array(json, "worst");
+	for (size_t i = 0; i < view->worst.size / sizeof(*worst); i++) {
+		findings_command(findings, view, &worst[i], command);
+		json_begin_object(json, NULL);
+		json_span(json, "name", buffer_span(&view_subject(view, worst[i].subject)->name));
+		json_uint(json, "length", worst[i].length);
+		json_uint(json, "start", worst[i].start);
+		json_uint(json, "end", worst[i].end);
+		json_uint(json, "cpu", worst[i].cpu);
+		json_int(json, "pid", worst[i].pid);
+		json_span(json, "command", buffer_span(command));
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_view(struct json *json, const struct findings *findings, const struct view *view,
+		     struct buffer *command)
+{
+	json_begin_object(json, NULL);
+	json_string(json, "kind", view->kind->name);
+	json_string(json, "instance", view_instance_name(view));
+	json_string(json, "unit", view_counts_ns(view) ? "ns" : "ticks");
+	add_figures(json, &view->figures);
+	json_uint(json, "over_loss", view->over_loss);
+	json_uint(json, "without_end", view->without_end);
+	add_subjects(json, view);
+	add_histogram(json, view);
+	add_worst(json, findings, view, command);
+	json_end_object(json);
+}
+
+static void add_line(struct json *json, const char *key, const struct tracer_line *line)
+{
+	json_begin_object(json, key);
+	json_uint(json, "at_us", line->us);
+	json_uint(json, "cpu", line->cpu);
+	json_string(json, "task", line->task);
+	json_string(json, "text", line->text);
+	json_end_object(json);
+}
+
+static void add_case(struct json *json, const struct tracer_case *worst)
+{
+	const struct tracer_step *steps = (const void *)worst->steps.data;
+
+	json_begin_object(json, NULL);
+	json_string(json, "tracer", worst->tracer);
+	json_string(json, "instance", worst->instance);
+	json_uint(json, "latency_us", worst->latency_us);
+	json_uint(json, "cpu", worst->cpu);
+	json_string(json, "task", worst->task);
+	json_string(json, "started_at", *worst->started_at ? worst->started_at : NULL);
+	json_string(json, "ended_at", *worst->ended_at ? worst->ended_at : NULL);
+	json_uint(json, "overhead_us", worst->overhead_us);
+	json_uint(json, "lost_lines", worst->lost_lines);
+	json_begin_array(json, "steps");
+	for (size_t i = 0; i < worst->steps.size / sizeof(*steps); i++) {
+		json_begin_object(json, NULL);
+		json_uint(json, "length_us", step_us(&steps[i]));
+		add_line(json, "from", &steps[i].from);
+		add_line(json, "to", &steps[i].to);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_end_object(json);
+}
+
+struct tdat_error *findings_print_json(const struct findings *findings)
+{
+	struct json json = { .stream = stdout, .indent = true };
+	struct buffer command = { 0 };
+	struct tdat_error *err;
+
+	json_begin_object(&json, NULL);
+	json_bool(&json, "damaged", tdat_reader_damaged(findings->survey.reader));
+	json_begin_array(&json, "tracers");
+	for (size_t i = 0; i < findings->case_count; i++) {
+		if (findings->cases[i].has_latency)
+			add_case(&json, &findings->cases[i]);
+	}
+	json_end_array(&json);
+	json_begin_array(&json, "views");
+	for (size_t i = 0; i < findings->view_count; i++) {
+		if (view_has_findings(&findings->views[i]))
+			add_view(&json, findings, &findings->views[i], &command);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+	err = buffer_error(&command);
+	buffer_release(&command);
+	return err;
+}

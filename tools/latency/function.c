@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The calls of the function graph. The exit has the duration, and under tracing_thresh it is all
+ * that the kernel writes. The entry only says more exactly where the call starts.
+ */
+#include <inttypes.h>
+
+#include "latency/view.h"
+
+/* Each CPU has an idle task, and all have pid 0. */
+#define IDLE_TASK (UINT32_C(1) << 31)
+
+enum {
+	FUNC,
+	DEPTH,
+	CALLTIME,
+	RETTIME
+};
+
+struct entry {
+	uint64_t function; /* 0 once it has returned */
+	uint64_t time;
+};
+
+static struct entry *find_entry(struct view *view, const struct sighting *seen)
+{
+	uint32_t task = (uint32_t)seen->pid ?: IDLE_TASK | seen->cpu;
+
+	return stack_map_get(&view->open, key_of_pair(task, (uint32_t)seen_uint(seen, DEPTH)),
+			     sizeof(struct entry));
+}
+
+static struct tdat_error *take_entry(struct view *view, const struct sighting *seen)
+{
+	struct entry *entry = find_entry(view, seen);
+
+	if (!entry)
+		return out_of_memory();
+	*entry = (struct entry){ .function = seen_uint(seen, FUNC), .time = seen->time };
+	return NULL;
+}
+
+static struct tdat_error *name_function(struct view *view, uint64_t address, struct buffer *name)
+{
+	struct tdat_symbol_info symbol;
+	struct tdat_error *err = tdat_reader_find_symbol(view->survey->reader, address, &symbol);
+
+	if (!err && symbol.name.size)
+		buffer_add(name, symbol.name.data, symbol.name.size);
+	else
+		buffer_printf(name, "%#" PRIx64, address);
+	return err;
+}
+
+static struct tdat_error *take_exit(struct view *view, const struct sighting *seen)
+{
+	uint64_t called = seen_uint(seen, CALLTIME), returned = seen_uint(seen, RETTIME);
+	struct interval call = view_measured(view, seen, returned > called ? returned - called : 0);
+	struct entry *entry = find_entry(view, seen);
+	uint64_t function = seen_uint(seen, FUNC);
+	struct subject *subject = view_assign(view, &call, function);
+	struct tdat_error *err;
+
+	if (!entry || !subject)
+		return out_of_memory();
+	/* Over a loss, the entry may be that of an earlier call. */
+	if (entry->function == function && entry->time <= seen->time &&
+	    !(view->clock_counts_ns && view_lost_since(view, seen->cpu, entry->time)))
+		call.start = entry->time;
+	entry->function = 0;
+	if (!subject->name.size && (err = name_function(view, function, &subject->name)))
+		return err;
+	return view_add(view, &call);
+}
+
+static const struct probe probes[] = {
+	{ "ftrace", "funcgraph_entry", { "func", "depth" }, take_entry },
+	{ "ftrace", "fgraph_retaddr_entry", { "func", "depth" }, take_entry },
+	{ "ftrace", "funcgraph_exit", { "func", "depth", "calltime", "rettime" }, take_exit },
+	{ 0 },
+};
+
+const struct kind function_kind = {
+	.name = "function",
+	.title = "Duration of kernel functions",
+	.subject_heading = "function",
+	.scope = IN_ONE_TASK,
+	.measured_by_kernel = true,
+	.probes = probes,
+};
