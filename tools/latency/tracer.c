@@ -105,23 +105,29 @@ static void take_plain(struct parser *parser, const struct tdat_span *groups)
 	add_line(parser, &line);
 }
 
-/* A bare closing brace gets the name of its function. */
+/* A bare closing brace gets the name of the call that is open at its depth. */
+static void follow_call(char open_call[NAME_SIZE], struct tracer_line *line)
+{
+	const char *opening = strstr(line->text, "() {");
+
+	if (opening) {
+		snprintf(open_call, NAME_SIZE, "%.*s", (int)(opening - line->text), line->text);
+	} else if (*open_call && strcmp(line->text, "}") == 0) {
+		snprintf(line->text, sizeof(line->text), "} /* %s */", open_call);
+		*open_call = '\0';
+	}
+}
+
 static void take_graph(struct parser *parser, const struct tdat_span *groups)
 {
 	struct tracer_line line = { .us = number_in(groups[1]),
 				    .cpu = (unsigned int)number_in(groups[2]) };
 	size_t depth = indent_of(groups[4]) / 2;
-	char *open_call = depth < MOST_DEPTH ? parser->open_calls[depth] : NULL;
-	const char *opening;
 
 	COPY(line.task, groups[3]);
 	COPY(line.text, groups[4]);
-	if (open_call && (opening = strstr(line.text, "() {"))) {
-		snprintf(open_call, NAME_SIZE, "%.*s", (int)(opening - line.text), line.text);
-	} else if (open_call && *open_call && strcmp(line.text, "}") == 0) {
-		snprintf(line.text, sizeof(line.text), "} /* %s */", open_call);
-		*open_call = '\0';
-	}
+	if (depth < MOST_DEPTH)
+		follow_call(parser->open_calls[depth], &line);
 	add_line(parser, &line);
 }
 
