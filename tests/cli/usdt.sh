@@ -141,6 +141,15 @@ test_paths() {
 	expect_line stdout "^usdt:$PROGRAMS/app-pie:app:tick "
 }
 
+test_malformed_patterns() {
+	local pattern
+
+	for pattern in usdt: usdt:app usdt:app:tick usdt::app:tick usdt:app:app: sched,usdt:app::tick; do
+		expect_status 2 tdat record -e "$pattern" true
+		expect_line stderr 'is not of the form usdt:PATH:PROVIDER:NAME'
+	done
+}
+
 test_files_without_probes() {
 	mkfifo fifo
 	echo text >script

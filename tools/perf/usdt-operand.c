@@ -153,7 +153,7 @@ static bool scan_word(const char **text, char *word, size_t size)
 /* The kernel has one name for a register at all widths. %ah and its like are not its low end. */
 static bool scan_x86_register(const char **text, struct register_name *name)
 {
-	char word[8];
+	char word[8] = "";
 
 	*name = (struct register_name){ 0 };
 	if (!scan_word(text, word, sizeof(word)))

@@ -26,13 +26,29 @@ bool usdt_is_pattern(const char *text)
 	return !strncmp(text, PREFIX, strlen(PREFIX));
 }
 
-size_t usdt_pattern_length(const char *list, const char *separators)
+/* A pattern goes on at least to its third colon. */
+static size_t word_length(const char *text)
 {
-	const char *end = list + strlen(PREFIX);
+	const char *end = text;
 
-	for (int colons = 0; *end && (colons < 2 || !strchr(separators, *end)); end++)
-		colons += *end == ':';
-	return (size_t)(end - list);
+	for (int colons = usdt_is_pattern(text) ? 3 : 0; *end && colons; end++)
+		colons -= *end == ':';
+	return (size_t)(end - text) + strcspn(end, WORD_SEPARATORS);
+}
+
+struct tdat_error *usdt_for_each_event_word(const char *list, word_fn *take, void *target)
+{
+	struct tdat_error *err = NULL;
+
+	if (!strstr(list, PREFIX))
+		return for_each_word(list, WORD_SEPARATORS, take, target);
+	for (list = skip_blanks(list); !err && *(list += strspn(list, WORD_SEPARATORS));) {
+		AUTO_FREE char *word = strndup(list, word_length(list));
+
+		list += word_length(list);
+		err = word ? take(target, word) : out_of_memory();
+	}
+	return err;
 }
 
 struct tdat_error *usdt_check_form(const char *pattern)

@@ -5,11 +5,12 @@
 
 #include "cli.h"
 #include "perf/usdt-site.h"
+#include "words.h"
 
 bool usdt_is_pattern(const char *text);
 
-/* The length of the pattern that starts @list. It may have some of @separators in its path. */
-size_t usdt_pattern_length(const char *list, const char *separators);
+/* for_each_word() for a list of events, where the path in a pattern may have commas and spaces. */
+struct tdat_error *usdt_for_each_event_word(const char *list, word_fn *take, void *target);
 
 /* Fail unless @pattern has all its parts. No file is looked at. */
 struct tdat_error *usdt_check_form(const char *pattern);

@@ -8,6 +8,8 @@
 #include <tracefs.h>
 
 #include "cli.h"
+#include "perf/usdt.h"
+#include "record/usdt-events.h"
 #include "util.h"
 
 #define BUILTIN_SYSTEM "ftrace"
@@ -18,6 +20,13 @@ struct tally {
 	size_t succeeded;
 	size_t failed;
 	struct tdat_error *first_failure;
+};
+
+/* The events that an instance's requests choose from. */
+struct catalog {
+	const struct instance *instance;
+	char *all;
+	struct buffer *usdt; /* for each request: the events of a usdt: pattern */
 };
 
 typedef struct tdat_error *event_step_fn(const struct instance *instance, const char *event,
@@ -81,11 +90,16 @@ static bool matches(const char *pattern, const char *event)
 	       (!pattern[split + 1] || !fnmatch(pattern + split + 1, name, 0));
 }
 
-/* Take @step for each event of the list @names that @request matches. */
-static struct tally for_each_match(const struct instance *instance, const char *names,
-				   const struct event_request *request, event_step_fn *step)
+/* Take @step for each event that the plan's request number @index matches. */
+static struct tally for_each_match(const struct catalog *catalog, size_t index, event_step_fn *step)
 {
-	AUTO_FREE char *copy = strdup(names);
+	const struct instance *instance = catalog->instance;
+	const struct event_request *request =
+		(struct event_request *)instance->plan->events.items + index;
+	const bool is_usdt = usdt_is_pattern(request->pattern);
+	const struct tdat_span names =
+		is_usdt ? buffer_span(&catalog->usdt[index]) : text_span(catalog->all);
+	AUTO_FREE char *copy = strndup(names.data, names.size);
 	struct tally tally = { 0 };
 	char *rest = copy, *event;
 
@@ -94,7 +108,7 @@ static struct tally for_each_match(const struct instance *instance, const char *
 	while ((event = next_line(&rest))) {
 		struct tdat_error *err;
 
-		if (!matches(request->pattern, event))
+		if (!is_usdt && !matches(request->pattern, event))
 			continue;
 		err = step ? step(instance, event, request) : NULL;
 		tally.succeeded += !err;
@@ -110,6 +124,9 @@ static struct tdat_error *settle(struct tally tally, const struct instance *inst
 {
 	if (!tally.succeeded && !tally.failed && instance->plan->whole->ignore_missing)
 		return NULL;
+	if (!tally.succeeded && !tally.failed && usdt_is_pattern(request->pattern))
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "no probe of '%s' can be traced",
+				      request->pattern);
 	if (!tally.succeeded && !tally.failed)
 		return tdat_error_new(TDAT_ERR_NOT_FOUND,
 				      "no event matches '%s'; %s/available_events lists them",
@@ -125,31 +142,51 @@ static struct tdat_error *settle(struct tally tally, const struct instance *inst
 }
 
 /* Take @step for every request, in the order of the command line. */
-static struct tdat_error *for_each_request(const struct instance *instance, event_step_fn *step,
+static struct tdat_error *for_each_request(const struct catalog *catalog, event_step_fn *step,
 					   const char *left_as)
 {
-	const struct instance_plan *plan = instance->plan;
-	AUTO_FREE char *names = NULL;
-	struct tdat_error *err;
+	const struct list *requests = &catalog->instance->plan->events;
+	struct tdat_error *err = NULL;
 
-	if (!plan->events.count)
-		return NULL;
-	err = list_all(instance, &names);
-	for (size_t i = 0; !err && i < plan->events.count; i++) {
-		const struct event_request *request =
-			(struct event_request *)plan->events.items + i;
-
-		err = settle(for_each_match(instance, names, request, step), instance, request,
-			     left_as);
-	}
+	for (size_t i = 0; !err && i < requests->count; i++)
+		err = settle(for_each_match(catalog, i, step), catalog->instance,
+			     (struct event_request *)requests->items + i, left_as);
 	return err;
 }
 
+static struct tdat_error *catalog_fill(struct catalog *catalog)
+{
+	const struct instance *instance = catalog->instance;
+	struct tdat_error *err;
+
+	if (!instance->plan->events.count)
+		return NULL;
+	if (!(catalog->usdt = calloc(instance->plan->events.count, sizeof(*catalog->usdt))))
+		return out_of_memory();
+	err = usdt_events_define(instance, catalog->usdt);
+	return err ? err : list_all(instance, &catalog->all);
+}
+
+static void catalog_release(struct catalog *catalog)
+{
+	for (size_t i = 0; catalog->usdt && i < catalog->instance->plan->events.count; i++)
+		buffer_release(&catalog->usdt[i]);
+	free(catalog->usdt);
+	free(catalog->all);
+}
+
+#define AUTO_CATALOG __attribute__((__cleanup__(catalog_release)))
+
 struct tdat_error *events_check(const struct instance *instance)
 {
+	AUTO_CATALOG struct catalog catalog = { .instance = instance };
+	struct tdat_error *err;
+
 	/* With probes the list of events is not yet complete, and events_enable() has to tell. */
-	return plan_has_probes(instance->plan->whole) ? NULL
-						      : for_each_request(instance, NULL, NULL);
+	if (plan_has_probes(instance->plan->whole))
+		return usdt_events_check(instance);
+	err = catalog_fill(&catalog);
+	return err ? err : for_each_request(&catalog, NULL, NULL);
 }
 
 struct tdat_error *events_suspend(const struct instance *instance)
@@ -282,11 +319,13 @@ static struct tdat_error *switch_event(const struct instance *instance, const ch
 
 struct tdat_error *events_enable(const struct instance *instance)
 {
+	AUTO_CATALOG struct catalog catalog = { .instance = instance };
 	struct tdat_error *err;
 
-	if ((err = for_each_request(instance, clear_filter, "left with an earlier filter")) ||
-	    (err = for_each_request(instance, set_filter, "recorded without the filter")) ||
-	    (err = for_each_request(instance, add_triggers, "left without the trigger")))
+	if ((err = catalog_fill(&catalog)) ||
+	    (err = for_each_request(&catalog, clear_filter, "left with an earlier filter")) ||
+	    (err = for_each_request(&catalog, set_filter, "recorded without the filter")) ||
+	    (err = for_each_request(&catalog, add_triggers, "left without the trigger")))
 		return err;
-	return for_each_request(instance, switch_event, "left as they were");
+	return for_each_request(&catalog, switch_event, "left as they were");
 }

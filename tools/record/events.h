@@ -11,7 +11,10 @@ struct tdat_error *events_check(const struct instance *instance);
 /* Switch off whichever events are on, until the end. */
 struct tdat_error *events_suspend(const struct instance *instance);
 
-/* Give the plan's events their filters and triggers, and switch them on, or after -v off. */
+/*
+ * Give the plan's events their filters and triggers, and switch them on, or after -v off. Those of
+ * user-space tracepoints are defined first.
+ */
 struct tdat_error *events_enable(const struct instance *instance);
 
 /*

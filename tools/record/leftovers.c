@@ -7,6 +7,7 @@
 #include "cli.h"
 #include "record/backlog.h"
 #include "record/latency.h"
+#include "record/usdt-events.h"
 #include "util.h"
 
 static bool holds_data(const struct instance *instance)
@@ -81,10 +82,12 @@ struct tdat_error *leftovers_remove(const struct instance *instance)
 
 	if (instance->plan->name) {
 		if (!rmdir(instance->directory))
-			return NULL;
+			return usdt_events_remove(instance, instance->plan->name);
 		cli_warning("cannot remove %s: %s", instance->directory, strerror(errno));
 	}
 	/* The buffers are empty, but their counts of lost events would stay. */
-	err = leftovers_switch_off(instance);
-	return err ? err : instance_write(instance, "trace", "");
+	if ((err = leftovers_switch_off(instance)) ||
+	    (err = usdt_events_remove(instance, instance->plan->name)))
+		return err;
+	return instance_write(instance, "trace", "");
 }

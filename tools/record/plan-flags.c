@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "perf/event-names.h"
+#include "perf/usdt.h"
 #include "record/probes.h"
 #include "util.h"
 #include "words.h"
@@ -102,7 +103,8 @@ static struct tdat_error *add_request(struct plan *plan, char *pattern, const ch
 
 static struct tdat_error *add_event(void *plan, char *pattern)
 {
-	struct tdat_error *err = require_text(pattern);
+	struct tdat_error *err =
+		usdt_is_pattern(pattern) ? usdt_check_form(pattern) : require_text(pattern);
 
 	return err ? err : add_request(plan, strdup(pattern), NULL);
 }
@@ -111,7 +113,7 @@ struct tdat_error *plan_add_event(void *plan, const char *patterns)
 {
 	struct list *events = &current(plan)->events;
 	size_t first = events->count;
-	struct tdat_error *err = for_each_word(patterns, WORD_SEPARATORS, add_event, plan);
+	struct tdat_error *err = usdt_for_each_event_word(patterns, add_event, plan);
 
 	for (size_t i = first + 1; i < events->count; i++)
 		((struct event_request *)events->items)[i].listed = true;

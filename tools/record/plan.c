@@ -3,6 +3,7 @@
 #include "record/plan.h"
 
 #include "input.h"
+#include "perf/usdt.h"
 #include "util.h"
 
 struct tdat_error *plan_add_instance(struct plan *plan, const char *name)
@@ -79,7 +80,7 @@ bool plan_has_probes(const struct plan *plan)
 		const struct event_request *request = plan->instances[i].events.items;
 
 		for (; request && request->pattern; request++)
-			if (request->probe)
+			if (request->probe || usdt_is_pattern(request->pattern))
 				return true;
 	}
 	return false;

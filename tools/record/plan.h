@@ -103,6 +103,7 @@ bool plan_chooses_tasks(const struct instance_plan *instance);
 /* Whether no instance has an event or a tracer. */
 bool plan_is_empty(const struct plan *plan);
 
+/* Whether it defines events, by --probe or -e usdt:. */
 bool plan_has_probes(const struct plan *plan);
 
 /* Whether the instance's tracer keeps the worst latency as text, instead of a flow of events. */

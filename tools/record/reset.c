@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* A reset goes on after a failure, so that as little as possible is left running. */
 #include "record/reset.h"
-#include "record/files.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "record/files.h"
+#include "record/usdt-events.h"
 #include "util.h"
 
 /* In the order of writing. A file is left alone if the kernel lacks it, or it shows .idle. */
@@ -163,13 +164,14 @@ static struct tdat_error *reset_instance(const struct instance *instance,
 
 	/* The kernel takes all of an instance's settings away with it. */
 	if (target->remove && !rmdir(instance->directory))
-		return NULL;
+		return usdt_events_remove(instance, target->name);
 	err = target->remove ? tdat_error_system(errno, "cannot remove %s", instance->directory)
 			     : NULL;
 	/* Triggers go first, as they could switch events and tracing on again. */
 	err = first_error(err, remove_filters_and_triggers(instance));
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		err = first_error(err, apply_setting(instance, &settings[i]));
+	err = first_error(err, usdt_events_remove(instance, target->name));
 	err = first_error(err, trace_all_cpus(instance));
 	err = first_error(err, resize(instance, target->buffer_kib));
 	err = first_error(err, instance_write(instance, "trace", ""));

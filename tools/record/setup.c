@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "record/apply.h"
+#include "record/usdt-events.h"
 #include "record/workload.h"
 #include "util.h"
 
@@ -40,7 +41,7 @@ static struct tdat_error *remove_instance(const struct instance *instance)
 	if (rmdir(instance->directory))
 		return tdat_error_system(errno, "cannot remove the instance '%s'",
 					 instance->plan->name);
-	return NULL;
+	return usdt_events_remove(instance, instance->plan->name);
 }
 
 /* Removal cannot be undone, and so comes last. */
