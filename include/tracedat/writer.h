@@ -146,10 +146,16 @@ TDAT_API struct tdat_error *tdat_writer_create_series(int fd, const struct tdat_
 /** Complete the current output, and go on in @fd. Only .bytes_written starts anew. */
 TDAT_API struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd);
 
+/**
+ * State that all samples in an address space, and all its user symbols, have been added. A series
+ * or flight recorder then forgets those symbols with the samples. Other writers need not be told.
+ */
+TDAT_API void tdat_writer_end_space(struct tdat_writer *writer, uint32_t space);
+
 /** How much a flight recorder holds. */
 struct tdat_flight_opts {
 	size_t size;
-	/** Bytes for compressed pages and task names. The default is 256 MiB. */
+	/** Bytes for compressed pages, task names and user symbols. The default is 256 MiB. */
 	uint64_t memory;
 	/** Pages are dropped this long after they were added. The default is no limit. */
 	uint64_t duration_ns;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "format/roster.h"
 
-/* A task's last events may come a round after its name, and pages a round after their events. */
-#define GRACE_ROUNDS 2
 #define LENGTH_SIZE sizeof(uint64_t)
 
 void tdat_roster_release(struct tdat_roster *roster)
@@ -89,7 +87,7 @@ void tdat_roster_forget(struct tdat_roster *roster, uint64_t round)
 	size_t kept = 0;
 
 	tdat_array_for_each(entry, &roster->entries) {
-		if (entry->round + GRACE_ROUNDS >= round) {
+		if (entry->round + TDAT_GRACE_ROUNDS >= round) {
 			roster->entries.items[kept++] = *entry;
 		} else {
 			roster->memory -= memory_of(entry->line);

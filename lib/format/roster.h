@@ -5,6 +5,9 @@
 
 #include "base/buffer.h"
 
+/* A task's last events may come a round after its name, and pages a round after their events. */
+#define TDAT_GRACE_ROUNDS 2
+
 struct tdat_roster_entry {
 	uint64_t pid;
 	uint64_t round; /* in which it was last stated */

@@ -79,7 +79,7 @@ static struct tdat_error *hold_pages(struct tdat_writer *writer, const struct td
 	struct tdat_error *err = tdat_history_add(writer->history, chunk, instance->clock_number,
 						  instance->page_size, writer->round);
 
-	tdat_history_trim(writer->history, writer->roster.memory);
+	tdat_history_trim(writer->history, tdat_writer_names_memory(writer));
 	return err;
 }
 

@@ -46,6 +46,17 @@ struct tdat_error *tdat_writer_add_format(struct tdat_writer *writer, const char
 	return tdat_writer_leave(writer, tdat_format_lists_add(&writer->formats, system, format));
 }
 
+/* Write the body of a section that is remembered by its lines, and not as a frame. */
+static struct tdat_error *put_unremembered(struct tdat_writer *writer, uint16_t id,
+					   struct tdat_buffer *body)
+{
+	writer->framer.copy = NULL;
+	if (!writer->history)
+		return tdat_writer_put_section(writer, id, body);
+	body->size = 0;
+	return NULL;
+}
+
 static struct tdat_error *put_names(struct tdat_writer *writer, struct tdat_buffer *body)
 {
 	struct tdat_error *err;
@@ -53,12 +64,16 @@ static struct tdat_error *put_names(struct tdat_writer *writer, struct tdat_buff
 	if ((err = tdat_cmdlines_drop_replaced(body)) ||
 	    (writer->remembers && (err = tdat_roster_update(&writer->roster, body, writer->round))))
 		return err;
-	/* It is the roster that remembers them. */
-	writer->framer.copy = NULL;
-	if (!writer->history)
-		return tdat_writer_put_section(writer, TDAT_ID_CMDLINES, body);
-	body->size = 0;
-	return NULL;
+	return put_unremembered(writer, TDAT_ID_CMDLINES, body);
+}
+
+static struct tdat_error *put_user_symbols(struct tdat_writer *writer, struct tdat_buffer *body)
+{
+	size_t prefix = tdat_section_prefix_size(TDAT_ID_USER_SYMBOLS);
+	struct tdat_span lines = { body->data + prefix, body->size - prefix };
+	struct tdat_error *err = writer->remembers ? tdat_spaces_add(&writer->spaces, lines) : NULL;
+
+	return err ? err : put_unremembered(writer, TDAT_ID_USER_SYMBOLS, body);
 }
 
 static struct tdat_error *put_lines(struct tdat_writer *writer, uint16_t id, struct tdat_span lines)
@@ -72,6 +87,8 @@ static struct tdat_error *put_lines(struct tdat_writer *writer, uint16_t id, str
 		tdat_buffer_put(body, "\n", 1);
 	if (id == TDAT_ID_CMDLINES && !body->failed)
 		return put_names(writer, body);
+	if (id == TDAT_ID_USER_SYMBOLS && !body->failed)
+		return put_user_symbols(writer, body);
 	return tdat_writer_put_section(writer, id, body);
 }
 
@@ -86,6 +103,11 @@ struct tdat_error *tdat_writer_add_lines(struct tdat_writer *writer, uint16_t id
 	    id != TDAT_ID_USER_SYMBOLS)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "section %u is not made of lines", id);
 	return lines.size ? tdat_writer_leave(writer, put_lines(writer, id, lines)) : NULL;
+}
+
+void tdat_writer_end_space(struct tdat_writer *writer, uint32_t space)
+{
+	tdat_spaces_end(&writer->spaces, space, writer->round);
 }
 
 struct tdat_error *tdat_writer_add_option(struct tdat_writer *writer, uint16_t id,

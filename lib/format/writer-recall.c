@@ -2,29 +2,49 @@
 /* Writers with more than one output. They remember their metadata, to start each output with. */
 #include "format/writer.h"
 
-static struct tdat_error *recall_names(const struct tdat_writer *writer, struct tdat_buffer *frames)
+size_t tdat_writer_names_memory(const struct tdat_writer *writer)
+{
+	return writer->roster.memory + writer->spaces.memory;
+}
+
+void tdat_writer_forget(struct tdat_writer *writer, uint64_t round)
+{
+	tdat_roster_forget(&writer->roster, round);
+	tdat_spaces_forget(&writer->spaces, round);
+}
+
+static struct tdat_error *recall_names(const struct tdat_writer *writer, uint16_t id,
+				       struct tdat_buffer *frames)
 {
 	TDAT_AUTO(tdat_framer_release) struct tdat_framer framer = { .copy = frames };
 	TDAT_AUTO(tdat_buffer_release)
 	struct tdat_buffer body = { .big_endian = writer->layout.big_endian };
 	struct tdat_packed names = { 0 };
 
-	tdat_roster_put(&writer->roster, &body);
+	if (id == TDAT_ID_CMDLINES)
+		tdat_roster_put(&writer->roster, &body);
+	else
+		tdat_spaces_put(&writer->spaces, &body);
 	if (body.failed || !body.size)
 		return tdat_buffer_error(&body);
 	names.stored = tdat_buffer_span(&body);
 	names.plain_size = (uint32_t)body.size;
 	names.crc = tdat_crc32(0, names.stored);
-	tdat_framer_section(&framer, TDAT_ID_CMDLINES, NULL, &names);
+	tdat_framer_section(&framer, id, NULL, &names);
 	return tdat_buffer_error(frames);
 }
 
 struct tdat_error *tdat_writer_recall(const struct tdat_writer *writer, struct tdat_buffer *frames)
 {
+	struct tdat_error *err;
+
 	tdat_buffer_put(frames, writer->metadata.data, writer->metadata.size);
 	tdat_array_for_each(instance, &writer->instances)
 		tdat_buffer_put(frames, instance->text.data, instance->text.size);
-	return frames->failed ? tdat_error_nomem() : recall_names(writer, frames);
+	if ((err = tdat_buffer_error(frames)) ||
+	    (err = recall_names(writer, TDAT_ID_CMDLINES, frames)))
+		return err;
+	return recall_names(writer, TDAT_ID_USER_SYMBOLS, frames);
 }
 
 struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd)
@@ -37,7 +57,7 @@ struct tdat_error *tdat_writer_rotate(struct tdat_writer *writer, int fd)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "the writer does not write a series");
 	if ((err = tdat_writer_end(writer)))
 		return err;
-	tdat_roster_forget(&writer->roster, writer->round);
+	tdat_writer_forget(writer, writer->round);
 	if ((err = tdat_writer_recall(writer, &preamble)) || (err = tdat_sink_open_fd(fd, &next)))
 		return tdat_writer_leave(writer, err);
 	tdat_sink_close(writer->output);

@@ -239,9 +239,8 @@ static void age_history(struct tdat_writer *writer)
 {
 	struct tdat_history *history = writer->history;
 
-	tdat_history_trim(history, writer->roster.memory);
-	tdat_roster_forget(&writer->roster,
-			   history->oldest ? history->oldest->round : writer->round);
+	tdat_history_trim(history, tdat_writer_names_memory(writer));
+	tdat_writer_forget(writer, history->oldest ? history->oldest->round : writer->round);
 }
 
 struct tdat_error *tdat_writer_flush(struct tdat_writer *writer, uint64_t watermark)
@@ -333,6 +332,7 @@ void tdat_writer_close(struct tdat_writer *writer)
 	tdat_buffer_release(&writer->stored);
 	tdat_buffer_release(&writer->metadata);
 	tdat_roster_release(&writer->roster);
+	tdat_spaces_release(&writer->spaces);
 	if (writer->history)
 		tdat_history_release(writer->history);
 	free(writer->history);

@@ -11,6 +11,7 @@
 #include "format/history.h"
 #include "format/roster.h"
 #include "format/section-body.h"
+#include "format/spaces.h"
 #include "format/write-stream.h"
 
 struct tdat_writer_track {
@@ -51,8 +52,9 @@ struct tdat_writer {
 
 	/* For a series or a flight recorder. */
 	bool remembers;
-	struct tdat_buffer metadata; /* the start of a stream, without names and texts */
+	struct tdat_buffer metadata; /* the start of a stream, without names, spaces and texts */
 	struct tdat_roster roster;
+	struct tdat_spaces spaces;
 	struct tdat_history *history; /* of a flight recorder */
 	uint64_t round;		      /* counts the flushes */
 };
@@ -89,6 +91,12 @@ struct tdat_error *tdat_writer_put_all(struct tdat_writer *writer);
 
 /* Write all that is waiting, and the end of the stream. This enters and leaves. */
 struct tdat_error *tdat_writer_end(struct tdat_writer *writer);
+
+/* What the names of tasks and the user symbols take of a flight recorder's memory. */
+size_t tdat_writer_names_memory(const struct tdat_writer *writer);
+
+/* Forget those of them that no event from @round on can need. */
+void tdat_writer_forget(struct tdat_writer *writer, uint64_t round);
 
 /* Append to @frames the start of a stream with all the metadata that the writer remembers. */
 struct tdat_error *tdat_writer_recall(const struct tdat_writer *writer, struct tdat_buffer *frames);

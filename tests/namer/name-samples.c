@@ -37,10 +37,13 @@ enum {
 };
 
 static const struct tdat_field_spec fields[FIELD_COUNT] = {
-	[EVENT] = { "event", TDAT_FIELD_STRING },   [PERIOD] = { "period", TDAT_FIELD_INTEGER },
-	[TGID] = { "tgid", TDAT_FIELD_INTEGER, 4 }, [SPACE] = { "space", TDAT_FIELD_INTEGER, 4 },
-	[CUT] = { "cut", TDAT_FIELD_INTEGER, 1 },   [KERNEL] = { "kernel", TDAT_FIELD_ARRAY },
-	[USER] = { "user", TDAT_FIELD_ARRAY },
+	[EVENT] = { .name = "event", .kind = TDAT_FIELD_STRING },
+	[PERIOD] = { .name = "period", .kind = TDAT_FIELD_INTEGER },
+	[TGID] = { .name = "tgid", .kind = TDAT_FIELD_INTEGER, .item_size = 4 },
+	[SPACE] = { .name = "space", .kind = TDAT_FIELD_INTEGER, .item_size = 4 },
+	[CUT] = { .name = "cut", .kind = TDAT_FIELD_INTEGER, .item_size = 1 },
+	[KERNEL] = { .name = "kernel", .kind = TDAT_FIELD_ARRAY },
+	[USER] = { .name = "user", .kind = TDAT_FIELD_ARRAY },
 };
 
 struct script {

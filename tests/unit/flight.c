@@ -44,7 +44,7 @@ static void feed_cpu(struct feeder *feeder, unsigned int cpu, uint64_t until)
 	tdat_buffer_release(&page.bytes);
 }
 
-/* One round of a recorder: pages, the names of a lasting and a passing task, and a flush. */
+/* One round of a recorder: pages, the names of a lasting and a passing task, a symbol, a flush. */
 static void feed_round(struct feeder *feeder, unsigned int round)
 {
 	uint64_t until = (uint64_t)round * 50000;
@@ -55,6 +55,10 @@ static void feed_round(struct feeder *feeder, unsigned int round)
 		feed_cpu(feeder, cpu, until);
 	assert_ok(tdat_writer_add_lines(feeder->writer, TDAT_ID_CMDLINES,
 					(struct tdat_span){ names, (size_t)size }));
+	size = snprintf(names, sizeof(names), "%x 10 1 in-round-%u.", 1000 - round, round);
+	assert_ok(tdat_writer_add_lines(feeder->writer, TDAT_ID_USER_SYMBOLS,
+					(struct tdat_span){ names, (size_t)size }));
+	tdat_writer_end_space(feeder->writer, 1000 - round);
 	assert_ok(tdat_writer_flush(feeder->writer, until));
 }
 
@@ -184,6 +188,8 @@ START_TEST(snapshot_starts_where_all_cpus_are_complete)
 	ck_assert(section_has(reader, TDAT_ID_CMDLINES, "1 lasting\n"));
 	ck_assert(section_has(reader, TDAT_ID_CMDLINES, " task-39\n"));
 	ck_assert(!section_has(reader, TDAT_ID_CMDLINES, " task-9\n"));
+	ck_assert(section_has(reader, TDAT_ID_USER_SYMBOLS, " in-round-39.\n"));
+	ck_assert(!section_has(reader, TDAT_ID_USER_SYMBOLS, " in-round-9.\n"));
 	tdat_reader_close(reader);
 	tdat_snapshot_free(snapshot);
 }
@@ -292,6 +298,7 @@ START_TEST(series_loses_and_repeats_nothing)
 		}
 		ck_assert(section_has(reader, TDAT_ID_CMDLINES, "1 lasting\n"));
 		ck_assert(section_has(reader, TDAT_ID_CMDLINES, " task-1\n") == (file == 1));
+		ck_assert(section_has(reader, TDAT_ID_USER_SYMBOLS, " in-round-1.") == (file == 1));
 		tdat_reader_close(reader);
 		before = extent;
 	}

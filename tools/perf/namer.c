@@ -34,14 +34,22 @@ struct namer {
 	struct demangler demangler;
 	/* For the next flush. */
 	struct buffer user_lines, kernel_lines;
+	struct buffer ended_spaces; /* their numbers */
 	struct tdat_error *error;
 };
 
-static void end_space(struct space *space)
+static void clear_space(struct space *space)
 {
 	ranges_clear(&space->named, free);
 	ranges_clear(&space->waiting, free);
 	space->number = 0;
+}
+
+static void end_space(struct namer *namer, struct space *space)
+{
+	if (space->number)
+		buffer_add(&namer->ended_spaces, &space->number, sizeof(space->number));
+	clear_space(space);
 }
 
 static void free_process(void *member)
@@ -49,7 +57,7 @@ static void free_process(void *member)
 	struct process *process = member;
 
 	ranges_clear(&process->areas, free);
-	end_space(&process->space);
+	clear_space(&process->space);
 	jit_map_free(process->jit);
 	free(process);
 }
@@ -69,6 +77,7 @@ void namer_free(struct namer *namer)
 	kernel_names_release(&namer->kernel);
 	buffer_release(&namer->user_lines);
 	buffer_release(&namer->kernel_lines);
+	buffer_release(&namer->ended_spaces);
 	tdat_error_free(namer->error);
 	free(namer);
 }
@@ -138,7 +147,7 @@ static struct tdat_error *follow_jit(struct namer *namer, struct process *proces
 		process->has_new_waiting = false;
 	}
 	if (news.reuses_watched)
-		end_space(space);
+		end_space(namer, space);
 	return err;
 }
 
@@ -154,6 +163,7 @@ void namer_exit(struct namer *namer, pid_t pid)
 	if (!process)
 		return;
 	namer->error = first_error(namer->error, follow_jit(namer, process, true));
+	end_space(namer, &process->space);
 	ranges_remove(&namer->processes, process);
 	free_process(process);
 }
@@ -215,7 +225,7 @@ struct tdat_error *namer_map(struct namer *namer, pid_t pid, const struct mappin
 	    !upsets_space)
 		return err;
 	err = follow_jit(namer, process, false);
-	end_space(&process->space);
+	end_space(namer, &process->space);
 	return err;
 }
 
@@ -322,10 +332,16 @@ static struct tdat_error *hand_over(struct buffer *lines, uint16_t id, struct td
 struct tdat_error *namer_flush(struct namer *namer, struct tdat_writer *writer)
 {
 	struct tdat_error *err = namer->error;
+	const uint32_t *ended;
 
 	namer->error = NULL;
 	if (err || (err = ranges_for_each(&namer->processes, catch_up, namer)) ||
-	    (err = hand_over(&namer->kernel_lines, TDAT_ID_KALLSYMS, writer)))
+	    (err = hand_over(&namer->kernel_lines, TDAT_ID_KALLSYMS, writer)) ||
+	    (err = hand_over(&namer->user_lines, TDAT_ID_USER_SYMBOLS, writer)))
 		return err;
-	return hand_over(&namer->user_lines, TDAT_ID_USER_SYMBOLS, writer);
+	ended = (const uint32_t *)namer->ended_spaces.data;
+	for (size_t i = 0; i < namer->ended_spaces.size / sizeof(*ended); i++)
+		tdat_writer_end_space(writer, ended[i]);
+	namer->ended_spaces.size = 0;
+	return buffer_error(&namer->ended_spaces);
 }

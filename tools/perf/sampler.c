@@ -369,13 +369,15 @@ static struct tdat_error *take_comm(struct sampler *sampler, const struct comm_r
 	return namer_exec(sampler->namer, record->pid);
 }
 
-static struct tdat_error *take_mapping(struct sampler *sampler, const struct mmap2_record *record)
+static struct tdat_error *take_mapping(struct sampler *sampler, uint64_t time,
+				       const struct mmap2_record *record)
 {
 	const struct mapping mapping = {
 		.start = record->start,
 		.size = record->size,
 		.file_offset = record->file_offset,
 		.inode = record->inode,
+		.time = time,
 		.path = record->path,
 	};
 
@@ -403,7 +405,7 @@ static struct tdat_error *sampler_deliver(struct feed *feed, uint64_t time, stru
 	case PERF_RECORD_COMM:
 		return take_comm(sampler, item.data);
 	case PERF_RECORD_MMAP2:
-		return take_mapping(sampler, item.data);
+		return take_mapping(sampler, time, item.data);
 	default:
 		return NULL;
 	}
