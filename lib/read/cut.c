@@ -45,6 +45,7 @@ static struct tdat_error *add_fault(struct tdat_cut *cut, struct tdat_fault faul
 		tdat_loss_add(&cut->carry.pending,
 			      &(struct tdat_loss){ .count = summary->events,
 						   .marks = summary->events > 0 });
+		cut->carry.pending_is_damage = true;
 	} else {
 		tdat_carry_lose(&cut->carry);
 	}
@@ -64,6 +65,7 @@ static void settle_pending(struct tdat_cut *cut, uint64_t time_after)
 		cut->changes_losses = true;
 	}
 	carry->pending = (struct tdat_loss){ 0 };
+	carry->pending_is_damage = false;
 }
 
 /* A page has one mark, so a sum of both kinds of loss takes two. */
@@ -240,8 +242,10 @@ struct tdat_error *tdat_cut_end_track(struct tdat_cut *cut)
 	struct tdat_error *err;
 
 	reset(cut);
+	/* What damage has taken from the end of a track may have lasted until any time. */
 	if (cut->carry.pending.marks)
-		settle_pending(cut, corrected(cut, cut->carry.time));
+		settle_pending(cut, cut->carry.pending_is_damage ? UINT64_MAX
+								 : corrected(cut, cut->carry.time));
 	err = mark_owed(cut);
 	return err ? err : tdat_page_builder_flush(&cut->builder);
 }

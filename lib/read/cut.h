@@ -18,6 +18,7 @@ struct tdat_carry {
 	struct tdat_loss pending; /* since the last event */
 	struct tdat_loss owed;	  /* within the window, and waiting for an event that is kept */
 	uint64_t owed_time;
+	bool pending_is_damage;
 	bool ends_shown;
 	bool past_window;
 };
@@ -75,6 +76,7 @@ struct tdat_error *tdat_cut_end_track(struct tdat_cut *cut);
 static inline void tdat_carry_lose(struct tdat_carry *carry)
 {
 	tdat_loss_add(&carry->pending, &(struct tdat_loss){ .marks = 1, .uncounted = 1 });
+	carry->pending_is_damage = true;
 }
 
 #endif

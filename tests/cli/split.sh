@@ -185,6 +185,24 @@ test_damage_is_told_and_marked_once() {
 	expect_same wanted got
 }
 
+test_a_missing_end_is_marked_in_any_later_window() {
+	local window
+
+	# CPU 1 loses its last events in one file, and all of them in the other.
+	head -c -50000 "$SCHED" >some.dat
+	tdat convert -i "$SCHED" -o whole.dat
+	head -c -20000 whole.dat >all.dat
+	for window in 'some.dat --from 12.1' 'all.dat --from +0s' 'all.dat --from +1ms --to +2ms'; do
+		# shellcheck disable=SC2086 # several words
+		expect_status 3 tdat split -o piece -i $window
+		# shellcheck disable=SC2086
+		expect_status 3 tdat convert -o piece.2 -i $window
+		expect_equal "$(lines_of_pieces piece | grep -c 'CPU:1 .EVENTS DROPPED')" 2
+	done
+	expect_status 3 tdat split -o piece -i some.dat --to +1ms
+	expect_equal "$(lines_of piece.1 | grep -c DROPPED)" 0
+}
+
 test_faults_in_two_pieces_draw_the_warning_of_a_report() {
 	local offset page
 
