@@ -26,13 +26,36 @@ test_convert() {
 	done
 }
 
-test_export() {
-	local format
+expect_same_export() { # argument...
+	tdat export --threads 1 -o one "$@"
+	tdat export --threads 5 -o many "$@"
+	diff -rq one many
+	rm -r one many
+}
 
-	for format in jsonl csv; do
-		tdat export --threads 1 --format $format --text "${TRACES[0]}" -o one.$format
-		tdat export --threads 5 --format $format --text "${TRACES[0]}" -o many.$format
-		diff -rq one.$format many.$format
+test_export() {
+	local format trace
+
+	for format in jsonl csv parquet; do
+		expect_same_export --format $format --text "${TRACES[0]}"
+	done
+	expect_same_export --format parquet "${TRACES[@]:1}"
+	for trace in "${TRACES[@]}" "$DATA"/{markers-kprobes,stacks}.v7-zstd.dat; do
+		expect_same_export --format perfetto "$trace"
+	done
+	expect_same_export --format flamegraph "$DATA/graph.v7-zstd.dat"
+	expect_same_export --format folded --off-cpu "$DATA/stacks.v7-zstd.dat"
+}
+
+test_split() {
+	local trace
+
+	for trace in "${TRACES[@]}"; do
+		mkdir one many
+		tdat split --threads 1 -i "$trace" -o one/piece -r -e 20000 --strip +1ms
+		tdat split --threads 5 -i "$trace" -o many/piece -r -e 20000 --strip +1ms
+		diff -rq one many
+		rm -r one many
 	done
 }
 
