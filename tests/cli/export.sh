@@ -113,6 +113,66 @@ test_several_inputs() {
 	expect_misuse 'takes one trace' tdat export --format csv a/t.dat b/t.dat
 }
 
+test_a_field_is_not_hidden_by_the_partition() {
+	odd_trace values a.dat
+	cp a.dat b.dat
+	tdat export -o out.csv a.dat b.dat
+	expect_line out.csv/strings/source=b.dat/data.csv '^common_ts,.*,"text","source_","COMMON'
+}
+
+test_more_inputs_than_descriptors() {
+	local host
+
+	for host in {1..40}; do
+		ln -s "$MARKERS" "$host.dat"
+	done
+	(ulimit -Sn 20 && tdat export -o out.csv ./*.dat)
+	expect_equal "$(find out.csv/open -type f | wc -l)" 40
+}
+
+test_an_empty_folder_is_filled_and_not_replaced() {
+	mkdir out
+	tdat export -o new.csv "$MARKERS"
+	(cd out && tdat export --format csv -o . "$MARKERS" && diff -r . ../new.csv)
+}
+
+test_standard_output_by_name_is_not_replaced() {
+	echo earlier >log
+	tdat export --format jsonl -o /dev/stdout "$MARKERS" >>log
+	expect_equal "$(head -n 1 log) $(wc -l <log)" 'earlier 36'
+}
+
+# The warning of lost events holds the export up: standard error is a pipe that is full.
+interrupt() { # signal out
+	local status=0 pid
+
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe oflag=nonblock bs=4096 2>/dev/null || true
+	env --default-signal tdat export -o "$2" "$DATA/lost-events.v7-zstd.dat" 2>pipe 3<&- &
+	pid=$!
+	until [[ $(find . -path '*.part-*' -type f -size +0) ]]; do
+		kill -0 "$pid"
+		sleep 0.01
+	done
+	kill -s "$1" "$pid"
+	head -c 4096 <&3 >/dev/null
+	wait "$pid" || status=$?
+	expect_equal "$(kill -l "$status")" "$1"
+	rm pipe
+}
+
+test_a_signal_leaves_all_as_it_was() {
+	mkdir empty.csv
+	echo mine >old.jsonl
+	interrupt INT old.jsonl
+	interrupt INT new.parquet
+	interrupt TERM new.pftrace
+	interrupt HUP empty.csv
+	expect_files empty.csv old.jsonl
+	expect_equal "$(<old.jsonl)" mine
+}
+
 test_refusals_leave_all_as_it_was() {
 	cp "$MARKERS" t.jsonl
 	mkdir full.csv

@@ -5,6 +5,8 @@
 
 #include <strings.h>
 
+#include "record/files.h"
+
 static const struct export_format *const formats[] = {
 	&csv_format,   &flamegraph_format, &folded_format,
 	&jsonl_format, &perfetto_format,   &parquet_format,
@@ -107,6 +109,7 @@ static enum status run_export(int argc, char **argv)
 	enum status status;
 	char **operands;
 
+	raise_file_limit(); /* A fleet's traces are all open at first. */
 	if (!(status = flags_parse(&export_command, argc, argv, &job, &operands)) &&
 	    !(status = settle_format(&job)) &&
 	    !(status = input_list_open(&job.inputs, &export_command, operands)))

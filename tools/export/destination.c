@@ -12,6 +12,7 @@
 #include "export/stack-map.h"
 #include "output.h"
 
+#define TEMPORARY ".part-XXXXXX"
 #define OPEN_FOLDERS 8
 /* Two such names and a little more fit NAME_MAX. */
 #define LONGEST_NAME 100
@@ -21,18 +22,25 @@ static struct tdat_error *write_error(const struct destination *destination)
 	return tdat_error_system(errno, "cannot write %s", destination->path);
 }
 
-static bool is_empty_folder(const char *path)
+/* The next name in @folder, or NULL. */
+static const char *next_name(DIR *folder)
 {
-	DIR *folder = opendir(path);
 	const struct dirent *entry;
 
-	if (!folder)
-		return false;
 	while ((entry = readdir(folder)) &&
 	       (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
 		continue;
-	closedir(folder);
-	return !entry;
+	return entry ? entry->d_name : NULL;
+}
+
+static bool is_empty_folder(const char *path)
+{
+	DIR *folder = opendir(path);
+	bool is_empty = folder && !next_name(folder);
+
+	if (folder)
+		closedir(folder);
+	return is_empty;
 }
 
 static mode_t usual_mode(bool is_folder)
@@ -43,7 +51,9 @@ static mode_t usual_mode(bool is_folder)
 	return (is_folder ? 0777 : 0666) & ~mask;
 }
 
-static struct tdat_error *open_temporary(struct destination *destination, mode_t mode)
+/* The temporary name is the target's and then @suffix. */
+static struct tdat_error *open_temporary(struct destination *destination, const char *suffix,
+					 mode_t mode)
 {
 	char *target = realpath(destination->path, NULL) ?: strdup(destination->path);
 	AUTO_FREE char *name = NULL;
@@ -53,7 +63,7 @@ static struct tdat_error *open_temporary(struct destination *destination, mode_t
 	for (size_t end = strlen(target);
 	     destination->is_folder && end > 1 && target[end - 1] == '/';)
 		target[--end] = '\0';
-	if (asprintf(&name, "%s.part-XXXXXX", target) < 0) {
+	if (asprintf(&name, "%s%s", target, suffix) < 0) {
 		name = NULL;
 		return out_of_memory();
 	}
@@ -70,6 +80,15 @@ static struct tdat_error *open_temporary(struct destination *destination, mode_t
 	return NULL;
 }
 
+/* As with /dev/stdout. To replace that file would lose what else is written to it. */
+static bool is_standard_output(const struct stat *file)
+{
+	struct stat output;
+
+	return !fstat(STDOUT_FILENO, &output) && output.st_dev == file->st_dev &&
+	       output.st_ino == file->st_ino;
+}
+
 struct tdat_error *destination_open(struct destination *destination, const char *path,
 				    bool is_folder)
 {
@@ -78,15 +97,24 @@ struct tdat_error *destination_open(struct destination *destination, const char 
 	*destination = (struct destination){ .path = path, .is_folder = is_folder, .fd = -1 };
 	if (strcmp(path, "-") == 0)
 		return NULL;
+	if (!*path)
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the output's name is empty");
 	if (stat(path, &old))
-		return open_temporary(destination, usual_mode(is_folder));
+		return open_temporary(destination, TEMPORARY, usual_mode(is_folder));
 	if (is_folder && !is_empty_folder(path))
 		return tdat_error_new(
 			TDAT_ERR_UNSUPPORTED,
 			"%s is in the way: the output is a folder, which must be new or empty",
 			path);
-	if (is_folder || S_ISREG(old.st_mode))
-		return open_temporary(destination, old.st_mode & ACCESSPERMS);
+	/* It may be a mount point or somebody's working directory, so it is not replaced. */
+	destination->fills_folder = is_folder;
+	if (is_folder)
+		return open_temporary(destination, "/" TEMPORARY,
+				      S_IRWXU | (old.st_mode & S_ISGID));
+	if (is_standard_output(&old))
+		return NULL;
+	if (S_ISREG(old.st_mode))
+		return open_temporary(destination, TEMPORARY, old.st_mode & ACCESSPERMS);
 	destination->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	return destination->fd < 0 ? write_error(destination) : NULL;
 }
@@ -149,14 +177,40 @@ void destination_add_name(struct buffer *path, const char *text)
 	}
 }
 
+/* Move all that is in the temporary folder up into the target. */
+static struct tdat_error *fill_folder(const struct destination *destination)
+{
+	AUTO_CLOSE int target = open(destination->target, O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = target < 0 ? NULL : opendir(destination->temporary);
+	struct tdat_error *err = NULL;
+	const char *name;
+
+	if (!folder)
+		return write_error(destination);
+	while (!err && (name = next_name(folder))) {
+		if (renameat(dirfd(folder), name, target, name))
+			err = write_error(destination);
+	}
+	closedir(folder);
+	if (!err && rmdir(destination->temporary))
+		err = write_error(destination);
+	return err;
+}
+
 struct tdat_error *destination_commit(struct destination *destination)
 {
 	int fd = destination->fd;
+	struct tdat_error *err = NULL;
 
 	destination->fd = -1;
-	if ((fd >= 0 && close(fd)) ||
-	    (destination->temporary && rename(destination->temporary, destination->target)))
+	if (fd >= 0 && close(fd))
 		return write_error(destination);
+	if (destination->fills_folder)
+		err = fill_folder(destination);
+	else if (destination->temporary && rename(destination->temporary, destination->target))
+		err = write_error(destination);
+	if (err)
+		return err;
 	free(destination->temporary);
 	destination->temporary = NULL;
 	return NULL;

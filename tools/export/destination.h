@@ -8,9 +8,10 @@
 struct destination {
 	const char *path; /* as typed; "-" is standard output */
 	bool is_folder;
-	char *target;	 /* .path with its links resolved */
-	char *temporary; /* NULL for a stream, and after the commit */
-	int fd;		 /* of the file or folder; -1 for standard output */
+	bool fills_folder; /* which was there: the temporary one is inside it */
+	char *target;	   /* .path with its links resolved */
+	char *temporary;   /* NULL for a stream, and after the commit */
+	int fd;		   /* of the file or folder; -1 for standard output */
 };
 
 /* A folder must be new or empty. destination_close() follows, also after a failure. */

@@ -11,6 +11,9 @@
 /* Where a format has a number for the events lost before one: the kernel did not store it. */
 #define LOST_UNCOUNTED (-1)
 
+/* Of several inputs in a folder: readers take this part of a path for a column. */
+#define PARTITION_KEY "source"
+
 struct column {
 	/* NULL for the one column of unreadable events, which is the whole record as bytes. */
 	const struct tdat_field *field;
@@ -57,6 +60,7 @@ struct rows {
 struct export_input {
 	struct tdat_reader *reader;
 	const char *name;	       /* no two inputs share one */
+	bool in_nanoseconds;	       /* its times, or else in ticks */
 	struct tdat_task_names *tasks; /* for the calling thread alone */
 };
 

@@ -23,16 +23,30 @@ static void note_signal(int number)
 	pending_signal = number;
 }
 
-/* So that the temporary output is removed first. A second signal ends us at once. */
-static void defer_signals(void)
+/* A signal that we were started to ignore stays ignored. A second one ends us at once. */
+static void handle_signals(void (*handler)(int))
 {
 	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
-	struct sigaction action = { .sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND }, old;
+	struct sigaction action = { .sa_handler = handler, .sa_flags = (int)SA_RESETHAND }, old;
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
 			sigaction(numbers[i], &action, NULL);
 	}
+}
+
+/* While there is a temporary output, signals wait until it is removed. */
+static struct tdat_error *open_destination(struct run *run, bool is_folder)
+{
+	struct tdat_error *err;
+
+	handle_signals(note_signal);
+	err = destination_open(&run->destination, run->job->output, is_folder);
+	if (run->destination.temporary)
+		signal(SIGPIPE, SIG_IGN); /* which only a message can draw */
+	else
+		handle_signals(SIG_DFL);
+	return err;
 }
 
 static struct tdat_error *on_progress(void *progress, uint64_t done, uint64_t total)
@@ -126,7 +140,7 @@ static struct tdat_error *run_partitions(struct run *run)
 
 	for (unsigned int i = 0; !err && i < run->job->inputs.count; i++) {
 		partition.size = 0;
-		buffer_add_text(&partition, "source=");
+		buffer_add_text(&partition, PARTITION_KEY "=");
 		destination_add_name(&partition, run->inputs[i].name);
 		buffer_add_char(&partition, '\0');
 		err = buffer_error(&partition) ?: run_pass(run, i, 1, partition.data);
@@ -164,6 +178,9 @@ static struct tdat_error *name_inputs(struct run *run)
 		const struct input *input = &list->items[i].input;
 
 		run->readers[i] = run->inputs[i].reader = input->reader;
+		run->inputs[i].in_nanoseconds =
+			unit_of(run, i) == TIME_NANOSECONDS ||
+			(list->items[i].ticks_per_second > 0 && !run->job->cursor.raw_times);
 		run->inputs[i].name = by_path ? input->path : base_name(input->path);
 	}
 	return NULL;
@@ -201,13 +218,10 @@ static struct tdat_error *write_output(struct run *run)
 		progress_start(&run->progress, "exporting");
 	job->cursor.on_progress = on_progress;
 	job->cursor.context = &run->progress;
-	if (!(err = destination_open(&run->destination, job->output, is_folder))) {
-		if (run->destination.temporary)
-			defer_signals();
+	if (!(err = open_destination(run, is_folder)))
 		err = is_folder && job->inputs.count > 1
 			      ? run_partitions(run)
 			      : run_pass(run, 0, job->inputs.count, NULL);
-	}
 	if (!err && !pending_signal)
 		err = destination_commit(&run->destination);
 	destination_close(&run->destination);

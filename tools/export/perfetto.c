@@ -315,11 +315,10 @@ static struct tdat_error *process(struct export *export, const struct rows *rows
 static struct tdat_error *end(struct export *export)
 {
 	struct perfetto *perfetto = export->own;
-	const struct tdat_reader *reader = export->inputs->reader;
 	struct buffer out = { 0 };
 	struct tdat_error *err;
 
-	if (!tdat_reader_info(reader)->nanosecond_clock)
+	if (!export->inputs->in_nanoseconds)
 		cli_warning("Perfetto takes this clock's ticks for nanoseconds, unless --ts2secs "
 			    "gives their rate");
 	if (perfetto->beyond_last_cpu)

@@ -72,6 +72,29 @@ static struct tdat_error *add_columns(struct row_type *type)
 	return err;
 }
 
+static struct tdat_error *rename_column(struct row_type *type, struct column *column)
+{
+	struct buffer name = { 0 };
+
+	buffer_add(&name, column->name, strlen(column->name) + 1);
+	while (!name.failed && is_taken(type, name.data)) {
+		name.size--;
+		buffer_add(&name, "_", sizeof("_"));
+	}
+	free(column->name);
+	column->name = name.data;
+	return buffer_error(&name);
+}
+
+struct tdat_error *row_type_avoid_name(struct row_type *type, const char *name)
+{
+	for (size_t i = 0; i < type->column_count; i++) {
+		if (strcasecmp(type->columns[i].name, name) == 0)
+			return rename_column(type, &type->columns[i]);
+	}
+	return NULL;
+}
+
 void column_add_list(struct buffer *out, const struct column *column,
 		     const struct tdat_event *event)
 {

@@ -106,12 +106,16 @@ static struct tdat_error *begin(struct stacks *stacks)
 	struct tdat_reader *reader = stacks->tree.reader;
 	const struct tdat_file_info *info = tdat_reader_info(reader);
 	struct off_cpu *off = stacks->own;
+	struct tdat_error *err;
 
-	stacks->unit = info->nanosecond_clock ? "ns" : "tick";
+	stacks->unit = stacks->export->inputs->in_nanoseconds ? "ns" : "tick";
 	if (!(off->gaps = calloc(info->instance_count, sizeof(*off->gaps))))
 		return out_of_memory();
-	return tdat_task_names_create(reader, &off->listed) ?: wanted_type_find(reader, "sched", "sched_switch", fields, &off->sched_switch) ?:
-	       stack_types_find(reader, &off->types) ?: find_gaps(off, stacks->export->cursor);
+	if ((err = tdat_task_names_create(reader, &off->listed)) ||
+	    (err = wanted_type_find(reader, "sched", "sched_switch", fields, &off->sched_switch)) ||
+	    (err = stack_types_find(reader, &off->types)))
+		return err;
+	return find_gaps(off, stacks->export->cursor);
 }
 
 static struct task *find_task(struct off_cpu *off, const struct row *row, uint64_t pid)
