@@ -114,7 +114,7 @@ test_samples() {
 		error perf_cpu_lost_records 1 | expect_rows
 }
 
-COUNTERS="select ts, printf('%s of %s', c.name, ifnull(t.name, 'all')), cast(value as int) from counter
+COUNTERS="select ts, c.name || ifnull(' of ' || t.name, ''), cast(value as int) from counter
 	join counter_track c on c.id = track_id left join thread_counter_track k on k.id = c.id
 	left join thread t using (utid) where c.type != 'perf_counter_track'"
 
@@ -131,15 +131,77 @@ test_counters() {
 		# Asleep; and then another thread of that id.
 		reading 0 4000 2 task-clock 750 750 750
 		reading 0 5000 2 task-clock 100 100 100
+		PER_CPU=0 reading 0 5000 0 page-faults 0 0 0
+		PER_CPU=0 reading 1 6000 0 page-faults 3 10 10
 		sample 0 6000 2 0 0x100 ''
 	} | make_trace
 	load "$COUNTERS union all select 'threads', count(*), pid from thread
 		join process using (upid) where tid = 2" trace.dat
 	{
 		printf '%s\ttask-clock %% of two\t%s\n' 1000 50 2000 25 3000 0 4000 10 5000 0
-		printf '%s\tcycles/s on CPU 1 of all\t%s\n' 1000 200000000 2000 400000000 4000 0
+		printf '%s\tcycles/s on CPU 1\t%s\n' 1000 200000000 2000 400000000 4000 0
+		printf '%s\tpage-faults/s in all threads\t%s\n' 5000 3000000 6000 0
 		printf 'threads\t1\t1\n'
 	} | expect_rows
+}
+
+test_one_event_in_two_instances() {
+	local INSTANCE
+
+	{
+		format sched sched_switch 301 '__data_loc char[] '{prev_comm:8:4,next_comm:12:4} \
+			'int '{prev_pid:16:4,prev_prio:20:4,prev_state:24:4,next_pid:28:4,next_prio:32:4}
+		for INSTANCE in 0 1; do
+			event 0 $((100 + INSTANCE)) 0 301 '"idle" "one"' 4:{0,120,0,1,120}
+			enter 0 $((110 + INSTANCE)) 1 0x100 0
+			leave 0 $((130 + INSTANCE)) 1 0x100 0 110
+			event 0 $((150 + INSTANCE)) 1 301 '"one" "idle"' 4:{1,120,1,0,120}
+		done
+	} | make_trace
+	load "select 'sched', ts, dur from sched where dur > 0 and utid
+		union all select name, ts, dur from slice
+		union all select key, string_value, count(*) from ftrace_event join args using (arg_set_id)
+			where key = 'common_instance'" trace.dat
+	printf '%s\t%s\t%s\n' sched 100 50 a 110 20 common_instance other 4 | expect_rows
+}
+
+# Newer kernels add arguments, the caller's address and the return value, and widen the depth.
+test_newer_function_graphs() {
+	local start=('unsigned long func:8:8' 'unsigned long depth:16:8') GRAPH_FORMATS
+
+	GRAPH_FORMATS=$(
+		format ftrace funcgraph_entry 11 "${start[@]}" 'unsigned long args[]:24:0'
+		format ftrace fgraph_retaddr_entry 13 "${start[@]}" 'unsigned long retaddr:24:8'
+		format ftrace funcgraph_exit 10 'unsigned long '{func:8:8,retval:16:8} \
+			'unsigned int '{depth:24:4,overrun:28:4} 'unsigned long long '{calltime:32:8,rettime:40:8}
+	)
+	{
+		event 0 10 1 11 8:{0x100,0,7,8,9}
+		event 0 20 1 13 8:{0x200,1,0x110}
+		event 0 25 1 10 8:{0x200,-2} 4:{1,0} 8:{20,25}
+		event 0 40 1 10 8:{0x100,0} 4:{0,0} 8:{10,40}
+	} | make_trace
+	tdat export -o out.pftrace
+	expect_equal "$(perfetto_query out.pftrace "select name, depth, dur from slice union all $ERRORS" |
+		xargs)" 'a 0 30 b 1 5'
+	expect_equal "$(tdat export --format folded | xargs)" 'one;a 25 one;a;b 5'
+}
+
+test_text_is_repaired() {
+	"$BUILD/tests/bench/odd-trace" values odd.dat
+	load "select 'text', hex(string_value), 0 from args where key = 'text' and string_value like '% cut %'
+		union all select 'task', hex(name), 0 from thread where name like '% cut %'" \
+		--event strings odd.dat
+	{
+		printf '%s\tEFBFBDEFBFBD2063757420EFBFBDEFBFBD\t0\n' text task
+		printf 'error\tftrace_cpu_has_data_loss\t2\n'
+	} | expect_rows
+}
+
+test_a_thousand_types() {
+	"$BUILD/tests/bench/odd-trace" types many.dat 5000
+	load "select 'types', count(distinct name), count(*) from ftrace_event" many.dat
+	printf 'types\t1000\t5000\n' | expect_rows
 }
 
 test_losses() {

@@ -3,6 +3,9 @@
  * Readings of perf's counters as tracks of rates. A value on a track holds from its time on, and a
  * reading tells of the interval before it. So each reading gives a value at the time of the last.
  */
+#include <inttypes.h>
+
+#include "counters/readings.h"
 #include "export/perfetto.h"
 #include "utf8.h"
 
@@ -32,18 +35,16 @@ enum {
 
 #define NS_PER_SECOND 1e9
 
-/* All but the time are sums from the counter's start. */
-struct reading {
+struct point {
 	uint64_t time;
-	uint64_t value;
-	uint64_t enabled;
-	uint64_t running;
+	struct count count;
 };
 
-/* One counter of one thread or CPU. */
+/* One counter of one owner. */
 struct series {
 	uint64_t track;
-	struct reading last;
+	double unit; /* what one count in a nanosecond comes to */
+	struct point last;
 };
 
 struct thread {
@@ -64,28 +65,30 @@ static uint64_t thread_track(int32_t pid)
 	return key_of_pair(TRACK_OF_THREAD, (uint32_t)pid);
 }
 
-static bool counts_time(struct tdat_span counter)
+static struct tdat_error *add_track(struct buffer *out, struct series *series,
+				    struct tdat_span counter, struct owner owner)
 {
-	return counter.size && memmem(counter.data, counter.size, "-clock", strlen("-clock"));
-}
-
-static void add_track(struct buffer *out, const struct series *series, struct tdat_span counter,
-		      const struct tdat_event *event, bool per_cpu)
-{
+	AUTO_FREE char *text = strndup(counter.size ? counter.data : "", counter.size);
 	size_t packet = perfetto_open_packet(out), track = proto_open(out, PACKET_TRACK);
 	size_t name = proto_open(out, TRACK_NAME);
 
+	if (!text)
+		return out_of_memory();
+	series->unit = counter_is_clock(text) ? 100 : NS_PER_SECOND;
 	buffer_add_utf8(out, counter);
-	buffer_add_text(out, counts_time(counter) ? " %" : "/s");
-	if (per_cpu)
-		buffer_printf(out, " on CPU %u", tdat_event_cpu(event));
+	buffer_add_text(out, counter_is_clock(text) ? " %" : "/s");
+	if (owner.kind == OWNER_CPU)
+		buffer_printf(out, " on CPU %" PRIu32, owner.id);
+	if (owner.kind == OWNER_ALL)
+		buffer_add_text(out, " in all threads");
 	proto_close(out, name);
 	proto_add_integer(out, TRACK_ID, series->track);
-	if (!per_cpu)
-		proto_add_integer(out, TRACK_PARENT, thread_track(tdat_event_pid(event)));
+	if (owner.kind == OWNER_THREAD)
+		proto_add_integer(out, TRACK_PARENT, thread_track((int32_t)owner.id));
 	proto_close(out, proto_open(out, TRACK_COUNTER));
 	proto_close(out, track);
 	proto_close(out, packet);
+	return NULL;
 }
 
 static void add_value(struct buffer *out, const struct series *series, uint64_t time, double value)
@@ -102,15 +105,14 @@ static void add_value(struct buffer *out, const struct series *series, uint64_t 
 }
 
 static struct series *find_series(struct perfetto_counters *own, struct tdat_span counter,
-				  const struct tdat_event *event, bool per_cpu)
+				  struct owner owner)
 {
-	uint32_t owner = per_cpu ? tdat_event_cpu(event) : (uint32_t)tdat_event_pid(event);
 	uint32_t *number = stack_map_get(&own->names, key_of_text(counter), sizeof(*number));
 
 	if (!number)
 		return NULL;
 	*number = *number ?: (uint32_t)own->names.count;
-	return stack_map_get(&own->series, key_of_pair(*number << 1 | per_cpu, owner),
+	return stack_map_get(&own->series, key_of_pair(*number << 2 | owner.kind, owner.id),
 			     sizeof(struct series));
 }
 
@@ -127,43 +129,38 @@ static struct tdat_error *note_thread(struct perfetto_counters *own, const struc
 	return NULL;
 }
 
-/* A CPU's counter is enabled all the time, but a thread's only while the thread runs. */
-static uint64_t estimate_start(const struct reading *first, uint64_t first_seen)
+/*
+ * For a series whose start was not read, or is not selected. A CPU's counter is enabled all the
+ * time, but a thread's only while the thread runs.
+ */
+static uint64_t estimate_start(const struct point *first, uint64_t first_seen)
 {
-	uint64_t start = first->time > first->enabled ? first->time - first->enabled : 0;
+	uint64_t start = excess(first->time, first->count.enabled_ns);
 
 	return first_seen < start ? first_seen : start;
 }
 
-static bool goes_back(const struct reading *last, const struct reading *now)
+static void add_interval(struct buffer *out, struct series *series, const struct point *now,
+			 uint64_t earliest)
 {
-	return now->value < last->value || now->enabled < last->enabled ||
-	       now->running < last->running;
-}
-
-/* Where counters took turns on the hardware, the count is scaled to the whole time. */
-static double count_between(const struct reading *last, const struct reading *now)
-{
-	double count = (double)(now->value - last->value);
-
-	if (now->running == last->running)
-		return count;
-	return count * (double)(now->enabled - last->enabled) /
-	       (double)(now->running - last->running);
-}
-
-static void add_interval(struct buffer *out, struct series *series, const struct reading *now,
-			 double unit, uint64_t earliest)
-{
-	const struct reading *last = &series->last;
+	const struct point *last = &series->last;
+	struct count count = count_since(now->count, last->count);
 
 	/* An interval that has no length, or in which the counter had no turn, joins the next. */
-	if (now->time <= last->time ||
-	    (now->running == last->running && now->enabled != last->enabled))
+	if (now->time <= last->time || (count.enabled_ns && !count.running_ns))
 		return;
 	add_value(out, series, last->time > earliest ? last->time : earliest,
-		  unit * count_between(last, now) / (double)(now->time - last->time));
+		  series->unit * (double)count_estimate(count) / (double)(now->time - last->time));
 	series->last = *now;
+}
+
+static struct owner owner_of(const struct tdat_event *event, bool per_cpu)
+{
+	uint32_t pid = (uint32_t)tdat_event_pid(event);
+
+	if (per_cpu)
+		return (struct owner){ .kind = OWNER_CPU, .id = tdat_event_cpu(event) };
+	return (struct owner){ .kind = pid ? OWNER_THREAD : OWNER_ALL, .id = pid };
 }
 
 struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const struct row *row,
@@ -172,29 +169,31 @@ struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const st
 	const struct tdat_field *const *fields = own->type.fields;
 	const struct tdat_event *event = row->event;
 	struct tdat_span counter = tdat_field_string(fields[COUNTER], event);
-	bool per_cpu = tdat_field_uint(fields[PER_CPU], event);
-	const struct reading now = {
+	struct owner owner = owner_of(event, tdat_field_uint(fields[PER_CPU], event));
+	const struct point now = {
 		.time = tdat_event_time(event),
-		.value = tdat_field_uint(fields[VALUE], event),
-		.enabled = tdat_field_uint(fields[ENABLED], event),
-		.running = tdat_field_uint(fields[RUNNING], event),
+		.count.value = tdat_field_uint(fields[VALUE], event),
+		.count.enabled_ns = tdat_field_uint(fields[ENABLED], event),
+		.count.running_ns = tdat_field_uint(fields[RUNNING], event),
 	};
+	struct tdat_error *err;
 	struct series *series;
 
 	if (tdat_field_string(fields[AT], event).size)
 		return NULL;
-	if (!(series = find_series(own, counter, event, per_cpu)))
+	if (!(series = find_series(own, counter, owner)))
 		return out_of_memory();
 	if (!series->track) {
 		series->track = key_of_pair(TRACK_OF_SERIES, (uint32_t)own->series.count);
 		series->last.time = estimate_start(&now, task_table_first_time(tasks, event));
-		add_track(out, series, counter, event, per_cpu);
-	} else if (goes_back(&series->last, &now)) {
-		/* Another thread has got the id. */
-		series->last = (struct reading){ .time = series->last.time };
+		if ((err = add_track(out, series, counter, owner)))
+			return err;
 	}
-	add_interval(out, series, &now, counts_time(counter) ? 100 : NS_PER_SECOND, own->earliest);
-	return per_cpu ? NULL : note_thread(own, event);
+	/* Another thread has got the id. */
+	if (now.count.enabled_ns < series->last.count.enabled_ns)
+		series->last.count = (struct count){ 0 };
+	add_interval(out, series, &now, own->earliest);
+	return owner.kind == OWNER_THREAD ? note_thread(own, event) : NULL;
 }
 
 /* Only at the end is it settled which process a thread is in. */

@@ -5,6 +5,7 @@
 # A test may set these for one call, or for all.
 LONG=8 INSTANCE=0 FLAGS=0 CUT=0 AT=
 STACK_FIELDS=
+GRAPH_FORMATS=
 
 format() { # system name id declaration:offset:size...
 	local field declaration offset size
@@ -20,6 +21,12 @@ format() { # system name id declaration:offset:size...
 	echo '|print fmt: ""'
 }
 
+graph_formats() {
+	format ftrace funcgraph_entry 11 'unsigned long long func:8:8' 'int depth:16:4'
+	format ftrace funcgraph_exit 10 'unsigned long long func:8:8' 'int depth:16:4' \
+		'unsigned long long calltime:24:8' 'unsigned long long rettime:32:8'
+}
+
 # Write trace.dat from standard input. The functions a to e are at 0x100 to 0x500.
 make_trace() {
 	local callers="unsigned long caller[8]:$((8 + LONG)):$((8 * LONG))"
@@ -27,9 +34,7 @@ make_trace() {
 	{
 		format ftrace kernel_stack 4 'int size:8:4' "${STACK_FIELDS:-$callers}"
 		format ftrace user_stack 12 'unsigned int tgid:8:4' "$callers"
-		format ftrace funcgraph_entry 11 'unsigned long long func:8:8' 'int depth:16:4'
-		format ftrace funcgraph_exit 10 'unsigned long long func:8:8' 'int depth:16:4' \
-			'unsigned long long calltime:24:8' 'unsigned long long rettime:32:8'
+		echo "${GRAPH_FORMATS:-$(graph_formats)}"
 		format sched sched_switch 300 'int prev_pid:8:4' 'int prev_state:12:4' 'int next_pid:16:4'
 		format perf perf_sample 400 '__data_loc char[] event:8:4' 'unsigned int tgid:12:4' \
 			'unsigned long long '{period:16:8,ip:24:8} 'unsigned int space:32:4' \
@@ -95,7 +100,7 @@ some_samples() {
 
 # A reading of a thread, or with pid 0 of the CPU.
 reading() { # cpu time pid counter value enabled running
-	event "${@:1:3}" 401 "\"$4\"" "\"$AT\"" "8:$5" "8:$6" "8:$7" "1:$(($3 == 0))"
+	event "${@:1:3}" 401 "\"$4\"" "\"$AT\"" "8:$5" "8:$6" "8:$7" "1:${PER_CPU:-$(($3 == 0))}"
 }
 
 # Tasks 10 to 16 and a function have names that look like markup, or are not text.
