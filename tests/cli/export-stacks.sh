@@ -165,17 +165,24 @@ test_off_cpu_leaves_out_losses_that_show_later() {
 	expect_same stdout from-file
 	fold --off-cpu --from 0.000000055
 	expect_stacks 'one;c 7'
+	# The loss shows on an event that is not selected.
+	fold --off-cpu --to 0.000000045
+	expect_stacks 'one;a 10'
+	fold --off-cpu -F 'sched_switch: prev_pid != 3'
+	expect_stacks 'one;a 10' 'one;c 7'
 }
 
 test_off_cpu_of_chosen_tasks() {
 	{
-		switch 0 10 1 1 2 && kernel_stack 0 11 1 0x100
-		switch 0 20 2 1 1 && kernel_stack 0 21 2 0x200
+		switch 0 10 1 1 0 && kernel_stack 0 11 1 0x100
+		switch 1 20 2 1 1 && kernel_stack 1 21 2 0x200
 		switch 0 50 1 0 2
 	} | make_trace
 	fold --off-cpu --pid 1
 	expect_stacks 'one;a 10'
 	expect_empty stderr
+	fold --off-cpu --cpu 0
+	expect_stacks 'one;a 10'
 	fold --off-cpu --comm 't*'
 	expect_stacks 'two;b 30'
 	fold --off-cpu --comm two,tow --pid 1

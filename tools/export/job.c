@@ -77,22 +77,29 @@ static void warn_of_latency_text(const struct tdat_reader *reader)
 	}
 }
 
+static bool sees_all(const struct export *export)
+{
+	return export->opts->stacks && export->opts->stacks->sees_all;
+}
+
 static struct tdat_error *select_events(struct export *export, unsigned int input,
 					struct tdat_selection wanted)
 {
-	if (export->opts->stacks && export->opts->stacks->chooses_tasks) {
+	if (sees_all(export)) {
 		struct tdat_error *err;
 
-		export->tasks = (struct tdat_selection){
-			.size = sizeof(export->tasks),
+		export->subjects = (struct tdat_selection){
+			.size = sizeof(export->subjects),
+			.cpus = wanted.cpus,
+			.cpu_count = wanted.cpu_count,
 			.pids = wanted.pids,
 			.pid_count = wanted.pid_count,
 			.comms = wanted.comms,
 		};
-		/* Only for its warnings of names that the trace lacks. */
-		if ((err = tdat_cursor_select_input(export->cursor, input, &export->tasks)))
+		/* Only for its warnings of what the trace lacks. */
+		if ((err = tdat_cursor_select_input(export->cursor, input, &export->subjects)))
 			return err;
-		wanted.pid_count = 0;
+		wanted.cpu_count = wanted.pid_count = 0;
 		wanted.comms = NULL;
 	}
 	return tdat_cursor_select_input(export->cursor, input, &wanted);
@@ -126,8 +133,11 @@ static struct tdat_error *run_pass(struct run *run, unsigned int first, unsigned
 	if (!err)
 		err = selection_check_window(&job->selection, export.cursor, run->readers + first,
 					     count, unit_of(run, first), job->cursor.align_times);
+	if (!err && sees_all(&export))
+		err = input_list_open_cursor(&part, &job->cursor, &export.all_events);
 	if (!err && !(err = export_run(&export)))
 		loss_announce(export.cursor, run->readers + first, count);
+	tdat_cursor_close(export.all_events);
 	tdat_cursor_close(export.cursor);
 	return err;
 }

@@ -5,6 +5,7 @@
 
 #include "cli.h"
 #include "export/stack-pair.h"
+#include "gaps.h"
 
 /*
  * S, D, T, t and I in prev_state. The bits between are for tasks that are dead or parked, and the
@@ -16,12 +17,6 @@ enum {
 	PREV_PID,
 	PREV_STATE,
 	NEXT_PID
-};
-
-/* A time in which some CPU lost events. */
-struct gap {
-	uint64_t from;
-	uint64_t to;
 };
 
 struct task {
@@ -37,85 +32,25 @@ struct off_cpu {
 	struct stack_types types;
 	struct stack_map tasks;
 	struct tdat_task_names *listed; /* learns nothing, like a selection */
-	struct buffer *gaps;		/* for each instance: struct gap, apart and in order */
+	struct gaps gaps;
 	/* Intervals that were left out. */
 	uint64_t over_loss, without_stack, without_end;
 };
-
-/* Gaps come in the order of their ends. */
-static void add_gap(struct buffer *gaps, struct gap gap)
-{
-	const struct gap *items = (const void *)gaps->data;
-	size_t count = gaps->size / sizeof(gap);
-
-	for (; count && items[count - 1].to >= gap.from; count--) {
-		if (items[count - 1].from < gap.from)
-			gap.from = items[count - 1].from;
-	}
-	gaps->size = count * sizeof(gap);
-	buffer_add(gaps, &gap, sizeof(gap));
-}
-
-static bool meets_gap(const struct buffer *gaps, uint64_t from, uint64_t to)
-{
-	const struct gap *items = (const void *)gaps->data;
-	size_t low = 0, high = gaps->size / sizeof(*items);
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (items[middle].to <= from)
-			low = middle + 1;
-		else if (items[middle].from >= to)
-			high = middle;
-		else
-			return true;
-	}
-	return false;
-}
-
-/*
- * A task may have run on any CPU that lost events, and a loss shows only at that CPU's next event,
- * which may come long after the interval's end. So the gaps take a reading of their own.
- */
-static struct tdat_error *find_gaps(struct off_cpu *off, struct tdat_cursor *cursor)
-{
-	struct stack_map last_times = { 0 };
-	const struct tdat_event *event;
-	struct tdat_error *err = NULL;
-
-	while (!err && !(err = tdat_cursor_next(cursor, &event)) && event) {
-		unsigned int instance = tdat_event_instance(event);
-		uint64_t time = tdat_event_time(event);
-		uint64_t *last = stack_map_get(
-			&last_times, key_of_pair(instance, tdat_event_cpu(event)), sizeof(*last));
-
-		if (last && tdat_event_follows_loss(event, NULL))
-			add_gap(&off->gaps[instance], (struct gap){ .from = *last, .to = time });
-		if (last)
-			*last = time;
-		err = last ? buffer_error(&off->gaps[instance]) : out_of_memory();
-	}
-	stack_map_release(&last_times);
-	return err ?: tdat_cursor_seek(cursor, 0);
-}
 
 static struct tdat_error *begin(struct stacks *stacks)
 {
 	static const char *const fields[] = { "prev_pid", "prev_state", "next_pid", NULL };
 	struct tdat_reader *reader = stacks->tree.reader;
-	const struct tdat_file_info *info = tdat_reader_info(reader);
 	struct off_cpu *off = stacks->own;
 	struct tdat_error *err;
 
 	stacks->unit = stacks->export->inputs->in_nanoseconds ? "ns" : "tick";
-	if (!(off->gaps = calloc(info->instance_count, sizeof(*off->gaps))))
-		return out_of_memory();
 	if ((err = tdat_task_names_create(reader, &off->listed)) ||
 	    (err = wanted_type_find(reader, "sched", "sched_switch", fields, &off->sched_switch)) ||
 	    (err = stack_types_find(reader, &off->types)))
 		return err;
-	return find_gaps(off, stacks->export->cursor);
+	/* A task may have run on any CPU that lost events. */
+	return gaps_find(&off->gaps, reader, stacks->export->all_events);
 }
 
 static struct task *find_task(struct off_cpu *off, const struct row *row, uint64_t pid)
@@ -123,20 +58,29 @@ static struct task *find_task(struct off_cpu *off, const struct row *row, uint64
 	return stack_map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
 }
 
-static bool is_chosen(const struct stacks *stacks, int32_t pid)
+static bool is_chosen_task(const struct stacks *stacks, int32_t pid)
 {
-	const struct tdat_selection *tasks = &stacks->export->tasks;
+	const struct tdat_selection *chosen = &stacks->export->subjects;
 	const struct off_cpu *off = stacks->own;
 
-	for (size_t i = 0; i < tasks->pid_count; i++) {
-		if (tasks->pids[i] == pid)
+	for (size_t i = 0; i < chosen->pid_count; i++) {
+		if (chosen->pids[i] == pid)
 			return true;
 	}
-	for (const char *const *glob = tasks->comms; glob && *glob; glob++) {
+	for (const char *const *glob = chosen->comms; glob && *glob; glob++) {
 		if (fnmatch(*glob, tdat_task_names_find(off->listed, pid), 0) == 0)
 			return true;
 	}
-	return !tasks->pid_count && !tasks->comms;
+	return !chosen->pid_count && !chosen->comms;
+}
+
+static bool is_chosen_cpu(const struct tdat_selection *chosen, unsigned int cpu)
+{
+	for (size_t i = 0; i < chosen->cpu_count; i++) {
+		if (chosen->cpus[i] == cpu)
+			return true;
+	}
+	return !chosen->cpu_count;
 }
 
 static void resume(struct stacks *stacks, struct task *task, const struct row *row)
@@ -145,7 +89,7 @@ static void resume(struct stacks *stacks, struct task *task, const struct row *r
 	uint64_t now = tdat_event_time(row->event);
 
 	task->is_blocked = false;
-	if (meets_gap(&off->gaps[tdat_event_instance(row->event)], task->since, now))
+	if (gaps_meet(&off->gaps, tdat_event_instance(row->event), task->since, now))
 		off->over_loss++;
 	else if (!task->pair.comm)
 		off->without_stack++;
@@ -163,10 +107,11 @@ static struct tdat_error *add_switch(struct stacks *stacks, const struct row *ro
 	if (!task)
 		return out_of_memory();
 	off->without_end += task->is_blocked;
+	task->cpu = tdat_event_cpu(row->event);
 	task->is_blocked = pid &&
 			   tdat_field_uint(fields[PREV_STATE], row->event) & BLOCKED_STATES &&
-			   is_chosen(stacks, (int32_t)pid);
-	task->cpu = tdat_event_cpu(row->event);
+			   is_chosen_task(stacks, (int32_t)pid) &&
+			   is_chosen_cpu(&stacks->export->subjects, task->cpu);
 	task->since = tdat_event_time(row->event);
 	stack_pair_clear(&task->pair);
 
@@ -217,17 +162,14 @@ static void announce(const struct stacks *stacks)
 
 static void release(struct stacks *stacks)
 {
-	unsigned int instances = tdat_reader_info(stacks->tree.reader)->instance_count;
 	struct off_cpu *off = stacks->own;
 	struct task *tasks = (void *)off->tasks.records.data;
 
 	for (size_t i = 0; i < off->tasks.count; i++)
 		stack_pair_release(&tasks[i].pair);
-	for (unsigned int i = 0; off->gaps && i < instances; i++)
-		buffer_release(&off->gaps[i]);
 	stack_map_release(&off->tasks);
 	tdat_task_names_free(off->listed);
-	free(off->gaps);
+	gaps_release(&off->gaps);
 }
 
 const struct stack_source off_cpu_stacks = {
@@ -236,7 +178,7 @@ const struct stack_source off_cpu_stacks = {
 	.needs = "task that blocks with a stack and runs again",
 	.recipe = "-e sched_switch -T",
 	.only_on_request = true,
-	.chooses_tasks = true,
+	.sees_all = true,
 	.own_size = sizeof(struct off_cpu),
 	.begin = begin,
 	.add_row = add_row,

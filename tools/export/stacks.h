@@ -26,8 +26,8 @@ struct stack_source {
 	const char *needs;
 	const char *recipe;
 	bool only_on_request;
-	/* It needs the events of all tasks, and heeds the export's .tasks by itself. */
-	bool chooses_tasks;
+	/* It needs the events of all tasks and CPUs, and heeds the export's .subjects by itself. */
+	bool sees_all;
 	size_t own_size;
 
 	struct tdat_error *(*begin)(struct stacks *stacks);
