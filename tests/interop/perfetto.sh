@@ -145,6 +145,20 @@ test_counters() {
 	} | expect_rows
 }
 
+test_counters_that_start_before_their_thread() {
+	{
+		format task task_newtask 302 'int pid:8:4' '__data_loc char[] comm:12:4' \
+			'unsigned long clone_flags:16:8'
+		reading 0 1000 2 task-clock 0 0 0
+		event 0 1010 1 302 4:2 '"one"' 8:0x10000
+		reading 0 2000 2 task-clock 500 500 500
+	} | make_trace
+	load "$COUNTERS union all select t.name, tid, p.name from thread t
+		left join process p using (upid) where tid" trace.dat
+	printf '%s\t%s\t%s\n' {1000,'task-clock % of two',50} {2000,'task-clock % of two',0} \
+		one 1 one two 2 one | expect_rows
+}
+
 test_one_event_in_two_instances() {
 	local INSTANCE
 

@@ -164,7 +164,7 @@ static struct owner owner_of(const struct tdat_event *event, bool per_cpu)
 }
 
 struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const struct row *row,
-					 const struct task_table *tasks, struct buffer *out)
+					 struct task_table *tasks, struct buffer *out)
 {
 	const struct tdat_field *const *fields = own->type.fields;
 	const struct tdat_event *event = row->event;
@@ -179,6 +179,7 @@ struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const st
 	struct tdat_error *err;
 	struct series *series;
 
+	task_table_set_counted(tasks, tdat_event_pid(event));
 	if (tdat_field_string(fields[AT], event).size)
 		return NULL;
 	if (!(series = find_series(own, counter, owner)))

@@ -29,6 +29,8 @@ struct task_table {
 		bool has_events;
 		bool is_named;
 		bool is_process;
+		bool is_counted;
+		bool is_born; /* Perfetto has seen it start, and names its process */
 	} by_pid[PID_LIMIT];
 };
 
@@ -80,6 +82,23 @@ void task_table_set_named(struct task_table *table, int64_t pid)
 {
 	if (is_task(pid))
 		table->by_pid[pid].is_named = true;
+}
+
+void task_table_set_born(struct task_table *table, int64_t pid)
+{
+	if (is_task(pid))
+		table->by_pid[pid].is_born = true;
+}
+
+void task_table_set_counted(struct task_table *table, int32_t pid)
+{
+	if (is_task(pid))
+		table->by_pid[pid].is_counted = true;
+}
+
+bool task_table_is_counted(const struct task_table *table, int64_t pid)
+{
+	return is_task(pid) && table->by_pid[pid].is_counted;
 }
 
 uint64_t task_table_first_time(const struct task_table *table, const struct tdat_event *event)
@@ -144,7 +163,7 @@ static struct tdat_error *write_name(void *context, int32_t pid, const char *nam
 	out->size = 0;
 	if (task && task->has_events && !task->is_named)
 		add_thread(out, naming->table, pid, name);
-	if (task && task->is_process)
+	if (task && task->is_process && !task->is_born)
 		add_process(out, naming->table, pid, name);
 	return buffer_error(out) ?: destination_write(naming->destination, buffer_span(out));
 }

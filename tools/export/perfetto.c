@@ -148,6 +148,10 @@ static unsigned int choose_message(struct perfetto *perfetto, const struct row *
 		perfetto->from_other_sources++;
 		return EVENT_GENERIC;
 	}
+	/* A thread's counters start just before this event, which would make it a second thread. */
+	if (native->number == EVENT_NEW_TASK &&
+	    task_table_is_counted(perfetto->tasks, tdat_field_int(native->named_task, row->event)))
+		return EVENT_GENERIC;
 	/* Only sched_waking makes a thread runnable, so sched_wakeup stands in until one comes. */
 	perfetto->has_waking |= native->number == EVENT_SCHED_WAKING;
 	if (native->number == EVENT_SCHED_WAKEUP && !perfetto->has_waking)
@@ -161,15 +165,17 @@ static void note_tasks(struct task_table *tasks, const struct row *row, unsigned
 	const struct tdat_event *event = row->event;
 
 	task_table_see(tasks, event);
+	if (type->clone_flags && tdat_field_uint(type->clone_flags, event) & CLONE_THREAD)
+		task_table_set_creator(tasks, tdat_field_int(type->native.named_task, event),
+				       tdat_event_pid(event));
 	if (message == EVENT_GENERIC)
 		return;
 	if (message == EVENT_SCHED_SWITCH)
 		task_table_set_named(tasks, tdat_event_pid(event));
+	if (message == EVENT_NEW_TASK)
+		task_table_set_born(tasks, tdat_field_int(type->native.named_task, event));
 	if (type->native.named_task)
 		task_table_set_named(tasks, tdat_field_int(type->native.named_task, event));
-	if (type->clone_flags && tdat_field_uint(type->clone_flags, event) & CLONE_THREAD)
-		task_table_set_creator(tasks, tdat_field_int(type->native.named_task, event),
-				       tdat_event_pid(event));
 	if (type->marker)
 		task_table_set_process(tasks, tdat_event_pid(event),
 				       marker_process(tdat_field_string(type->marker, event)));

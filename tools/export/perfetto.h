@@ -167,6 +167,10 @@ void task_table_set_process(struct task_table *table, int32_t pid, int32_t proce
 /* @creator has made the thread @pid, so they are of one process. */
 void task_table_set_creator(struct task_table *table, int64_t pid, int32_t creator);
 void task_table_set_named(struct task_table *table, int64_t pid);
+void task_table_set_born(struct task_table *table, int64_t pid);
+/* A counted task has had a perf_counter event. */
+void task_table_set_counted(struct task_table *table, int32_t pid);
+bool task_table_is_counted(const struct task_table *table, int64_t pid);
 /* The time of the first event of @event's task, which the table has seen. */
 uint64_t task_table_first_time(const struct task_table *table, const struct tdat_event *event);
 /* A task of no known process is taken for one of its own. */
@@ -203,7 +207,7 @@ struct tdat_error *perfetto_counters_init(struct perfetto_counters *own,
 					  struct tdat_reader *reader);
 /* These two append whole packets. */
 struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const struct row *row,
-					 const struct task_table *tasks, struct buffer *out);
+					 struct task_table *tasks, struct buffer *out);
 void perfetto_counters_end(const struct perfetto_counters *own, struct task_table *tasks,
 			   struct buffer *out);
 void perfetto_counters_release(struct perfetto_counters *own);
