@@ -27,7 +27,7 @@ check-unit: $(UNIT_TESTS)
 check-cli: all $(EXAMPLES) $(BENCH_TOOLS)
 	$(Q)$(RUN_TESTS) $(CLI_TESTS)
 
-check-guest: all
+check-guest: all $(BENCH_TOOLS)
 	$(Q)$(WITH_BUILD) tests/guest/run $(KERNELS:%=-k %) $(O)
 
 check-kernel-text: $(O)/tdat

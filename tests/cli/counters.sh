@@ -155,6 +155,8 @@ test_the_rest_and_an_id_that_is_used_again() {
 		sh-10 | 70
 		rest | 30
 		all | 100
+
+		rest: what new threads did before they had counters of their own
 	EOF
 	expect_json '[.rest, .all | .counters["page-faults"].value]' '[30,100]'
 	expect_json '[.rest, .all.counters["page-faults"].value]' '[null,70]' --pid 10

@@ -3,13 +3,14 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "perf/counter-list.h"
 #include "perf/usdt.h"
 #include "record/offer.h"
 #include "util.h"
 
 struct args {
 	char **argv;
-	bool events, systems, tracers, options, functions, instances, clocks, codecs;
+	bool events, systems, tracers, options, functions, instances, clocks, codecs, counters;
 	const char *usdt_path;
 	struct event_query query;
 	const regex_t *function_pattern;
@@ -107,6 +108,8 @@ static const struct flag flags[] = {
 	{ 'C', NULL, NULL, "the clocks, with the current one in brackets",
 	  FLAG_BOOL(struct args, clocks) },
 	{ 'c', NULL, NULL, "the compressions that tdat knows", FLAG_BOOL(struct args, codecs) },
+	{ 0, "counters", NULL, "the counters, and which of them work here",
+	  FLAG_BOOL(struct args, counters) },
 	{ 0, "usdt", "PATH", "the user-space tracepoints of a program or library",
 	  FLAG_STRING(struct args, usdt_path) },
 	{ 'P', NULL, NULL, NULL, FLAG_CALL(refuse_plugins) },
@@ -159,7 +162,7 @@ static struct tdat_error *list(const struct args *args)
 {
 	bool chosen = args->events || args->systems || args->tracers || args->options ||
 		      args->functions || args->instances || args->clocks;
-	bool overview = !chosen && !args->codecs && !args->usdt_path;
+	bool overview = !chosen && !args->codecs && !args->counters && !args->usdt_path;
 	AUTO_CONTROL struct instance top = { 0 };
 	struct tdat_error *err;
 
@@ -171,7 +174,7 @@ static struct tdat_error *list(const struct args *args)
 		printf("Supported compression algorithms:\n\t%s\n\t%s\n",
 		       tdat_compression_name(TDAT_COMPRESSION_ZSTD),
 		       tdat_compression_name(TDAT_COMPRESSION_ZLIB));
-	return NULL;
+	return args->counters ? counters_list() : NULL;
 }
 
 static enum status run(int argc, char **argv)

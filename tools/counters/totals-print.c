@@ -22,6 +22,11 @@ static const char *thread_name(const struct sheet *sheet, struct owner owner)
 	return tdat_task_names_find(sheet->readings->tasks, (int32_t)owner.id);
 }
 
+static bool has_rest(const struct sheet *sheet)
+{
+	return sheet->all > sheet->rows && sheet->all[-1].owner.kind == OWNER_REST;
+}
+
 static void add_owner(struct table *table, const struct sheet *sheet, struct owner owner)
 {
 	if (owner.kind == OWNER_THREAD)
@@ -80,6 +85,10 @@ static void print_notes(const struct sheet *sheet)
 			       gap, sheet->readings->names[i], 100 * least);
 			gap = "";
 		}
+	}
+	if (has_rest(sheet)) {
+		printf("%srest: what new threads did before they had counters of their own\n", gap);
+		gap = "";
 	}
 	if (!sheet->all->has_start)
 		printf("%sThese count from before the trace begins; --from leaves that out.\n",
@@ -167,7 +176,7 @@ static void print_json(const struct sheet *sheet)
 	json_bool(&json, "damaged", tdat_reader_damaged(sheet->readings->reader));
 	put_rows(&json, "threads", sheet, OWNER_THREAD);
 	put_rows(&json, "cpus", sheet, OWNER_CPU);
-	if (sheet->all > sheet->rows && sheet->all[-1].owner.kind == OWNER_REST)
+	if (has_rest(sheet))
 		put_row(&json, "rest", sheet, sheet->all - 1);
 	else
 		json_null(&json, "rest");

@@ -64,12 +64,6 @@ static struct tdat_error *choose_targets(struct session *session, const struct p
 	return err;
 }
 
-static struct tdat_error *refuse(const struct perf_request *request,
-				 const struct perf_targets *targets, struct feed **feed)
-{
-	return tdat_error_new(TDAT_ERR_UNSUPPORTED, "this build has no such feed");
-}
-
 static struct tdat_error *open_feeds(struct session *session)
 {
 	const struct perf_request *request = session->request;
@@ -78,8 +72,7 @@ static struct tdat_error *open_feeds(struct session *session)
 
 	if (request->sample_event && (err = sampler_open(request, &session->targets, feed++)))
 		return err;
-	/* Counters. */
-	return request->counters.count ? refuse(request, &session->targets, feed) : NULL;
+	return request->counters.count ? counters_open(request, &session->targets, feed) : NULL;
 }
 
 struct tdat_error *session_open(const struct plan *plan, pid_t command, struct session **out)

@@ -76,7 +76,7 @@ static bool glob_matches(const char *glob, size_t glob_length, const char *name,
 }
 
 /* One word may name a system or an event. Of two, either may be left out. */
-static bool matches(const char *pattern, const char *event)
+bool event_matches(const char *pattern, const char *event)
 {
 	size_t split = strcspn(pattern, ":/"), system_length = strcspn(event, ":");
 	const char *name = event + system_length + (event[system_length] == ':');
@@ -108,7 +108,7 @@ static struct tally for_each_match(const struct catalog *catalog, size_t index, 
 	while ((event = next_line(&rest))) {
 		struct tdat_error *err;
 
-		if (!is_usdt && !matches(request->pattern, event))
+		if (!is_usdt && !event_matches(request->pattern, event))
 			continue;
 		err = step ? step(instance, event, request) : NULL;
 		tally.succeeded += !err;

@@ -5,6 +5,9 @@
 
 #include "record/instance.h"
 
+/* Whether a pattern of -e takes in @event, which is "system:name". */
+bool event_matches(const char *pattern, const char *event);
+
 /* Fail if a pattern of the plan matches no event. Nothing is changed. */
 struct tdat_error *events_check(const struct instance *instance);
 
