@@ -3,16 +3,21 @@
  * record-load THREADS CALLS
  *
  * Share CALLS calls of getsid(), which is cheap and which nobody else makes, among THREADS threads.
+ * Each comes with the user-space tracepoint load:call.
  * Print the calls made, the microseconds that they took, and this process's microseconds of CPU.
  */
+#define _SDT_HAS_SEMAPHORES 1
 #include <err.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sdt.h>
 #include <time.h>
 #include <unistd.h>
 
 #define MAX_THREADS 256
+
+__attribute__((section(".probes"))) volatile unsigned short load_call_semaphore;
 
 struct load {
 	pthread_barrier_t start;
@@ -32,8 +37,12 @@ static void *fire(void *context)
 	struct load *load = context;
 
 	pthread_barrier_wait(&load->start);
-	for (unsigned long i = 0; i < load->calls_each; i++)
-		getsid(0);
+	for (unsigned long i = 0; i < load->calls_each; i++) {
+		pid_t session = getsid(0);
+
+		if (load_call_semaphore)
+			STAP_PROBE2(load, call, i, session);
+	}
 	return NULL;
 }
 
