@@ -273,17 +273,32 @@ static struct tdat_error *set_filter(const struct instance *instance, const char
 	return request->filter ? replace_filter(instance, event, request->filter) : NULL;
 }
 
+/* Add @trigger to @file until the end. A removal, which starts with '!', is for good. */
+static struct tdat_error *write_trigger(const struct instance *instance, const char *file,
+					const char *trigger)
+{
+	struct tdat_error *err;
+	char *removal;
+
+	if (*trigger == '!')
+		return instance_append(instance, file, trigger);
+	if (asprintf(&removal, "!%s", trigger) < 0)
+		return out_of_memory();
+	err = journal_note_attempt(instance->journal, instance_path(instance, file).text, removal);
+	free(removal);
+	if (err)
+		return err;
+	err = instance_append(instance, file, trigger);
+	return first_error(err, journal_settle_attempt(instance->journal, !err));
+}
+
 static struct tdat_error *add_trigger(const struct instance *instance, const char *event,
 				      const char *trigger)
 {
-	const struct file_name file = event_file(event, "trigger");
-	struct tdat_error *err = instance_append(instance, file.text, trigger);
+	struct tdat_error *err =
+		write_trigger(instance, event_file(event, "trigger").text, trigger);
 
-	/* Noted only afterwards: the undoing of a refused trigger could remove someone else's. */
-	if (!err)
-		return *trigger == '!' ? NULL
-				       : instance_undo_append(instance, file.text, "!", trigger);
-	if (tdat_error_errno(err) != EEXIST)
+	if (!err || tdat_error_errno(err) != EEXIST)
 		return err;
 	tdat_error_free(err);
 	cli_warning("%s has a trigger like '%s' already, which stays as it is", event, trigger);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
  * The undo journal. An entry is a letter for the action, a path with its NUL, and a text with its
- * NUL. A torn one is ignored.
+ * NUL. A torn one is ignored. The text of an attempt starts with the number of lines that the list
+ * had before, and a space.
  */
 #include "record/journal.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 
@@ -15,7 +17,10 @@
 enum action {
 	WRITE = 'w',
 	APPEND = 'a',
-	RMDIR = 'r'
+	RMDIR = 'r',
+	ATTEMPT_OPEN = '?',
+	ATTEMPT_MADE = '+',
+	ATTEMPT_REFUSED = '-',
 };
 
 struct tdat_error *journal_open(struct journal *journal)
@@ -55,6 +60,43 @@ struct tdat_error *journal_note_append(struct journal *journal, const char *path
 	return note(journal, APPEND, path, text);
 }
 
+/* An empty list may show comments. */
+static struct tdat_error *count_lines(const char *path, unsigned long *count)
+{
+	AUTO_FREE char *list = NULL;
+	struct tdat_error *err = file_read(path, &list);
+
+	*count = 0;
+	for (char *rest = list, *line; (line = next_line(&rest));)
+		*count += *line != '#';
+	return err;
+}
+
+struct tdat_error *journal_note_attempt(struct journal *journal, const char *path, const char *text)
+{
+	struct tdat_error *err;
+	unsigned long count;
+	char *counted;
+
+	if ((err = count_lines(path, &count)))
+		return err;
+	if (asprintf(&counted, "%lu %s", count, text) < 0)
+		return out_of_memory();
+	journal->attempt = lseek(journal->fd, 0, SEEK_CUR);
+	err = note(journal, ATTEMPT_OPEN, path, counted);
+	free(counted);
+	return err;
+}
+
+struct tdat_error *journal_settle_attempt(struct journal *journal, bool added)
+{
+	const char action = added ? ATTEMPT_MADE : ATTEMPT_REFUSED;
+
+	if (pwrite(journal->fd, &action, 1, journal->attempt) != 1)
+		return tdat_error_system(errno, "cannot write the undo journal");
+	return NULL;
+}
+
 struct tdat_error *journal_note_rmdir(struct journal *journal, const char *path)
 {
 	return note(journal, RMDIR, path, "");
@@ -79,11 +121,32 @@ static const char *string_before(const char *entries, const char *end)
 	return previous_nul ? previous_nul + 1 : entries;
 }
 
+static struct tdat_error *undo_attempt(bool made, const char *path, const char *counted)
+{
+	char *space;
+	unsigned long before = strtoul(counted, &space, 10), now;
+	struct tdat_error *err;
+
+	if (!made && ((err = count_lines(path, &now)) || now <= before))
+		return err;
+	return file_append(path, space + 1);
+}
+
 static struct tdat_error *perform(char action, const char *path, const char *text)
 {
-	if (action == RMDIR)
+	switch (action) {
+	case WRITE:
+		return file_write(path, text);
+	case APPEND:
+		return file_append(path, text);
+	case RMDIR:
 		return rmdir(path) ? tdat_error_system(errno, "cannot remove %s", path) : NULL;
-	return action == APPEND ? file_append(path, text) : file_write(path, text);
+	case ATTEMPT_OPEN:
+	case ATTEMPT_MADE:
+		return undo_attempt(action == ATTEMPT_MADE, path, text);
+	default:
+		return NULL;
+	}
 }
 
 static struct tdat_error *undo(char action, const char *path, const char *text)

@@ -8,10 +8,12 @@
 #ifndef TDAT_RECORD_JOURNAL_H
 #define TDAT_RECORD_JOURNAL_H
 
+#include <sys/types.h>
 #include <tracedat.h>
 
 struct journal {
-	int fd; /* -1 while closed */
+	int fd;	       /* -1 while closed */
+	off_t attempt; /* where the entry of the latest attempt is */
 };
 
 struct tdat_error *journal_open(struct journal *journal);
@@ -22,6 +24,15 @@ struct tdat_error *journal_note(struct journal *journal, const char *path, const
 
 /* The same for a list that others have lines in too, and that truncation would empty. */
 struct tdat_error *journal_note_append(struct journal *journal, const char *path, const char *text);
+
+/*
+ * The same where the kernel may refuse the line because someone else has one like it, which @text
+ * would then remove. journal_settle_attempt() follows, to say whether the line was @added. If we
+ * die between the two, the length of the list decides.
+ */
+struct tdat_error *journal_note_attempt(struct journal *journal, const char *path,
+					const char *text);
+struct tdat_error *journal_settle_attempt(struct journal *journal, bool added);
 
 /* Note that the instance at @path, which is about to be made, is to be removed. */
 struct tdat_error *journal_note_rmdir(struct journal *journal, const char *path);
