@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the commands that look at or steer tracefs share. They claim no instance and keep no
- * journal, so they work beside a recording, and their instances have only the directories.
+ * What the commands that look at or steer tracefs share. They keep no journal, and their instances
+ * have only the directories. All but reset claim none, and so work beside a recording.
  */
 #ifndef TDAT_RECORD_CONTROL_H
 #define TDAT_RECORD_CONTROL_H

@@ -101,12 +101,12 @@ static struct tdat_error *make_if_missing(const struct instance *instance)
 }
 
 /* Two recorders would each take half of the events, and undo each other's settings. */
-static struct tdat_error *lock(struct instance *instance)
+struct tdat_error *instance_lock(const struct instance *instance, int *fd)
 {
-	instance->lock_fd = open(instance->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	*fd = open(instance->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	/* The guard of a recorder that was just killed holds the lock while it puts things back. */
-	for (int tries = LOCK_TRIES; instance->lock_fd >= 0; usleep(LOCK_PAUSE_US)) {
-		if (!flock(instance->lock_fd, LOCK_EX | LOCK_NB))
+	for (int tries = LOCK_TRIES; *fd >= 0; usleep(LOCK_PAUSE_US)) {
+		if (!flock(*fd, LOCK_EX | LOCK_NB))
 			return NULL;
 		if (errno != EWOULDBLOCK || !--tries)
 			break;
@@ -150,7 +150,8 @@ struct tdat_error *instance_open(struct instance *instance, const struct instanc
 
 	*instance = (struct instance){ .plan = plan, .journal = journal, .lock_fd = -1 };
 	if ((err = instance_locate(instance, plan->name, W_OK)) ||
-	    (err = make_if_missing(instance)) || (!plan->idle && (err = lock(instance))))
+	    (err = make_if_missing(instance)) ||
+	    (!plan->idle && (err = instance_lock(instance, &instance->lock_fd))))
 		return err;
 	return list_cpus(instance);
 }

@@ -41,6 +41,9 @@ struct tdat_error *instance_open(struct instance *instance, const struct instanc
 /* Also for an instance that failed to open. */
 void instance_close(struct instance *instance);
 
+/* Keep every other tdat from claiming it until *@fd is closed. Close it after a failure too. */
+struct tdat_error *instance_lock(const struct instance *instance, int *fd);
+
 /* A view of the top instance, for the files that exist only there. It is not to be closed. */
 struct instance instance_top(const struct instance *instance);
 

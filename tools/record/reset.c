@@ -157,11 +157,49 @@ static struct tdat_error *resize(const struct instance *instance, long long kib)
 	return kib ? instance_write(instance, "buffer_size_kb", text) : NULL;
 }
 
-static struct tdat_error *reset_instance(const struct instance *instance,
+struct claim {
+	char *directory;
+	int fd;
+};
+
+/* Add to a list of claims. The flags may name an instance twice, and a second lock would fail. */
+static struct tdat_error *claim_instance(const struct instance *instance,
 					 const struct target *target, void *context)
 {
+	struct list *claims = context;
+	struct claim claim = { .fd = -1 };
 	struct tdat_error *err;
 
+	for (const struct claim *held = claims->items; held && held->directory; held++)
+		if (!strcmp(held->directory, instance->directory))
+			return NULL;
+	if (!(claim.directory = strdup(instance->directory)))
+		return out_of_memory();
+	if ((err = instance_lock(instance, &claim.fd)) ||
+	    (err = list_append(claims, &claim, sizeof(claim)))) {
+		close_variable(&claim.fd);
+		free(claim.directory);
+	}
+	return err;
+}
+
+static void release_claims(struct list *claims)
+{
+	for (struct claim *claim = claims->items; claim && claim->directory; claim++) {
+		close(claim->fd);
+		free(claim->directory);
+	}
+	free(claims->items);
+}
+
+static struct tdat_error *reset_instance(const struct instance *instance,
+					 const struct target *target, void *claims)
+{
+	/* -a may have found one that is newer than the claims. */
+	struct tdat_error *err = claim_instance(instance, target, claims);
+
+	if (err)
+		return err;
 	/* The kernel takes all of an instance's settings away with it. */
 	if (target->remove && !rmdir(instance->directory))
 		return usdt_events_remove(instance, target->name);
@@ -261,9 +299,10 @@ static struct tdat_error *name_other_instances(const struct instance *top,
 	return err;
 }
 
-struct tdat_error *reset_tracing(const struct list *targets, bool remove_events)
+static struct tdat_error *reset_claimed(const struct list *targets, bool remove_events,
+					struct list *claims)
 {
-	struct tdat_error *err = control_each(targets, W_OK, reset_instance, NULL);
+	struct tdat_error *err = control_each(targets, W_OK, reset_instance, claims);
 	AUTO_CONTROL struct instance top = { 0 };
 	struct tdat_error *unopened;
 
@@ -276,4 +315,15 @@ struct tdat_error *reset_tracing(const struct list *targets, bool remove_events)
 		err = first_error(err, file_write(FTRACE_ENABLED, "1"));
 	err = first_error(err, settle_dynamic_events(&top, remove_events));
 	return first_error(err, name_other_instances(&top, targets));
+}
+
+struct tdat_error *reset_tracing(const struct list *targets, bool remove_events)
+{
+	struct list claims = { 0 };
+	struct tdat_error *err = control_each(targets, W_OK, claim_instance, &claims);
+
+	if (!err)
+		err = reset_claimed(targets, remove_events, &claims);
+	release_claims(&claims);
+	return err;
 }

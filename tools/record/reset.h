@@ -8,6 +8,7 @@
 /*
  * Reset, resize and remove instances as @targets say. If the top one is among them, the dynamic
  * events are removed with @remove_events, and whatever is left of others' work is named.
+ * Nothing is changed if another tdat has one of the instances.
  */
 struct tdat_error *reset_tracing(const struct list *targets, bool remove_events);
 
