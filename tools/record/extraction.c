@@ -8,7 +8,7 @@
  *	finish     turn that into the file
  *	retire     end the tracing, which may discard what the kernel still holds
  *
- * Whatever happens, tracing_on is put back.
+ * Whatever happens, tracing_on is put back: if we are killed, by the guard.
  */
 #include "record/extraction.h"
 
@@ -19,6 +19,7 @@
 
 #include "record/backlog.h"
 #include "record/files.h"
+#include "record/guard.h"
 #include "record/latency.h"
 #include "record/leftovers.h"
 #include "record/metadata.h"
@@ -38,6 +39,7 @@ struct extraction {
 	const struct plan *plan;
 	struct waiter waiter;
 	struct journal journal;
+	struct guard guard;
 	char **existing;	/* the names of all instances */
 	struct source *sources; /* the top instance first, if it is saved */
 	struct source *sources_end;
@@ -70,6 +72,7 @@ static struct tdat_error *open_source(struct extraction *ex, const char *name)
 
 	source->plan.name = name;
 	if ((err = instance_open(instance, &source->plan, &ex->journal)) ||
+	    (err = guard_hold_lock(&ex->guard, instance->lock_fd)) ||
 	    (err = latency_is_measured(instance, &latency)))
 		return err;
 	if (!latency)
@@ -134,6 +137,7 @@ static struct tdat_error *prepare(struct extraction *ex)
 
 	raise_file_limit();
 	if ((err = waiter_open(&ex->waiter)) || (err = journal_open(&ex->journal)) ||
+	    (err = guard_start(&ex->guard, &ex->journal)) ||
 	    (err = instance_open(&ex->top, &unclaimed_top, &ex->journal)) ||
 	    (err = open_sources(ex)) || (err = check_container(ex)))
 		return err;
@@ -319,6 +323,7 @@ enum status extract(const struct extraction_plan *request)
 	}
 	if (ex.journal.fd >= 0)
 		err = first_error(err, journal_replay(&ex.journal));
+	guard_dismiss(&ex.guard);
 	status = cli_finish(err);
 	release(&ex);
 	return status;
