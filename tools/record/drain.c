@@ -46,7 +46,8 @@ struct drain {
 	struct queue queue;
 	_Atomic uint64_t flush_until;
 	atomic_bool stopping;
-	unsigned int flushing; /* readers that have yet to answer the flush */
+	unsigned int flushing;	    /* readers that have yet to answer the flush */
+	struct tdat_error *failure; /* the first of a reader */
 	unsigned int reader_count;
 	struct reader readers[];
 };
@@ -165,37 +166,31 @@ static bool rest(struct reader *reader, size_t count, bool caught_up)
 	       wait_for_request(reader, !reader->absent, NULL);
 }
 
-static struct tdat_error *serve(struct reader *reader)
-{
-	struct drain *drain = reader->drain;
-	struct tdat_error *err = NULL;
-	bool caught_up = true;
-	size_t count = SIZE_MAX;
-
-	while (!err) {
-		bool requested = rest(reader, count, caught_up);
-
-		if (drain->stopping)
-			break;
-		if (!requested)
-			err = read_filled(reader, &count, &caught_up);
-		else if (!(err = read_until(reader, drain->flush_until)))
-			queue_acknowledge(&drain->queue);
-	}
-	return err;
-}
-
+/* After a failure a reader only answers requests: the last flush may still get what is left. */
 static void *run_reader(void *context)
 {
 	struct reader *reader = context;
-	struct tdat_error *err;
+	struct drain *drain = reader->drain;
+	bool caught_up = true, failed = false;
+	size_t count = SIZE_MAX;
 
 	pthread_setname_np(pthread_self(), "tdat-drain");
-	if ((err = serve(reader))) {
-		hand_over(reader);
-		queue_fail(&reader->drain->queue, err);
+	for (;;) {
+		const bool requested = failed ? wait_for_request(reader, false, NULL)
+					      : rest(reader, count, caught_up);
+		struct tdat_error *err;
+
+		if (drain->stopping)
+			return NULL;
+		err = requested ? read_until(reader, drain->flush_until)
+				: read_filled(reader, &count, &caught_up);
+		if (err) {
+			failed = true;
+			queue_fail(&drain->queue, err);
+		}
+		if (requested)
+			queue_acknowledge(&drain->queue);
 	}
-	return NULL;
 }
 
 static struct tdat_error *set_priority(pthread_t thread, unsigned int priority)
@@ -297,6 +292,7 @@ void drain_stop(struct drain *drain)
 		free(reader->batch);
 	}
 	queue_release(&drain->queue);
+	tdat_error_free(drain->failure);
 	free(drain);
 }
 
@@ -314,7 +310,16 @@ static struct tdat_error *deliver(struct drain *drain, bool wait, struct tdat_wr
 				(struct tdat_span){ batch->pages, batch->size });
 		queue_retire(&drain->queue, batch);
 	}
-	return first_error(err, delivery.err);
+	drain->failure = first_error(drain->failure, delivery.err);
+	return err;
+}
+
+struct tdat_error *drain_take_failure(struct drain *drain)
+{
+	struct tdat_error *failure = drain->failure;
+
+	drain->failure = NULL;
+	return failure;
 }
 
 struct tdat_error *drain_collect(struct drain *drain, struct tdat_writer *writer)

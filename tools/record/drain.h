@@ -35,4 +35,10 @@ struct tdat_error *drain_collect(struct drain *drain, struct tdat_writer *writer
 /* Give @writer every event that the kernel holds up to raw time @until, and perhaps some more. */
 struct tdat_error *drain_flush(struct drain *drain, uint64_t until, struct tdat_writer *writer);
 
+/*
+ * The two above fail only if the writer does. If they have learned that a buffer cannot be read,
+ * this says so. The drain still works for the others, so that a last flush can save their pages.
+ */
+struct tdat_error *drain_take_failure(struct drain *drain);
+
 #endif

@@ -55,8 +55,9 @@ struct recording {
 	struct sink *sink;
 	struct metadata metadata;
 	struct summary summary;
-	uint64_t last_checkpoint; /* in raw time */
-	bool started;		  /* the output may hold something worth keeping */
+	struct tdat_error *cut_short; /* why we ended early, though with a whole output */
+	uint64_t last_checkpoint;     /* in raw time */
+	bool started;		      /* the output may hold something worth keeping */
 };
 
 static struct tdat_error *open_sources(struct recording *rec)
@@ -275,6 +276,15 @@ static bool ends_recording(struct recording *rec, const struct wakeup *wakeup)
 	return wakeup->signal != 0;
 }
 
+static bool reading_has_failed(struct recording *rec)
+{
+	for (struct source *source = rec->sources; source != rec->sources_end; source++)
+		if (source->drain)
+			rec->cut_short =
+				first_error(rec->cut_short, drain_take_failure(source->drain));
+	return rec->cut_short != NULL;
+}
+
 static struct tdat_error *run(struct recording *rec)
 {
 	struct tdat_error *err;
@@ -295,7 +305,7 @@ static struct tdat_error *run(struct recording *rec)
 		if ((wakeup.ready && (err = collect(rec))) ||
 		    (wakeup.perf && (err = session_collect(rec->perf))) ||
 		    (wakeup.signal == SIGUSR1 && (err = trigger(rec))) ||
-		    (wakeup.tick && (err = checkpoint(rec, false))))
+		    (wakeup.tick && (err = checkpoint(rec, false))) || reading_has_failed(rec))
 			break;
 	}
 	return err;
@@ -373,10 +383,12 @@ enum status record_into(const struct plan *plan, struct sink *sink)
 
 	if (!(err = prepare(&rec)) && !(err = set_up(&rec)) && !(err = run(&rec)))
 		err = wind_up(&rec);
+	if (reading_has_failed(&rec))
+		cli_warning("the recording is cut short, and may lack events");
 	unrestored = restore(&rec);
 	if (!err && !(err = rec.sink->ops->finish(rec.sink, &rec.summary.totals)))
 		summary_print(&rec.summary, &rec.workload);
-	status = cli_finish(err);
+	status = cli_finish(first_error(err, rec.cut_short));
 	if (status != STATUS_OK && rec.started && rec.workload.pid && !workload_reap(&rec.workload))
 		cli_message("%s goes on untraced, as process %d", plan->command[0],
 			    rec.workload.pid);
