@@ -133,6 +133,8 @@ test_paths() {
 	cp "$PROGRAMS/libplugin.so" 'a [b]:c.so'
 	ln -s 'a [b]:c.so' link.so
 	echo text >script.so
+	cp link.so core.so
+	overwrite core.so 16 '\4'
 	expect_quiet_success tdat list --usdt 'a [b]:c.so'
 	expect_line stdout '^usdt:a \[b\]:c.so:plugin:called 0x'
 	expect_quiet_success tdat list --usdt '*.so'

@@ -84,13 +84,18 @@ static bool was_seen(const struct search *search)
 	return false;
 }
 
+static bool can_run(const struct elf_file *file)
+{
+	return file->header.e_type == ET_EXEC || file->header.e_type == ET_DYN;
+}
+
 /* Read the open file, and close it. */
 static struct tdat_error *search_open_file(struct search *search)
 {
 	struct elf_file *file = &search->file;
 	struct tdat_error *err = NULL;
 
-	if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
+	if (!can_run(file))
 		err = tdat_error_new(TDAT_ERR_UNSUPPORTED,
 				     "%s is neither a program nor a shared library", file->path);
 	else if (!was_seen(search) &&
@@ -107,12 +112,12 @@ static struct tdat_error *search_file(struct search *search, const char *path)
 	return err ? err : search_open_file(search);
 }
 
-/* A glob also matches scripts, folders and objects. One file that is unreadable spoils nothing. */
+/* A glob also matches scripts, folders and core files. One that is unreadable spoils nothing. */
 static struct tdat_error *search_globbed(struct search *search, const char *path)
 {
 	struct tdat_error *err = elf_file_open(&search->file, path);
 
-	if (!err && search->file.header.e_type != ET_REL)
+	if (!err && can_run(&search->file))
 		return search_open_file(search);
 	if (err && tdat_error_code(err) != TDAT_ERR_UNSUPPORTED)
 		cli_show_warning(NULL, err);
