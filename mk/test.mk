@@ -81,6 +81,12 @@ $(O)/tests/usdt/libplugin.so: tests/usdt/plugin.c tests/usdt/plugin.h
 $(USDT_PROGRAMS): $(O)/tests/usdt/app-%: tests/usdt/app.c $(O)/tests/usdt/libplugin.so
 	$(call say,CC,$@)$(USDT_CC) -f$* -$* -L$(@D) -lplugin -Wl,-rpath,'$$ORIGIN'
 
+# Each function must keep its frame. An emulator slows a loop down that straddles two pages.
+check check-guest: $(O)/tests/samples/spin
+$(O)/tests/samples/spin: tests/samples/spin.c
+	@mkdir -p $(@D)
+	$(call say,CC,$@)$(CC) -O0 -fno-omit-frame-pointer -falign-functions=128 -pthread -o $@ $<
+
 NAMER_DRIVER := tests/namer/name-samples
 FLAGS_$(NAMER_DRIVER).c = -Itools
 check check-cli check-host: $(O)/$(NAMER_DRIVER)

@@ -41,6 +41,27 @@ test_flags_that_need_others() {
 	expect_refusal 'only tdat set removes' -v -B old
 }
 
+# The output is refused too, but only after the flags, so nothing is ever sampled.
+test_samples_and_counters() {
+	local sample=(-o /dev/null/none --sample cpu-clock) command
+
+	expect_refusal "'cpu-clok' is not an event" --sample cpu-clok
+	expect_refusal "not in ':p'" --sample cycles:p
+	expect_refusal 'only one event can be sampled' "${sample[@]}" --sample cycles
+	expect_refusal "'0' is not a number" "${sample[@]}" --sample-freq 0
+	expect_refusal 'only one of --sample-freq' "${sample[@]}" --sample-freq 1 --sample-period 1
+	expect_refusal 'need --sample' --sample-period 1000
+	expect_refusal 'need --counters' --counter-interval 10
+	expect_refusal 'need --counters' --counters-at sched_switch
+	expect_refusal 'need -e or -p' "${sample[@]}" -M 1
+	expect_refusal 'need -e or -p' "${sample[@]}" -B other
+	expect_refusal 'clock' "${sample[@]}" -C local
+	for command in start set extract; do
+		expect_status 2 tdat "$command" --sample cpu-clock --no-such-flag
+		expect_line stderr '--sample: .*use tdat record or stream'
+	done
+}
+
 test_other_flags_of_trace_cmd() {
 	expect_refusal '-N: .*protocol is not spoken.*-o HOST:PORT' -N localhost:1
 	expect_refusal '--profile: .*not supported' --profile

@@ -113,7 +113,8 @@ static const struct tdat_type_spec sample_type = {
 			"kernel") ", " PRINT_FRAMES("user"),
 };
 
-static const struct tdat_field_spec throttle_field = { "throttled", TDAT_FIELD_INTEGER, .item_size = sizeof(uint8_t) };
+static const struct tdat_field_spec throttle_field = { "throttled", TDAT_FIELD_INTEGER,
+						       .item_size = sizeof(uint8_t) };
 
 static const struct tdat_type_spec throttle_type = {
 	.size = sizeof(throttle_type),
@@ -162,6 +163,9 @@ static struct tdat_error *sampler_declare(struct feed *feed, struct perf_output 
 				!sampler->events.attr.exclude_kernel && sysctl_check_kallsyms();
 	if ((err = tdat_writer_declare_type(output->writer, &sample_type, &sampler->sample_id)) ||
 	    (err = tdat_writer_declare_type(output->writer, &throttle_type, &sampler->throttle_id)))
+		return err;
+	/* No symbol is at 0. Asking has kallsyms read now, and not while the samples watch. */
+	if (sampler->names_kernel && (err = namer_need_kernel(sampler->namer, &(uint64_t){ 0 }, 1)))
 		return err;
 	return scan_targets(sampler);
 }

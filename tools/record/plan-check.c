@@ -97,9 +97,9 @@ static const char *check_perf(const struct plan *plan)
 		return "--counters-at and --counter-interval need --counters";
 	if (!perf_is_requested(perf))
 		return NULL;
-	if (plan_is_empty(plan) &&
-	    (plan->instance_count > 1 || has_ftrace_only_flags(plan->instances)))
-		return "-B, -M, -O, -T and the like are for ftrace, and need -e or -p";
+	if (plan_is_empty(plan) && (plan->instance_count > 1 || plan->reader_priority ||
+				    plan->interval_us || has_ftrace_only_flags(plan->instances)))
+		return "-B, -M, -O, -T, -r and the like are for ftrace, and need -e or -p";
 	for (size_t i = 1; i < plan->instance_count; i++)
 		if (!strcmp(plan->instances[i].name, PERF_INSTANCE))
 			return "samples and counters take the name '" PERF_INSTANCE

@@ -336,7 +336,7 @@ static struct tdat_error *wind_up(struct recording *rec)
 	    (err = checkpoint(rec, true)))
 		return err;
 	session_sum_up(rec->perf);
-	rec->summary.has_events = rec->perf != NULL;
+	rec->summary.has_events = rec->summary.has_perf = rec->perf != NULL;
 	for (struct source *source = rec->sources; source != rec->sources_end; source++) {
 		if ((err = metadata_add_statistics(&rec->metadata, &source->instance)) ||
 		    (err = sum_up(&rec->summary, source)))

@@ -22,18 +22,19 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 {
 	const struct tdat_writer_totals *totals = &summary->totals;
 	uint64_t lost = summary->kernel_lost > totals->lost ? summary->kernel_lost : totals->lost;
+	const bool must_warn = summary->has_perf ? summary->kernel_lost : lost;
 	char events[64] = "", latency[64] = "", size[32];
 
 	if (summary->quiet) {
-		if (lost)
+		if (must_warn)
 			cli_warning("%" PRIu64 " event%s lost", lost,
 				    lost == 1 ? " was" : "s were");
 		return;
 	}
 	workload_warn_of_failure(workload);
-	if (lost && summary->extracted)
+	if (must_warn && summary->extracted)
 		cli_warning("the buffers overflowed: start with larger ones (-b), or use record");
-	else if (lost)
+	else if (must_warn)
 		cli_warning("events came faster than they were saved: "
 			    "trace fewer, or try larger buffers (-b) or a priority (-r)");
 	if (summary->has_events)

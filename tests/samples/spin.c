@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A program to be sampled. Each of THREADS threads, DEPTH calls down, spends 70% of MS milliseconds
+ * of CPU time in seventy() and the rest in thirty().
+ *
+ *	spin MS [DEPTH [THREADS]]
+ */
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#define STEPS 10000
+#define MAX_THREADS 16
+
+static long duration_ms, depth;
+
+static void seventy(void)
+{
+	for (volatile int i = 0; i < 7 * STEPS; i++)
+		continue;
+}
+
+static void thirty(void)
+{
+	for (volatile int i = 0; i < 3 * STEPS; i++)
+		continue;
+}
+
+static long used_ms(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+static void descend(long levels) /* NOLINT(misc-no-recursion) */
+{
+	if (levels) {
+		descend(levels - 1);
+		return;
+	}
+	while (used_ms() < duration_ms) {
+		seventy();
+		thirty();
+	}
+}
+
+static void *work(void *none)
+{
+	prctl(PR_SET_NAME, "worker");
+	descend(depth);
+	return none;
+}
+
+int main(int argc, char **argv)
+{
+	const long count = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
+	pthread_t threads[MAX_THREADS];
+
+	if (argc < 2 || count > MAX_THREADS)
+		return EXIT_FAILURE;
+	duration_ms = strtol(argv[1], NULL, 10);
+	depth = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+	for (long i = 1; i < count; i++)
+		if (pthread_create(&threads[i], NULL, work, NULL))
+			return EXIT_FAILURE;
+	descend(depth);
+	for (long i = 1; i < count; i++)
+		pthread_join(threads[i], NULL);
+	return EXIT_SUCCESS;
+}
