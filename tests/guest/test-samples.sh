@@ -35,7 +35,7 @@ as_nobody() { # command...
 start_spinning() { # depth threads
 	spin 1000000 "$@" &
 	spinner=$!
-	at_exit "kill $spinner"
+	at_exit "kill -KILL $spinner"
 	disown # or the end of a recorder would wait for it
 	wait_until has_threads "$spinner" "$2"
 }
@@ -68,6 +68,7 @@ expect_time_order() { # report
 }
 
 test_one_timeline() {
+	cat $TRACING/trace_clock >clocks
 	tdat record -e sched_switch --sample cpu-clock --sample-freq 200 spin 4000
 	trace_cmd report -t >text
 	expect_time_order text
@@ -80,7 +81,7 @@ test_one_timeline() {
 		/ sched_switch: / { runs[cpu] = /==> (spin|tdat):/ }
 		/ perf_sample: / && (cpu in runs) && !runs[cpu]' text >strays
 	expect_empty strays
-	expect_line $TRACING/trace_clock '\[local\]'
+	expect_equal "$(<$TRACING/trace_clock)" "$(<clocks)"
 }
 
 # In percent of the two functions' samples, from lines of a count and a name.
@@ -105,8 +106,9 @@ test_shares_and_size_beside_perf() {
 test_children_and_threads_but_no_others() {
 	cp "$BUILD/tests/samples/spin" bystander
 	./bystander 1000000 &
-	at_exit "kill $!; wait $!"
+	at_exit "kill $! 2>/dev/null"
 	tdat record --sample cpu-clock sh -c 'spin 300 0 2; true'
+	kill $!
 	expect_samples_of_spin trace.dat
 	expect_line folded '^worker;.*;work;descend;seventy '
 	! grep bystander text || fail "another process was sampled"
@@ -114,7 +116,8 @@ test_children_and_threads_but_no_others() {
 
 test_process_with_all_its_threads() {
 	start_spinning 0 3
-	tdat record --sample cpu-clock -P "$spinner" sleep 1.5
+	tdat record --sample cpu-clock --sample-freq 200 -P "$spinner" sleep 1.5
+	kill -STOP "$spinner"
 	expect_samples_of_spin trace.dat
 	grep -oP '^perf: +\w+-\K[0-9]+' text | sort -u >sampled
 	ls "/proc/$spinner/task" >threads
@@ -151,27 +154,29 @@ test_user_or_kernel_alone() {
 }
 
 test_period() {
-	local touch_4096_pages=(dd if=/dev/zero of=/dev/null bs=16M count=1)
+	local touch_256_pages=(dd if=/dev/zero of=/dev/null bs=1M count=1)
 
-	tdat record --sample page-faults --sample-period 64 "${touch_4096_pages[@]}"
+	tdat record --sample page-faults --sample-period 8 "${touch_256_pages[@]}"
 	trace_cmd report >text
-	expect_between 'the number of samples' "$(grep -c 'event=page-faults period=64 ' text)" 1 80
+	expect_between 'the number of samples' "$(grep -c 'event=page-faults period=8 ' text)" 32 100
 }
 
-# The most user frames of any sample that is marked as cut.
-longest_cut_chain() {
-	trace_cmd report | sed -n 's/.* cut=1 .* user=//p' | awk 'NF > most { most = NF } END { print most + 0 }'
+# The most common mark and number of user frames, this many calls down.
+usual_chain() { # depth
+	tdat record --sample cpu-clock:u --sample-freq 200 spin 500 "$1"
+	trace_cmd report | sed -nE 's/.* (cut=.) .* user=/\1 /p' |
+		awk '{ key = $1 " " NF - 1 } ++seen[key] > most { most = seen[key]; usual = key }
+			END { print usual }'
 }
 
 test_long_chains_are_cut_and_marked() {
-	tdat record --sample cpu-clock:u --sample-freq 100 spin 400 100
-	expect_equal "$(longest_cut_chain)" 0
-	tdat record --sample cpu-clock:u --sample-freq 100 spin 400 1000
-	expect_equal "$(longest_cut_chain)" "$(</proc/sys/kernel/perf_event_max_stack)"
+	usual_chain 100 >chain
+	expect_line chain '^cut=0 10[0-9]$'
+	expect_equal "$(usual_chain 1000)" "cut=1 $(</proc/sys/kernel/perf_event_max_stack)"
 
 	set_sysctl perf_event_max_stack 2000
-	tdat record --sample cpu-clock:u --sample-freq 100 spin 400 1000
-	expect_between 'the longest chain' "$(longest_cut_chain)" 480 511
+	usual_chain 1000 >chain
+	expect_line chain '^cut=1 49[0-9]$'
 	tdat export --format folded >folded
 	expect_line folded ';descend;seventy [0-9]+$'
 }

@@ -37,11 +37,13 @@ static long used_ms(void)
 
 static void descend(long levels) /* NOLINT(misc-no-recursion) */
 {
+	long end_ms;
+
 	if (levels) {
 		descend(levels - 1);
 		return;
 	}
-	while (used_ms() < duration_ms) {
+	for (end_ms = used_ms() + duration_ms; used_ms() < end_ms;) {
 		seventy();
 		thirty();
 	}
