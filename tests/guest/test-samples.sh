@@ -28,7 +28,7 @@ go_public() {
 }
 
 as_nobody() { # command...
-	with_all_symbols sh -c 'umount "$TRACING" && exec "$@"' sh \
+	with_all_symbols sh -c "umount $TRACING"' && exec "$@"' sh \
 		setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
 
@@ -50,8 +50,8 @@ has_samples_of_spin() { # file
 
 # The file must name the task and its functions, and trace-cmd must read it.
 expect_samples_of_spin() { # file
-	tdat export --format folded -i "$1" >folded
-	expect_line folded '^spin;.*;main;descend;seventy [0-9]+$'
+	tdat export --format folded -i "$1" >stacks
+	expect_line stacks '^spin;.*;main;descend;seventy [0-9]+$'
 	trace_cmd report -i "$1" >text
 	expect_line text '^perf: +spin-[0-9]+ .* perf_sample: +event=cpu-clock'
 	tdat verify "$1"
@@ -95,7 +95,7 @@ test_shares_and_size_beside_perf() {
 
 	with_all_symbols tdat record --sample cpu-clock --sample-freq 999 spin 3000
 	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 999 spin 3000
-	tdat export --format folded >folded
+	tdat export --format folded >stacks
 	ours=$(sed -E 's/.*;(.*) ([0-9]+)$/\2 \1/' folded | share_of_seventy)
 	perfs=$(perf report -q --no-children -g none -F sample,sym | share_of_seventy)
 	expect_between "tdat's share" "$ours" 65 75
@@ -110,7 +110,7 @@ test_children_and_threads_but_no_others() {
 	tdat record --sample cpu-clock sh -c 'spin 300 0 2; true'
 	kill $!
 	expect_samples_of_spin trace.dat
-	expect_line folded '^worker;.*;work;descend;seventy '
+	expect_line stacks '^worker;.*;work;descend;seventy '
 	! grep bystander text || fail "another process was sampled"
 }
 
@@ -148,8 +148,8 @@ test_user_or_kernel_alone() {
 	with_all_symbols tdat record --sample cpu-clock:k "${copy[@]}"
 	trace_cmd report >text
 	! grep 'kernel= ' text || fail "user space was sampled"
-	tdat export --format folded >folded
-	expect_line folded '^dd;.*;do_syscall_64;.*vfs_read'
+	tdat export --format folded >stacks
+	expect_line stacks '^dd;.*;do_syscall_64;.*vfs_read'
 	expect_between 'the number of symbols' "$(tdat dump --kallsyms | wc -l)" 10 2000
 }
 
@@ -177,8 +177,8 @@ test_long_chains_are_cut_and_marked() {
 	set_sysctl perf_event_max_stack 2000
 	usual_chain 1000 >chain
 	expect_line chain '^cut=1 49[0-9]$'
-	tdat export --format folded >folded
-	expect_line folded ';descend;seventy [0-9]+$'
+	tdat export --format folded >stacks
+	expect_line stacks ';descend;seventy [0-9]+$'
 }
 
 # shellcheck disable=SC2016 # the command's shell expands $PPID
@@ -212,12 +212,12 @@ test_loss_that_no_record_follows() {
 
 test_throttling() {
 	set_sysctl perf_event_max_sample_rate 250
-	expect_message 1 '`sysctl kernel.perf_event_max_sample_rate=4000`' \
+	expect_message 1 'sysctl kernel.perf_event_max_sample_rate=4000' \
 		tdat record --sample cpu-clock --sample-freq 4000 true
 	expect_files
 
 	expect_status 0 tdat record --sample cpu-clock --sample-period 250000 spin 500
-	expect_line stderr 'will throttle .*`sysctl kernel.perf_event_max_sample_rate=4000`'
+	expect_line stderr 'will throttle .*sysctl kernel.perf_event_max_sample_rate=4000'
 	expect_line stderr 'throttled sampling [0-9]+ time'
 	trace_cmd report >text
 	expect_line text 'perf_throttle: +throttled=1'
@@ -232,34 +232,39 @@ test_throttling() {
 test_without_root_or_tracefs() {
 	go_public
 	set_sysctl perf_event_paranoid 3
-	expect_message 1 '`sysctl kernel.perf_event_paranoid=2`' \
+	expect_message 1 'sysctl kernel.perf_event_paranoid=2' \
 		as_nobody ./tdat record --sample cpu-clock touch ran
 	expect_files spin tdat
 
 	set_sysctl perf_event_paranoid 2
-	expect_message 1 '`sysctl kernel.perf_event_paranoid=1`' \
+	expect_message 1 'sysctl kernel.perf_event_paranoid=1' \
 		as_nobody ./tdat record --sample cpu-clock:k true
-	expect_message 1 'on all CPUs .*`sysctl kernel.perf_event_paranoid=0`' \
+	expect_message 1 'on all CPUs .*sysctl kernel.perf_event_paranoid=0' \
 		as_nobody ./tdat record --sample cpu-clock
 	expect_message 1 "task $$, which is not ours" as_nobody ./tdat record --sample cpu-clock -P $$
-	expect_message 0 'only user space .*`sysctl kernel.perf_event_paranoid=1`' \
+	expect_message 0 'only user space .*sysctl kernel.perf_event_paranoid=1' \
 		as_nobody ./tdat record -q --sample cpu-clock ./spin 300
 	expect_samples_of_spin trace.dat
 	expect_quiet_success as_nobody ./tdat record -q --sample cpu-clock:u true
 
 	set_sysctl perf_event_paranoid 1
 	set_sysctl kptr_restrict 1
-	expect_message 0 'no names: .*`sysctl kernel.kptr_restrict=0`' \
+	expect_message 0 'no names: .*sysctl kernel.kptr_restrict=0' \
 		as_nobody ./tdat record -q --sample cpu-clock true
 	expect_equal "$(cat /proc/sys/kernel/{perf_event_paranoid,kptr_restrict} | xargs)" '1 1'
 }
 
 test_root_leaves_tracefs_unmounted() {
-	unshare -m sh -ec 'umount "$TRACING"; tdat record --date --sample cpu-clock spin 200
-		! grep tracefs /proc/self/mounts'
+	unshare -m sh -ec "umount $TRACING; tdat record --date --sample cpu-clock spin 200
+		! grep tracefs /proc/self/mounts"
 	trace_cmd report >text
 	expect_between 'the age of a sample' \
 		$((EPOCHSECONDS - $(grep -m1 -oP '\] +\K[0-9]+' text))) 0 100
+}
+
+test_time_namespace_is_refused() {
+	expect_message 1 'time namespace' \
+		unshare --time --monotonic 1000 --fork tdat record --sample cpu-clock true
 }
 
 test_hardware_event_is_refused_by_name() {

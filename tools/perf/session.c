@@ -5,6 +5,7 @@
 #include "perf/roll-call.h"
 #include "perf/tasks.h"
 #include "perf/timeline.h"
+#include "record/files.h"
 #include "words.h"
 
 #define MAX_FEEDS 2
@@ -75,6 +76,18 @@ static struct tdat_error *open_feeds(struct session *session)
 	return request->counters.count ? counters_open(request, &session->targets, feed) : NULL;
 }
 
+/* Events carry the machine's own time, and we could not tell which of them are due. */
+static struct tdat_error *check_time_namespace(void)
+{
+	AUTO_FREE char *offsets = NULL;
+
+	tdat_error_free(file_read("/proc/self/timens_offsets", &offsets));
+	if (!offsets || !strpbrk(offsets, "123456789"))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+			      "samples and counters do not work in a time namespace with offsets");
+}
+
 struct tdat_error *session_open(const struct plan *plan, pid_t command, struct session **out)
 {
 	struct session *session;
@@ -85,7 +98,8 @@ struct tdat_error *session_open(const struct plan *plan, pid_t command, struct s
 	if (!(session = calloc(1, sizeof(*session))))
 		return out_of_memory();
 	session->request = &plan->perf;
-	if ((err = timeline_create(plan->perf.clock, &session->timeline)) ||
+	if ((err = check_time_namespace()) ||
+	    (err = timeline_create(plan->perf.clock, &session->timeline)) ||
 	    (err = choose_targets(session, plan, command)) || (err = open_feeds(session)))
 		session_close(session);
 	else
