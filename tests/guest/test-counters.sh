@@ -122,6 +122,15 @@ test_cost_on_all_cpus_with_a_loss() {
 	expect_line stderr 'events were lost'
 }
 
+test_loss_at_the_very_end() {
+	start_recorder -b 16 --counters page-faults --counters-at "${BRACKETS[*]}"
+	kill -STOP "$recorder"
+	$LOAD 2 200 3
+	kill -INT "$recorder"
+	stop_recorder CONT
+	expect_line recorder.log 'counters-at lost [0-9]+ readings'
+}
+
 test_refusals() {
 	expect_message 1 'no hardware counter for cycles; --counters software' \
 		tdat record --counters software,ipc touch ran
@@ -129,7 +138,7 @@ test_refusals() {
 	expect_message 1 "'cylces' is no counter or bundle" tdat record --counters cylces touch ran
 	expect_message 1 "no event matches 'nonsense'" \
 		tdat record --counters cs --counters-at nonsense touch ran
-	expect_files
+	[[ ! -e ran && ! -e trace.dat && ! -e trace.dat.part ]]
 
 	expect_quiet_success tdat list --counters
 	expect_line stdout '^  software +yes: task-clock, context-switches, cpu-migrations, page-faults$'

@@ -161,7 +161,7 @@ struct tdat_error *calls_collect(struct calls *calls, struct readings *readings,
 		err = err ?: sum_up(&calls->costs[i], &pairing.costs[i]);
 		buffer_release(&pairing.costs[i]);
 	}
-	for (size_t i = 0; i < pairing.open.count; i++) {
+	for (size_t i = 0; open && i < pairing.open.count; i++) {
 		if (open[i].stands_for_calls)
 			calls->without_end += open[i].beginnings.size / sizeof(struct beginning);
 		buffer_release(&open[i].beginnings);

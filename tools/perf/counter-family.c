@@ -51,7 +51,9 @@ struct family {
 	struct list outlets;
 	struct list fds;
 	struct stack_map members;
+	struct perf_output *output; /* set once any member is named */
 	bool is_everyone;
+	bool has_lost;
 };
 
 struct collection {
@@ -88,11 +90,15 @@ static struct tdat_error *deliver(struct feed *feed, uint64_t time, struct tdat_
 		memcpy(changed.name, member->name, sizeof(changed.name));
 	if (!(member = member_of(family, news->tid)))
 		return out_of_memory();
-	if (news->type == PERF_RECORD_EXIT)
+	if (news->type == PERF_RECORD_EXIT) {
 		member->lives = false;
-	else
-		*member = changed;
-	return NULL;
+		return NULL;
+	}
+	changed.is_named = news->type == PERF_RECORD_COMM && member->is_named;
+	*member = changed;
+	if (!member->is_named)
+		return NULL;
+	return family->output->name_task(family->output, news->tid, member->name);
 }
 
 struct tdat_error *family_create(struct family **out)
@@ -190,6 +196,7 @@ static struct tdat_error *take_record(void *context, const struct perf_event_hea
 	struct news news = { .type = header->type };
 	struct tdat_error *err;
 
+	collection->family->has_lost |= news.type == PERF_RECORD_LOST;
 	if (news.type == PERF_RECORD_COMM) {
 		news.tid = (pid_t)comm->tid;
 		snprintf(news.name, sizeof(news.name), "%s", comm->name);
@@ -219,6 +226,13 @@ struct tdat_error *family_collect(struct family *family, struct timeline *timeli
 	return err;
 }
 
+void family_sum_up(const struct family *family)
+{
+	if (family->has_lost)
+		cli_warning("threads came and went too fast: some lack a name, or readings of "
+			    "their own");
+}
+
 bool family_has(struct family *family, pid_t tid)
 {
 	const struct member *member = family->is_everyone ? NULL : member_of(family, tid);
@@ -235,5 +249,6 @@ struct tdat_error *family_name(struct family *family, pid_t tid, struct perf_out
 	if (member->is_named)
 		return NULL;
 	member->is_named = true;
+	family->output = output;
 	return output->name_task(output, tid, member->name);
 }

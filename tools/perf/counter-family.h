@@ -22,6 +22,9 @@ struct tdat_error *family_watch(struct family *family, struct timeline *timeline
 struct tdat_error *family_collect(struct family *family, struct timeline *timeline,
 				  family_news_fn *on_news, void *context);
 
+/* Warn if the kernel had to drop news. */
+void family_sum_up(const struct family *family);
+
 /* These two are for a feed's .deliver, and answer for the time of its item. */
 bool family_has(struct family *family, pid_t tid);
 struct tdat_error *family_name(struct family *family, pid_t tid, struct perf_output *output);

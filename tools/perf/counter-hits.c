@@ -45,6 +45,11 @@ struct lost_record {
 	uint64_t count;
 };
 
+union group_room {
+	struct group_counts counts;
+	uint64_t words[sizeof(struct group_counts) / sizeof(uint64_t) + MOST_MEMBERS];
+};
+
 /* What goes through the timeline. */
 struct slice {
 	int at; /* the number of a tracepoint, or an AT_ value */
@@ -60,7 +65,8 @@ struct cpu_group {
 	uint64_t ids[MOST_TRACEPOINTS];
 	struct ring ring;
 	struct count latest[COUNTER_SET_SIZE];
-	uint64_t lost; /* since the latest sample */
+	uint64_t fired; /* what the tracepoints had counted by the latest sample */
+	uint64_t lost;	/* since then */
 };
 
 struct hits {
@@ -136,6 +142,15 @@ static struct tdat_error *post_loss(struct cpu_group *group, uint64_t time)
 	return post(group->hits, time, &slice);
 }
 
+static uint64_t count_fired(const struct cpu_group *group, const struct group_counts *counts)
+{
+	uint64_t fired = 0;
+
+	for (size_t i = 0; i < group->hits->tracepoints.count; i++)
+		fired += counts->values[1 + i];
+	return fired;
+}
+
 static struct tdat_error *take_sample(struct cpu_group *group, const struct sample_record *sample)
 {
 	const struct group_counts *counts = (const void *)(sample + 1);
@@ -146,6 +161,7 @@ static struct tdat_error *take_sample(struct cpu_group *group, const struct samp
 	/* The group is being taken apart, as its CPU goes offline. */
 	if (counts->count != group->member_count)
 		return NULL;
+	group->fired = count_fired(group, counts);
 	slice.at = AT_SWITCH;
 	for (size_t i = 0; i < hits->tracepoints.count; i++)
 		if (group->ids[i] == sample->id)
@@ -186,23 +202,22 @@ struct tdat_error *hits_collect(struct hits *hits)
 	return err;
 }
 
-/* A pinned group that the hardware has no room for reads as empty. */
-static bool is_evicted(const struct cpu_group *group)
+/* False if it reads as empty, as a pinned group does for which the hardware has no room. */
+static bool read_group(const struct cpu_group *group, union group_room *room)
 {
-	uint64_t room[sizeof(struct group_counts) / sizeof(uint64_t) + MOST_MEMBERS];
-
-	return read(group->fds[0], room, sizeof(room)) == 0;
+	return read(group->fds[0], room, sizeof(*room)) > 0;
 }
 
 struct tdat_error *hits_start(struct hits *hits, struct timeline *timeline)
 {
 	struct tdat_error *err = NULL;
+	union group_room room;
 
 	hits->timeline = timeline;
 	for (struct cpu_group *group = hits->groups; !err && group != hits->groups_end; group++) {
 		if (ioctl(group->fds[0], PERF_EVENT_IOC_ENABLE, 0))
 			return tdat_error_system(errno, "cannot start --counters-at");
-		if (is_evicted(group))
+		if (!read_group(group, &room))
 			return tdat_error_new(
 				TDAT_ERR_UNSUPPORTED,
 				"CPU %d has too few free counters for --counters-at: ask for fewer",
@@ -212,14 +227,29 @@ struct tdat_error *hits_start(struct hits *hits, struct timeline *timeline)
 	return err;
 }
 
+/* The kernel tells of a loss with its next record, so a last one shows only in the counts. */
+static struct tdat_error *post_last_loss(struct cpu_group *group)
+{
+	union group_room room;
+
+	if (!read_group(group, &room))
+		group->hits->was_evicted = true;
+	else if (room.counts.count == group->member_count && !group->lost)
+		group->lost = excess(count_fired(group, &room.counts), group->fired);
+	return group->lost ? post_loss(group, timeline_now(group->hits->timeline)) : NULL;
+}
+
 struct tdat_error *hits_stop(struct hits *hits)
 {
-	for (struct cpu_group *group = hits->groups; group != hits->groups_end; group++) {
-		hits->was_evicted |= is_evicted(group);
+	struct tdat_error *err;
+
+	for (struct cpu_group *group = hits->groups; group != hits->groups_end; group++)
 		if (ioctl(group->fds[0], PERF_EVENT_IOC_DISABLE, 0))
 			return tdat_error_system(errno, "cannot stop --counters-at");
-	}
-	return hits_collect(hits);
+	err = hits_collect(hits);
+	for (struct cpu_group *group = hits->groups; !err && group != hits->groups_end; group++)
+		err = post_last_loss(group);
+	return err;
 }
 
 void hits_sum_up(const struct hits *hits)

@@ -112,6 +112,8 @@ static void sum_up(const struct feed *feed)
 
 	if (counters->meter->ops->sum_up)
 		counters->meter->ops->sum_up(counters->meter);
+	if (counters->family)
+		family_sum_up(counters->family);
 	if (counters->hits)
 		hits_sum_up(counters->hits);
 }
