@@ -87,6 +87,14 @@ $(O)/tests/samples/spin: tests/samples/spin.c
 	@mkdir -p $(@D)
 	$(call say,CC,$@)$(CC) -O0 -fno-omit-frame-pointer -falign-functions=128 -pthread -o $@ $<
 
+BUSY_CC = $(CC) -O0 -fno-omit-frame-pointer -Wl,--build-id -o $@ $<
+check check-guest: $(O)/tests/namer/busy
+$(O)/tests/namer/librelay.so: tests/namer/relay.c tests/namer/relay.h
+	@mkdir -p $(@D)
+	$(call say,CC,$@)$(BUSY_CC) -shared -fPIC
+$(O)/tests/namer/busy: tests/namer/busy.c $(O)/tests/namer/librelay.so
+	$(call say,CC,$@)$(BUSY_CC) -fpie -pie -L$(@D) -lrelay -Wl,-rpath,'$$ORIGIN'
+
 NAMER_DRIVER := tests/namer/name-samples
 FLAGS_$(NAMER_DRIVER).c = -Itools
 check check-cli check-host: $(O)/$(NAMER_DRIVER)
