@@ -38,6 +38,35 @@ test_big_endian() {
 	done
 }
 
+test_user_symbols() {
+	local trace
+
+	for trace in "$FORMATS"/samples.*.dat; do
+		expect_quiet_success tdat report "$trace"
+		sed -E 's/^=> (.*) \([0-9a-f]+\)/\1/' stdout | paste -sd ';' >frames
+		expect_line frames ';do_syscall_64;entry_SYSCALL_64_after_hwframe;'
+		expect_line frames ';grind in /tmp/demo/busy;generated code;enter_generated in '
+		expect_line frames ';relay in /tmp/demo/librelay.so;main in '
+	done
+}
+
+test_samples_without_layout_are_as_in_trace_cmd() {
+	local flag
+
+	for flag in -N -R; do
+		trace_cmd report $flag "$FORMATS/samples.index-1.dat" >wanted
+		expect_quiet_success tdat report $flag "$FORMATS/samples.index-1.dat"
+		expect_same wanted stdout
+	done
+}
+
+test_stripping_keeps_the_names_of_frames() {
+	tdat report "$FORMATS/samples.stream-1.dat" >wanted
+	expect_quiet_success tdat convert --strip -i "$FORMATS/samples.stream-1.dat" -o stripped.dat
+	expect_quiet_success tdat report stripped.dat
+	expect_same wanted stdout
+}
+
 # Only with the summaries can a report pass over a broken chunk that has none of its events.
 test_summaries_are_used() {
 	local trace=$FORMATS/instances.index-1.dat
