@@ -236,7 +236,7 @@ test_file_that_is_built_anew_is_read_anew() {
 become_jit() {
 	jit=$BASHPID
 	map=/tmp/perf-$jit.map
-	trap 'rm -f "$map"' EXIT
+	trap 'rm -f "$map" "$map.other"' EXIT
 	rm -f "$map"
 }
 
@@ -294,6 +294,9 @@ test_map_file_that_is_not_the_work_of_the_jit() {
 	expect_map_refused 'is not a regular file'
 	ln -s "$PWD/secret" "$map"
 	expect_map_refused 'is not a regular file'
+	cp secret "$map.other"
+	ln "$map.other" "$map"
+	expect_map_refused 'is a link to another file'
 	truncate -s 1G "$map"
 	expect_map_refused 'is not lines of text'
 	head -c 100000 /dev/zero | tr '\0' 1 >"$map"
