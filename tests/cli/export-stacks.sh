@@ -199,6 +199,16 @@ test_samples_come_first() {
 	expect_line out.svg '>work&#10;3 samples, 75.00%; self 2 samples<'
 }
 
+test_more_frames_than_are_remembered() {
+	{
+		echo 'user-symbol 1 100000 1000000 long'
+		sample 0 @ 1 1 0x100 "$(echo @{0..9})" | awk '{
+			for (i = 100000; i < 130000; i++) { line = $0; gsub(/@/, i + 100000, line); print line } }'
+	} | make_trace
+	fold
+	expect_stacks "one$(printf ';long%.0s' {0..9});a 30000"
+}
+
 test_choice_of_source() {
 	{ enter 0 1 1 0x100 0 && kernel_stack 0 2 1 0x200 && leave 0 9 1 0x100 0 1; } | make_trace
 	expect_message 0 'showing --stacks graph.*--stacks events' tdat export --format folded
