@@ -103,7 +103,7 @@ test_samples() {
 				join stack_profile_frame f on f.id = frame_id)
 		select ts, printf('%d %d %s', cpu, tid, cpu_mode), names from perf_sample
 			join thread using (utid) join path on path.id = callsite_id)
-		union all select distinct 'file', f.name, m.name from stack_profile_frame f
+		union all select 'file', f.name, m.name from stack_profile_frame f
 			join stack_profile_mapping m on m.id = mapping where f.name in ('work', '0x2010')
 		union all select 'task', t.name, p.name from thread t join process p using (upid) where tid" \
 		trace.dat

@@ -30,7 +30,6 @@ enum {
 	MAPPING_PATH = 7,
 	FRAME_FUNCTION = 2,
 	FRAME_MAPPING = 3,
-	FRAME_ADDRESS = 4,
 	STACK_FRAME = 2,
 };
 
@@ -61,26 +60,32 @@ static struct tdat_span file_of(const struct frame *frame)
 	return text_span(frame->kind == FRAME_KERNEL ? "[kernel]" : "[unknown]");
 }
 
-/* A frame's .own becomes its id, and that of its name. */
+/*
+ * Perfetto needs over a KiB for each frame, so all addresses of one name in one file share one.
+ * The .own of @frame becomes its id, and that of its name.
+ */
 static struct tdat_error *intern_frame(struct perfetto_samples *own, struct frame *frame,
 				       struct buffer *out)
 {
-	struct address_text text;
-	uint32_t mapping;
+	struct address_text room;
+	struct tdat_span name = frame_name(frame, &room);
+	uint32_t mapping = intern_mapping(own, file_of(frame), out);
+	uint32_t *id = stack_map_get(&own->functions, key_of_text(name) ^ key_of_pair(mapping, 0),
+				     sizeof(*id));
 	size_t message;
 
-	if (frame->own)
-		return NULL;
-	if (!(mapping = intern_mapping(own, file_of(frame), out)))
+	if (!mapping || !id)
 		return out_of_memory();
-	frame->own = ++own->frame_count;
-	perfetto_intern_text(out, INTERNED_FUNCTION, frame->own, frame_name(frame, &text));
-	message = proto_open(out, INTERNED_FRAME);
-	proto_add_integer(out, INTERNED_ID, frame->own);
-	proto_add_integer(out, FRAME_FUNCTION, frame->own);
-	proto_add_integer(out, FRAME_MAPPING, mapping);
-	proto_add_integer(out, FRAME_ADDRESS, frame->address);
-	proto_close(out, message);
+	if (!*id) {
+		*id = ++own->frame_count;
+		perfetto_intern_text(out, INTERNED_FUNCTION, *id, name);
+		message = proto_open(out, INTERNED_FRAME);
+		proto_add_integer(out, INTERNED_ID, *id);
+		proto_add_integer(out, FRAME_FUNCTION, *id);
+		proto_add_integer(out, FRAME_MAPPING, mapping);
+		proto_close(out, message);
+	}
+	frame->own = *id;
 	return NULL;
 }
 
@@ -96,11 +101,12 @@ static struct tdat_error *intern_stack(struct perfetto_samples *own, const struc
 	if (own->calls.count > MOST_CALLS) {
 		own->forgotten_calls += own->calls.count;
 		stack_map_release(&own->calls);
+		stack_map_release(&own->functions);
 	}
 	for (size_t i = 0; i < sample->depth; i++) {
 		struct frame *frame = samples_frame(&own->samples, sample->frames[i]);
 
-		if ((err = intern_frame(own, frame, out)))
+		if (!frame->own && (err = intern_frame(own, frame, out)))
 			return err;
 		is_defined =
 			stack_map_get(&own->calls, key_of_pair(number, frame->own), sizeof(bool));
@@ -191,5 +197,6 @@ void perfetto_samples_release(struct perfetto_samples *own)
 {
 	samples_release(&own->samples);
 	stack_map_release(&own->mappings);
+	stack_map_release(&own->functions);
 	stack_map_release(&own->calls);
 }

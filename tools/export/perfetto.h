@@ -183,8 +183,9 @@ struct tdat_error *task_table_write(const struct task_table *table, struct expor
 struct perfetto_samples {
 	struct samples samples;
 	uint32_t frame_count;
-	struct stack_map mappings; /* their ids, by the file's name */
-	struct stack_map calls;	   /* whether a stack that ends there is defined */
+	struct stack_map mappings;  /* their ids, by the file's name */
+	struct stack_map functions; /* the ids of frames, by name and file */
+	struct stack_map calls;	    /* whether a stack that ends there is defined */
 	uint64_t forgotten_calls;
 	uint64_t periods[PERFETTO_LAST_CPU + 1];
 };
