@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/sdt.h>
 #include <unistd.h>
 
@@ -32,7 +33,6 @@ static void call(size_t pages)
 
 	if (memory == MAP_FAILED)
 		err(1, "mmap");
-	madvise((void *)memory, size, MADV_NOHUGEPAGE);
 	STAP_PROBE(load, enter);
 	getppid();
 	for (size_t i = 0; i < pages; i++)
@@ -66,6 +66,8 @@ int main(int argc, char **argv)
 	if (argc < 4 || (count = strtoul(argv[1], NULL, 10)) > MOST_THREADS)
 		errx(2, "usage: counter-load THREADS CALLS PAGES [FILE]");
 	job = (struct job){ strtoul(argv[2], NULL, 10), strtoul(argv[3], NULL, 10), argv[4] };
+	/* A huge page would spare us hundreds of faults. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	while (job.gate && access(job.gate, F_OK))
 		usleep(10 * NAP_US);
 	for (size_t i = 0; i < count; i++)

@@ -162,6 +162,15 @@ test_the_rest_and_an_id_that_is_used_again() {
 	expect_json '[.rest, .all.counters["page-faults"].value]' '[null,70]' --pid 10
 }
 
+test_the_rest_of_scaled_counts() {
+	write_trace <<-EOF
+		5 0 10 cycles 100 80 20
+		5 0 0 cycles 250 100 50
+	EOF
+	expect_json '[.threads[0], .rest, .all | .counters.cycles | [.value, .scaled]]' \
+		'[[400,true],[100,true],[500,true]]'
+}
+
 # Thread 5 makes a call of 100 with one of 10 inside, and thread 6 meanwhile two, of 20 and 50.
 test_calls_nest_within_their_thread() {
 	write_trace <<-EOF

@@ -31,17 +31,24 @@ start_load() { # threads calls pages
 	at_exit "kill $load"
 }
 
-test_totals_agree_with_perf_stat() {
+# Both count the same run. Ours has a row for perf itself, and the little that its child does first.
+expect_as_perf() { # counter scale tolerance
 	local theirs
 
-	perf stat -x, -o perf.csv -e page-faults $LOAD 3 4 1000
-	theirs=$(awk -F, '$3 == "page-faults" { print $1 }' perf.csv)
-	expect_status 0 tdat record --counters software $LOAD 3 4 1000
-	expect_counts "(.all | faults) - $theirs | fabs < $theirs / 100"
-	expect_counts '.all.counters["context-switches"].value >= 12 and .all.derived.cpus_used > 0 and
+	theirs=$(awk -F, -v name="$1" '$3 == name { print $1 }' perf.csv)
+	expect_counts "[.all, .threads[0] | .counters[\"$1\"].value / $2] | .[0] - .[1] - $theirs | fabs < $3"
+}
+
+test_totals_agree_with_perf_stat() {
+	expect_status 0 tdat record --counters software \
+		perf stat -x, -o perf.csv -e task-clock,context-switches,page-faults $LOAD 3 40 200
+	expect_as_perf page-faults 1 100
+	expect_as_perf context-switches 1 40
+	expect_as_perf task-clock 1000000 "$(awk -F, '$3 == "task-clock" { print $1 / 10 }' perf.csv)"
+	expect_counts '.all.derived.cpus_used > 0 and
 		([.threads[], .rest // empty | faults] | add) == (.all | faults)'
 	trace_cmd report >text
-	expect_line text 'counter-load-[0-9]+ .* perf_counter: +counter=page-faults value=[1-9][0-9]+ enabled='
+	expect_line text 'worker-[0-9]+ .* perf_counter: +counter=page-faults value=[1-9][0-9]+ enabled='
 }
 
 test_short_threads_and_children() {
