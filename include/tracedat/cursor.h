@@ -25,6 +25,8 @@ struct tdat_cursor_opts {
 	bool no_date;
 	/** Count times from the first event of all inputs, selected or not. */
 	bool align_times;
+	/** A loss before an event that is not selected goes to the CPU's next one that is. */
+	bool carry_losses;
 };
 
 /** Open a cursor before the first event. @reader must outlive it, and may have many. */

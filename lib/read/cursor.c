@@ -27,6 +27,7 @@ struct tdat_error *tdat_cursor_open(struct tdat_reader *reader, const struct tda
 	    (err = tdat_cursor_add_input(cursor, reader)) ||
 	    (err = tdat_supply_init(&cursor->merge.supply, cursor->opts.threads)))
 		return err;
+	cursor->merge.supply.carry_losses = cursor->opts.carry_losses;
 	*out = TDAT_TAKE(cursor);
 	return NULL;
 }

@@ -141,6 +141,33 @@ static void join_events(struct tdat_lane *lane, struct tdat_block *block)
 		lane->ends_shown = sifted->ends_shown;
 }
 
+/* Move the losses before hidden events to the next that is shown. The notes only get fewer. */
+static void carry_losses(struct tdat_lane *lane, struct tdat_origin *origin)
+{
+	struct tdat_loss_note *notes = origin->losses.items;
+	uint64_t start = tdat_choice_start(lane->source.choice);
+	size_t next = 0, kept = 0;
+
+	if (!lane->carried.marks && origin->losses.count == 1 && !notes->loss.marks)
+		return;
+	for (size_t i = 0; i < origin->events.count; i++) {
+		struct tdat_event *event = &origin->events.items[i];
+
+		if (next < origin->losses.count && notes[next].index == i) {
+			if (event->time >= start)
+				tdat_loss_add(&lane->carried, &notes[next].loss);
+			event->flags &= (uint16_t)~TDAT_EVENT_AFTER_LOSS;
+			next++;
+		}
+		if (!lane->carried.marks || event->flags & TDAT_EVENT_HIDDEN)
+			continue;
+		event->flags |= TDAT_EVENT_AFTER_LOSS;
+		notes[kept++] = (struct tdat_loss_note){ i, lane->carried };
+		lane->carried = (struct tdat_loss){ 0 };
+	}
+	origin->losses.count = kept;
+}
+
 static void join_block(struct tdat_lane *lane, struct tdat_block *block)
 {
 	/* Chunks that were skipped hold events, and none that is shown. */
@@ -171,6 +198,8 @@ static struct tdat_error *load_next_block(struct tdat_lane *lane, struct tdat_su
 	if ((err = tdat_block_check(block, &lane->gap)))
 		return err;
 	join_block(lane, block);
+	if (supply->carry_losses && block->origin.events.count)
+		carry_losses(lane, &block->origin);
 	enter_block(lane, supply);
 	return NULL;
 }

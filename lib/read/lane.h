@@ -14,6 +14,7 @@ struct tdat_supply {
 	size_t bytes_ahead; /* in blocks that no lane has reached */
 	uint64_t stored_reached;
 	bool keep_final_losses;
+	bool carry_losses;
 	bool more_to_come; /* tracks may get longer */
 
 	/* Blocks that lanes have left. Events in them may still be in use. */
@@ -34,6 +35,7 @@ struct tdat_lane {
 	/* What the blocks so far leave to the next. */
 	struct tdat_loss loss; /* which waits for an event */
 	uint64_t loss_time;
+	struct tdat_loss carried; /* which waits for an event that is shown */
 	size_t chunks_passed;
 	size_t chunks_forgotten;
 	bool ends_shown;

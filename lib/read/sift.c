@@ -40,7 +40,8 @@ struct tdat_sifted tdat_sift(struct tdat_origin *origin, const struct tdat_choic
 			sifted.leading_stacks++;
 		next_note += has_note;
 		if (!sifted.ends_shown) {
-			if (i && !(choice->keep_hidden && events[i].time >= choice->from))
+			if (i && !has_note &&
+			    !(choice->keep_hidden && events[i].time >= choice->from))
 				continue;
 			events[i].flags |= TDAT_EVENT_HIDDEN;
 		}

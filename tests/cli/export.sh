@@ -61,6 +61,21 @@ test_json_keeps_odd_values() {
 	expect_equal "$(jq -c 'select(.lost) | [.cpu, .lost]' odd.jsonl | xargs)" '[1,-1] [0,7]'
 }
 
+test_a_loss_outlives_its_event() {
+	local trace flags
+
+	for trace in "$DATA"/lost-*.dat; do
+		for flags in --event=sched_{process_exit,waking,wakeup} --comm=hackbench --from=+20ms; do
+			tdat convert -i "$trace" -o part.dat "$flags"
+			tdat export --format jsonl part.dat | jq -c '[.ts, .lost]' >wanted
+			tdat export --format jsonl "$flags" "$trace" | jq -c '[.ts, .lost]' >got
+			cmp wanted got
+		done
+	done
+	tdat export --format jsonl --event sched_process_exit "$DATA/lost-events.v7-zstd.dat" >lines
+	expect_equal "$(jq .lost lines | xargs)" '2505 null null'
+}
+
 test_no_cell_is_a_formula() {
 	odd_trace values odd.dat
 	tdat export --format csv --event strings odd.dat >strings.csv

@@ -105,7 +105,10 @@ static enum status settle_format(struct export_job *job)
 
 static enum status run_export(int argc, char **argv)
 {
-	struct export_job job = { .output = "-", .cursor.size = sizeof(job.cursor) };
+	struct export_job job = {
+		.output = "-",
+		.cursor = { .size = sizeof(job.cursor), .carry_losses = true },
+	};
 	enum status status;
 	char **operands;
 
