@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* CSV: a file for each event type, or one type on standard output. */
-#include "export/row-type.h"
+#include "export/export.h"
 #include "list.h"
 #include "utf8.h"
 
@@ -160,7 +160,6 @@ static struct tdat_error *finish(struct export *export, const struct rows *rows)
 static struct tdat_error *add_type(struct export *export, struct row_type *type)
 {
 	struct csv *csv = export->own;
-	struct tdat_error *err;
 	struct table *table;
 
 	if (!export->destination->is_folder && csv->first_type)
@@ -168,8 +167,6 @@ static struct tdat_error *add_type(struct export *export, struct row_type *type)
 				      "standard output takes one event type, but there are %s and "
 				      "%s: choose with --event, or name a folder with -o",
 				      csv->first_type->table, type->table);
-	if (export->partition && (err = row_type_avoid_name(type, PARTITION_KEY)))
-		return err;
 	csv->first_type = csv->first_type ?: type;
 	if (!(type->own = table = calloc(1, sizeof(*table))))
 		return out_of_memory();

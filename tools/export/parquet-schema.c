@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "export/parquet-schema.h"
 
-#include <strings.h>
-
 #include "cli.h"
-
-#define PARTITION_KEY "source"
 
 enum {
 	TYPE_INT32 = 1,
@@ -60,34 +56,6 @@ static enum shape shape_of(const struct column *column)
 	return column_holds_bytes(column) ? SHAPE_BINARY : SHAPE_LIST;
 }
 
-static struct leaf *find_leaf(const struct schema *schema, const char *name)
-{
-	for (size_t i = 0; i < schema->count; i++) {
-		if (strcasecmp(schema->leaves[i].name, name) == 0)
-			return &schema->leaves[i];
-	}
-	return NULL;
-}
-
-/* Readers would hide such a field behind the partition's value. */
-static struct tdat_error *avoid_partition_key(struct schema *schema)
-{
-	struct leaf *leaf = find_leaf(schema, PARTITION_KEY);
-	struct buffer *name = &schema->new_name;
-
-	if (!leaf)
-		return NULL;
-	buffer_add_text(name, leaf->name);
-	do {
-		buffer_add(name, "_", sizeof("_"));
-		if (name->failed)
-			return out_of_memory();
-		name->size--;
-	} while (find_leaf(schema, name->data));
-	leaf->name = name->data;
-	return NULL;
-}
-
 struct tdat_error *schema_describe(struct schema *schema, const struct export *export,
 				   const struct row_type *type)
 {
@@ -116,13 +84,12 @@ struct tdat_error *schema_describe(struct schema *schema, const struct export *e
 			.column = column,
 		};
 	}
-	return export->partition ? avoid_partition_key(schema) : NULL;
+	return NULL;
 }
 
 void schema_release(struct schema *schema)
 {
 	free(schema->leaves);
-	buffer_release(&schema->new_name);
 }
 
 void leaf_write_type(const struct leaf *leaf, struct thrift *thrift, unsigned int id)

@@ -40,7 +40,6 @@ struct leaf {
 struct schema {
 	struct leaf *leaves;
 	size_t count;
-	struct buffer new_name; /* of a field that is named like the partitions */
 };
 
 /* @schema is zeroed. schema_release() follows, also after a failure. */

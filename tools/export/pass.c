@@ -41,6 +41,9 @@ static struct tdat_error *add_type(struct pass *pass, unsigned int input,
 	type->number = (unsigned int)pass->types.count - 1;
 	if ((err = row_type_describe(type, export->inputs[input].reader, handle)))
 		return err;
+	/* Readers would hide such a field behind the partition's value. */
+	if (export->partition && (err = row_type_avoid_name(type, PARTITION_KEY)))
+		return err;
 	return export->format->add_type ? export->format->add_type(export, type) : NULL;
 }
 
