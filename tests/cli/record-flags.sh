@@ -55,7 +55,7 @@ test_samples_and_counters() {
 	expect_refusal 'need --counters' --counters-at sched_switch
 	expect_refusal 'need -e or -p' "${sample[@]}" -M 1
 	expect_refusal 'need -e or -p' "${sample[@]}" -B other
-	expect_refusal 'clock' "${sample[@]}" -C local
+	expect_refusal '-C can only be mono' "${sample[@]}" -C local
 	for command in start set extract; do
 		expect_status 2 tdat "$command" --sample cpu-clock --no-such-flag
 		expect_line stderr '--sample: .*use tdat record or stream'

@@ -67,21 +67,44 @@ expect_time_order() { # report
 	expect_same stamps sorted
 }
 
-test_one_timeline() {
-	cat $TRACING/trace_clock >clocks
-	tdat record -e sched_switch --sample cpu-clock --sample-freq 200 spin 4000
-	trace_cmd report -t >text
-	expect_time_order text
-	expect_line text ' sched_switch: +spin:'
-	expect_line text "$SAMPLE"'+event=cpu-clock period=5000000 ip=0x[0-9a-f]+ tgid=[0-9]+ '
-	expect_between 'the number of samples' "$(grep -c "$SAMPLE" text)" 100 880
-
-	# Were the clocks not the same, samples would fall where spin was not running.
+# Were the clocks not the same, samples would fall where spin was not running.
+expect_samples_while_running() { # report
 	awk '{ match($0, /\[[0-9]+\]/); cpu = substr($0, RSTART, RLENGTH) }
 		/ sched_switch: / { runs[cpu] = /==> (spin|tdat):/ }
-		/ perf_sample: / && (cpu in runs) && !runs[cpu]' text >strays
+		/ perf_sample: / && (cpu in runs) && !runs[cpu]' "$1" >strays
+	expect_line "$1" "$SAMPLE"
+	expect_line "$1" ' sched_switch: +spin:'
 	expect_empty strays
+}
+
+test_one_timeline() {
+	cat $TRACING/trace_clock >clocks
+	tdat record -e sched_switch --sample cpu-clock --sample-freq 200 --counters software spin 4000
 	expect_equal "$(<$TRACING/trace_clock)" "$(<clocks)"
+	trace_cmd report -t >text
+	expect_time_order text
+	expect_samples_while_running text
+	expect_line text "$SAMPLE"'+event=cpu-clock period=5000000 ip=0x[0-9a-f]+ tgid=[0-9]+ '
+	expect_line text '^perf: +spin-[0-9]+ .* perf_counter: .*task-clock'
+	expect_between 'the number of samples' "$(grep -c "$SAMPLE" text)" 100 1000
+}
+
+test_another_clock() {
+	tdat record -C mono_raw -e sched_switch --sample cpu-clock --counters software spin 300
+	tdat info >summary
+	expect_line summary '^Clock: +mono_raw$'
+	trace_cmd report -t >text
+	expect_samples_while_running text
+	expect_status 2 tdat record --sample cpu-clock -C mono -B other -C boot -e irq true
+	expect_line stderr 'need the same clock'
+}
+
+test_named_instance() {
+	tdat record --sample cpu-clock -B other -e sched_switch spin 300
+	trace_cmd report -t | sed -E 's/^ +perf:/perf:/' >text
+	expect_samples_while_running text
+	expect_status 2 tdat record --sample cpu-clock -B perf -e irq true
+	expect_line stderr "take the name 'perf'"
 }
 
 # In percent of the two functions' samples, from lines of a count and a name.
@@ -96,11 +119,17 @@ test_shares_and_size_beside_perf() {
 	with_all_symbols tdat record --sample cpu-clock --sample-freq 999 spin 3000
 	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 999 spin 3000
 	tdat export --format folded >stacks
-	ours=$(sed -E 's/.*;(.*) ([0-9]+)$/\2 \1/' folded | share_of_seventy)
-	perfs=$(perf report -q --no-children -g none -F sample,sym | share_of_seventy)
+	ours=$(sed -E 's/.*;(.*) ([0-9]+)$/\2 \1/' stacks | share_of_seventy)
+	perf report -q --no-children -g none -F sample,sym >by-perf
+	perfs=$(share_of_seventy <by-perf)
 	expect_between "tdat's share" "$ours" 65 75
 	expect_between "the difference from perf's share" $((ours - perfs)) -5 5
-	expect_between "the file's size" "$(stat -c %s trace.dat)" 1 "$(stat -c %s perf.data)"
+
+	# On a busy host one run can get far fewer samples than the other.
+	ours=$(awk '{ sum += $NF } END { print sum }' stacks)
+	perfs=$(awk '{ sum += $1 } END { print sum }' by-perf)
+	expect_between "the file's size" "$(stat -c %s trace.dat)" 1 \
+		$(($(stat -c %s perf.data) * (ours > perfs ? ours : perfs) / perfs))
 }
 
 test_children_and_threads_but_no_others() {

@@ -35,9 +35,16 @@ static const struct named_event {
 	{ .name = "branch-misses", HARDWARE(BRANCH_MISSES) },
 };
 
+static clockid_t shared_clock = CLOCK_MONOTONIC;
+
 const char *perf_event_name(size_t index)
 {
 	return index < ARRAY_SIZE(events) ? events[index].name : NULL;
+}
+
+void perf_use_clock(clockid_t clock)
+{
+	shared_clock = clock;
 }
 
 struct perf_event_attr perf_attr(uint32_t type, uint64_t config)
@@ -47,7 +54,7 @@ struct perf_event_attr perf_attr(uint32_t type, uint64_t config)
 		.type = type,
 		.config = config,
 		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
+		.clockid = shared_clock,
 	};
 }
 
@@ -146,6 +153,10 @@ struct tdat_error *perf_open(const struct perf_event_attr *attr, const char *nam
 			TDAT_ERR_UNSUPPORTED,
 			"this machine has no hardware counter for %s; %s needs none", name,
 			attr->sample_period ? "--sample cpu-clock" : "--counters software");
+	/* The kernel will not read this clock in an NMI. */
+	if (attr->type == PERF_TYPE_HARDWARE && errno == EINVAL && attr->clockid == CLOCK_BOOTTIME)
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+				      "cannot open %s on the clock boot: leave out -C", name);
 	if (errno == ENOSYS)
 		return tdat_error_system(errno, "cannot open %s without CONFIG_PERF_EVENTS", name);
 	if (errno == ESRCH)

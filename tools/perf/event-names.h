@@ -10,7 +10,10 @@
 /* The names of all events, in turn; NULL after the last. */
 const char *perf_event_name(size_t index);
 
-/* An event of any type, on CLOCK_MONOTONIC. All else is zero. */
+/* Set the one clock of all events that this process will open. At first it is CLOCK_MONOTONIC. */
+void perf_use_clock(clockid_t clock);
+
+/* An event of any type, on that clock. All else is zero. */
 struct perf_event_attr perf_attr(uint32_t type, uint64_t config);
 
 /* The same for a name, which may end in :u or :k. An unknown one gives TDAT_ERR_ARGUMENT. */

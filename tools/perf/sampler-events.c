@@ -81,7 +81,6 @@ static struct tdat_error *describe(struct perf_event_attr *attr, const struct pe
 
 	if (err)
 		return err;
-	attr->clockid = request->clock;
 	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
 			    PERF_SAMPLE_CALLCHAIN;
 	attr->sample_id_all = 1;

@@ -231,6 +231,12 @@ static struct tdat_error *sampler_stop(struct feed *feed, struct timeline *timel
 	return err;
 }
 
+/* In code without frame pointers the kernel's walk goes astray, and then finds anything. */
+static bool may_be_return_address(uint64_t entry)
+{
+	return entry && entry < PERF_CONTEXT_MAX;
+}
+
 /* A marker comes before the frames of each context. Those of guests and hypervisors are dropped. */
 static struct chain split_chain(const uint64_t *entries, size_t count)
 {
@@ -242,8 +248,7 @@ static struct chain split_chain(const uint64_t *entries, size_t count)
 			frames = &chain.kernel;
 		else if (*entry == PERF_CONTEXT_USER && frames != &chain.user)
 			frames = &chain.user;
-		/* A stack without frame pointers can hold anything, markers too. */
-		else if (*entry >= PERF_CONTEXT_MAX && frames != &other)
+		else if (frames != &other && frames->count && !may_be_return_address(*entry))
 			break;
 		else if (!frames->count++)
 			frames->addresses = entry;

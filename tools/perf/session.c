@@ -2,6 +2,7 @@
 /* Driving the feeds. */
 #include "perf/session.h"
 
+#include "perf/event-names.h"
 #include "perf/roll-call.h"
 #include "perf/tasks.h"
 #include "perf/timeline.h"
@@ -98,6 +99,7 @@ struct tdat_error *session_open(const struct plan *plan, pid_t command, struct s
 	if (!(session = calloc(1, sizeof(*session))))
 		return out_of_memory();
 	session->request = &plan->perf;
+	perf_use_clock(plan->perf.clock);
 	if ((err = check_time_namespace()) ||
 	    (err = timeline_create(plan->perf.clock, &session->timeline)) ||
 	    (err = choose_targets(session, plan, command)) || (err = open_feeds(session)))

@@ -47,6 +47,7 @@ struct tdat_error *part_file_finish(const struct part_file *part, const char *ou
 		.size = sizeof(output_opts),
 		.container = form.container,
 		.compression = form.compression,
+		.level = form.level,
 		.threads = form.in_background ? 1 : 0,
 		.sync = true,
 		.on_warning = cli_show_warning,

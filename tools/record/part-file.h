@@ -16,6 +16,7 @@ struct part_file {
 struct finished_form {
 	enum tdat_container container;
 	enum tdat_compression compression;
+	int level;	    /* 0 keeps chunks as they are */
 	bool in_background; /* on one thread, which leaves the CPUs to the recording */
 };
 

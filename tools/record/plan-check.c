@@ -107,6 +107,27 @@ static const char *check_perf(const struct plan *plan)
 	return NULL;
 }
 
+/* The clocks that ftrace and perf both have, but for tai, which can be set back. */
+static bool find_shared_clock(const char *name, clockid_t *clock)
+{
+	static const struct {
+		const char *name;
+		clockid_t id;
+	} clocks[] = {
+		{ "mono", CLOCK_MONOTONIC },
+		{ "mono_raw", CLOCK_MONOTONIC_RAW },
+		{ "boot", CLOCK_BOOTTIME },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (!strcmp(name, clocks[i].name)) {
+			*clock = clocks[i].id;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* perf and every instance must share one clock. */
 static const char *settle_perf(struct plan *plan)
 {
@@ -116,11 +137,12 @@ static const char *settle_perf(struct plan *plan)
 	if (!perf_is_requested(perf))
 		return NULL;
 	perf->buffer_kb = top->buffer_kb;
-	perf->clock_name = "mono";
-	perf->clock = CLOCK_MONOTONIC;
+	perf->clock_name = top->clock ?: "mono";
+	if (!find_shared_clock(perf->clock_name, &perf->clock))
+		return "with samples or counters, -C can only be mono, mono_raw or boot";
 	for (struct instance_plan *instance = top; instance != end; instance++) {
 		if (instance->clock && strcmp(instance->clock, perf->clock_name) != 0)
-			return "samples and counters need the clock mono: leave out -C";
+			return "with samples or counters, all instances need the same clock";
 		instance->clock = perf->clock_name;
 	}
 	return NULL;

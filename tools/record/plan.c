@@ -6,6 +6,8 @@
 #include "perf/usdt.h"
 #include "util.h"
 
+#define PROFILE_LEVEL 7
+
 struct tdat_error *plan_add_instance(struct plan *plan, const char *name)
 {
 	struct instance_plan *instances;
@@ -72,6 +74,15 @@ bool plan_is_empty(const struct plan *plan)
 		if (plan_traces(&plan->instances[i]))
 			return false;
 	return true;
+}
+
+/* Samples alone are few enough to be compressed twice, and come out a sixth smaller for it. */
+int plan_finishing_level(const struct plan *plan)
+{
+	const bool is_compressed =
+		plan->container != TDAT_CONTAINER_V6 && plan->compression != TDAT_COMPRESSION_NONE;
+
+	return is_compressed && plan->perf.sample_event && plan_is_empty(plan) ? PROFILE_LEVEL : 0;
 }
 
 bool plan_has_probes(const struct plan *plan)

@@ -104,6 +104,9 @@ bool plan_chooses_tasks(const struct instance_plan *instance);
 bool plan_is_empty(const struct plan *plan);
 
 /* Whether it defines events, by --probe or -e usdt:. */
+/* The level at which to compress the finished file anew, or 0. */
+int plan_finishing_level(const struct plan *plan);
+
 bool plan_has_probes(const struct plan *plan);
 
 /* Whether the instance's tracer keeps the worst latency as text, instead of a flow of events. */

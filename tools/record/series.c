@@ -185,6 +185,7 @@ static struct tdat_error *convert(const struct plan *plan, const struct part *pa
 {
 	const struct finished_form form = { .container = plan->container,
 					    .compression = plan->compression,
+					    .level = plan_finishing_level(plan),
 					    .in_background = in_background };
 
 	return part_file_finish(&part->file, path, form);

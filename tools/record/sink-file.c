@@ -43,7 +43,11 @@ static struct tdat_error *file_begin(struct sink *sink, const struct tdat_machin
 static struct tdat_error *file_finish(struct sink *sink, struct tdat_writer_totals *totals)
 {
 	struct file_sink *file = to_file(sink);
-	const struct finished_form form = { file->opts.container, file->opts.compression, false };
+	const struct finished_form form = {
+		.container = file->opts.container,
+		.compression = file->opts.compression,
+		.level = file->opts.level,
+	};
 	struct tdat_error *err;
 	struct stat status;
 

@@ -12,6 +12,7 @@ struct tdat_error *sink_open(const struct plan *plan, struct sink **sink)
 		.temp_directory = plan->temp_directory,
 		.container = plan->container,
 		.compression = plan->compression,
+		.level = plan_finishing_level(plan),
 	};
 
 	if (plan->flight.bytes || plan->flight.ns)

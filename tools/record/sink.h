@@ -43,6 +43,7 @@ struct file_sink_opts {
 	const char *temp_directory; /* for the .part file, which is otherwise beside @path */
 	enum tdat_container container;
 	enum tdat_compression compression;
+	int level; /* of the finished file */
 };
 
 /* Record to PATH.part in the stream form, and finish that into PATH. */
