@@ -109,11 +109,69 @@ test_two_recorders_and_a_kill() {
 	expect_fired 'tick arg1='{0..4} 'tick arg1='{0..4}
 }
 
+test_the_same_pattern_is_the_same_event() {
+	local pattern=usdt:app:app:twice,usdt:app:app:unlike
+
+	shown() {
+		./app >/dev/null
+		grep -cE ' (twice|unlike): ' $TRACING/trace || true
+	}
+	at_exit 'tdat reset'
+	cp $APP /tmp/programs/libplugin.so .
+	mv app-pie app
+	expect_quiet_success tdat start -e $pattern
+	cp $TRACING/uprobe_events first
+	expect_quiet_success tdat start -e $pattern
+	expect_equal "$(shown)" 4
+	expect_quiet_success tdat set -e $pattern
+	expect_equal "$(shown)" 8
+	expect_quiet_success tdat set -v -e usdt:app:app:twice
+	expect_equal "$(shown)" 10
+	expect_equal "$(<$TRACING/uprobe_events)" "$(<first)"
+
+	# A new build, while the event is on.
+	rm app && cp $APP app
+	expect_quiet_success tdat set -e $pattern
+	expect_equal "$(shown)" 14
+	tdat reset
+	expect_no_probes
+}
+
+test_keep_and_record_again() {
+	at_exit 'tdat reset'
+	expect_status 0 tdat record -k -e "usdt:$APP:app:tick" $APP
+	expect_equal "$(<$TRACING/set_event)" usdt_app:tick
+	expect_status 0 tdat record -e "usdt:$APP:app:tick" $APP
+	expect_fired 'tick arg1='{0..4}
+	expect_equal "$(cut -d ' ' -f 1 $TRACING/uprobe_events)" p:usdt_app/tick
+	tdat reset
+	expect_no_probes
+}
+
+test_pid_pipe_and_flight() {
+	local chosen
+
+	mkfifo go
+	(read -r <go && exec $APP >/dev/null) &
+	chosen=$!
+	at_exit "kill $chosen 2>/dev/null"
+	start_recorder --flight 1M -P $chosen -e "usdt:$APP:app:tick"
+	$APP
+	echo >go
+	wait $chosen
+	stop_recorder INT
+	expect_fired 'tick arg1='{0..4}
+	expect_line text "app-pie-$chosen "
+	tdat record -o - -e "usdt:$APP:app:twice" sh -c "$APP >/dev/null" | cat >trace.dat
+	expect_fired 'twice arg1='{1,100}
+	expect_no_probes
+}
+
 test_start_leaves_them_for_extract_and_reset() {
 	at_exit 'tdat reset --all'
 	expect_quiet_success tdat start -e "usdt:$APP:app:twice" -B one -e "usdt:$APP:app:places" \
 		-B two -e "usdt:$APP:app:tick" -B three -e "usdt:$APP:app:tick"
-	expect_message 0 'usdt_app:twice is left from earlier' tdat set -e "usdt:$APP:app:twice"
+	expect_message 0 'usdt_app:twice is left from earlier' tdat set -e "usdt:${APP%pie}no-pie:app:twice"
 	$APP
 	echo "p:sdt_app/theirs $APP:0" >>$TRACING/uprobe_events
 

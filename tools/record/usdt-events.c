@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "perf/usdt.h"
@@ -17,6 +18,7 @@
 #include "record/probes.h"
 
 #define UPROBES "uprobe_events"
+#define BY_DESCRIPTOR "/proc/self/fd/"
 #define MAX_INSTANCE_LENGTH 16
 /* What this leaves of PROBE_NAME_SIZE is room for a number. */
 #define MAX_SYSTEM_LENGTH 52
@@ -37,12 +39,15 @@ struct known_site {
 	char *fields;
 	uint64_t address;
 	struct event event; /* empty if the site is left out */
+	bool is_adopted;    /* an earlier command has defined the event */
 };
 
 struct definer {
 	const struct instance *instance;
 	struct instance top;
 	struct list known;     /* struct known_site */
+	char *earlier;	       /* uprobe_events as it was found */
+	struct buffer wanted;  /* a line for each site of the plan: see add_place() */
 	struct buffer *chosen; /* for the request at hand */
 };
 
@@ -97,26 +102,6 @@ static bool is_ours(const struct definer *definer, const struct event *event)
 	return false;
 }
 
-/* Where the name is taken, it is the system that gets a number, since reports show only names. */
-static struct event name_event(const struct definer *definer, const struct usdt_note *note)
-{
-	const struct name prefix = system_prefix(definer->instance->plan->name);
-	const struct event plain = {
-		.system = identifier(prefix.text, note->provider, MAX_SYSTEM_LENGTH),
-		.name = identifier(isdigit((unsigned char)*note->name) ? "_" : "", note->name,
-				   PROBE_NAME_SIZE - 1),
-	};
-	struct event event = plain;
-
-	for (unsigned int number = 2; exists(definer, &event); number++)
-		snprintf(event.system.text, sizeof(event.system.text), "%.*s_%u", MAX_SYSTEM_LENGTH,
-			 plain.system.text, number);
-	if (exists(definer, &plain) && !is_ours(definer, &plain))
-		cli_warning("%s:%s is left from earlier, until 'tdat reset'; the new one is in %s",
-			    plain.system.text, plain.name.text, event.system.text);
-	return event;
-}
-
 static bool kernel_can_parse(const char *path)
 {
 	for (const char *c = path; *c; c++)
@@ -134,8 +119,89 @@ static struct file_name path_for_kernel(const struct elf_file *file)
 	if (!realpath(file->path, path.text) || !kernel_can_parse(path.text) ||
 	    stat(path.text, &now) || now.st_dev != file->status.st_dev ||
 	    now.st_ino != file->status.st_ino)
-		snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", file->fd);
+		snprintf(path.text, sizeof(path.text), BY_DESCRIPTOR "%d", file->fd);
 	return path;
+}
+
+/* The site as uprobe_events shows it after an event's name, between newlines. */
+static struct tdat_error *add_place(void *buffer, const struct usdt_site *site)
+{
+	const char *definition = site->definition.data;
+
+	buffer_printf(buffer, "\n%s:%#" PRIx64 "%s\n", path_for_kernel(site->file).text,
+		      site->offset, definition + strcspn(definition, "( "));
+	return buffer_error(buffer);
+}
+
+/* The same for the rest of a line of uprobe_events, whose offset has leading zeros. */
+static void add_shown_place(struct buffer *buffer, const char *shown)
+{
+	const char *offset = memrchr(shown, ':', strcspn(shown, " \n"));
+	uint64_t number;
+	char *rest;
+
+	if (!offset)
+		return;
+	number = strtoull(offset + 1, &rest, 16);
+	buffer_printf(buffer, "\n%.*s:%#" PRIx64 "%.*s\n", (int)(offset - shown), shown, number,
+		      (int)strcspn(rest, "\n"), rest);
+}
+
+static bool has_place(const struct buffer *places, const struct buffer *place)
+{
+	return place->size &&
+	       memmem(buffer_span(places).data, places->size, place->data, place->size);
+}
+
+/*
+ * Whether an earlier command has defined @event for @site. Its other sites must still be the file's
+ * too: in one that was overwritten, they may lie in the middle of an instruction.
+ */
+static bool can_adopt(const struct definer *definer, const struct event *event,
+		      const struct usdt_site *site)
+{
+	struct buffer own = { 0 }, place = { 0 };
+	bool has_own = false, all_wanted = true;
+	char start[sizeof("p: ") + sizeof(*event)];
+
+	snprintf(start, sizeof(start), "p:%s/%s ", event->system.text, event->name.text);
+	tdat_error_free(add_place(&own, site));
+	for (const char *at = definer->earlier; (at = strstr(at, start));) {
+		at += strlen(start);
+		place.size = 0;
+		add_shown_place(&place, at);
+		has_own |= has_place(&place, &own);
+		/* A descriptor's number does not say which file it was. */
+		all_wanted &= has_place(&definer->wanted, &place) &&
+			      strncmp(at, BY_DESCRIPTOR, strlen(BY_DESCRIPTOR)) != 0;
+	}
+	buffer_release(&own);
+	buffer_release(&place);
+	return has_own && all_wanted;
+}
+
+/* Where the name is taken, it is the system that gets a number, since reports show only names. */
+static struct event name_event(const struct definer *definer, const struct usdt_site *site)
+{
+	const struct usdt_note *note = site->note;
+	const struct name prefix = system_prefix(definer->instance->plan->name);
+	const struct event plain = {
+		.system = identifier(prefix.text, note->provider, MAX_SYSTEM_LENGTH),
+		.name = identifier(isdigit((unsigned char)*note->name) ? "_" : "", note->name,
+				   PROBE_NAME_SIZE - 1),
+	};
+	struct event event = plain;
+
+	for (unsigned int number = 2; exists(definer, &event); number++) {
+		if (can_adopt(definer, &event, site))
+			return event;
+		snprintf(event.system.text, sizeof(event.system.text), "%.*s_%u", MAX_SYSTEM_LENGTH,
+			 plain.system.text, number);
+	}
+	if (exists(definer, &plain) && !is_ours(definer, &plain))
+		cli_warning("%s:%s is left from earlier, until 'tdat reset'; the new one is in %s",
+			    plain.system.text, plain.name.text, event.system.text);
+	return event;
 }
 
 static struct tdat_error *note_removal(const struct definer *definer, const struct event *event)
@@ -151,8 +217,26 @@ static struct tdat_error *note_removal(const struct definer *definer, const stru
 	return instance_undo(definer->instance, event_file(name, "enable").text, "0");
 }
 
+/*
+ * The kernel refuses a site that the event has. It takes that of a file which was rebuilt under the
+ * same name, but arms it only when the event is next switched on.
+ */
+static struct tdat_error *renew(const struct definer *definer, const struct event *event,
+				const char *line)
+{
+	struct tdat_error *err = file_append(instance_path(&definer->top, UPROBES).text, line);
+	char name[sizeof(*event)];
+
+	if (err && tdat_error_errno(err) == EEXIST) {
+		tdat_error_free(err);
+		return NULL;
+	}
+	snprintf(name, sizeof(name), "%s:%s", event->system.text, event->name.text);
+	return err ?: instance_set(definer->instance, event_file(name, "enable").text, "0");
+}
+
 static struct tdat_error *add_uprobe(const struct definer *definer, const struct usdt_site *site,
-				     const struct event *event)
+				     const struct event *event, bool is_adopted)
 {
 	struct tdat_error *err;
 	char *line;
@@ -160,7 +244,8 @@ static struct tdat_error *add_uprobe(const struct definer *definer, const struct
 	if (asprintf(&line, "p:%s/%s %s:%s", event->system.text, event->name.text,
 		     path_for_kernel(site->file).text, site->definition.data) < 0)
 		return out_of_memory();
-	err = instance_append(&definer->top, UPROBES, line);
+	err = is_adopted ? renew(definer, event, line)
+			 : instance_append(&definer->top, UPROBES, line);
 	free(line);
 	return err;
 }
@@ -184,10 +269,11 @@ static const struct known_site *find_kin(const struct definer *definer, const ch
 }
 
 static struct tdat_error *remember(struct definer *definer, const char *probe,
-				   const struct usdt_site *site, const struct event *event)
+				   const struct usdt_site *site, const struct event *event,
+				   bool is_adopted)
 {
 	const struct known_site known = { strdup(probe), strdup(site->fields.data),
-					  site->note->address, *event };
+					  site->note->address, *event, is_adopted };
 	struct tdat_error *err = known.probe && known.fields
 					 ? list_append(&definer->known, &known, sizeof(known))
 					 : out_of_memory();
@@ -217,6 +303,7 @@ static struct tdat_error *define_site(void *context, const struct usdt_site *sit
 	const struct known_site *kin;
 	AUTO_FREE char *probe = NULL;
 	struct event event = { 0 };
+	bool is_adopted = false;
 	struct tdat_error *err;
 
 	if (asprintf(&probe, "%ju %ju %s:%s", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino,
@@ -229,12 +316,13 @@ static struct tdat_error *define_site(void *context, const struct usdt_site *sit
 		return choose(definer->chosen, &kin->event);
 	usdt_site_show_warnings(site);
 	if (site->offset) {
-		event = kin ? kin->event : name_event(definer, site->note);
-		if ((!kin && (err = note_removal(definer, &event))) ||
-		    (err = add_uprobe(definer, site, &event)))
+		event = kin ? kin->event : name_event(definer, site);
+		is_adopted = kin ? kin->is_adopted : exists(definer, &event);
+		if ((!kin && !is_adopted && (err = note_removal(definer, &event))) ||
+		    (err = add_uprobe(definer, site, &event, is_adopted)))
 			return err;
 	}
-	err = remember(definer, probe, site, &event);
+	err = remember(definer, probe, site, &event, is_adopted);
 	return err ? err : choose(definer->chosen, &event);
 }
 
@@ -280,6 +368,12 @@ struct tdat_error *usdt_events_define(const struct instance *instance, struct bu
 	struct tdat_error *err = NULL;
 
 	for (size_t i = 0; !err && i < instance->plan->events.count; i++) {
+		if (usdt_is_pattern(requests[i].pattern))
+			err = search(instance, requests[i].pattern, add_place, &definer.wanted);
+	}
+	if (!err && definer.wanted.size)
+		err = instance_read(&definer.top, UPROBES, &definer.earlier);
+	for (size_t i = 0; !err && definer.earlier && i < instance->plan->events.count; i++) {
 		definer.chosen = &chosen[i];
 		if (usdt_is_pattern(requests[i].pattern))
 			err = search(instance, requests[i].pattern, define_site, &definer);
@@ -289,6 +383,8 @@ struct tdat_error *usdt_events_define(const struct instance *instance, struct bu
 		free(known->fields);
 	}
 	free(definer.known.items);
+	free(definer.earlier);
+	buffer_release(&definer.wanted);
 	return err;
 }
 
