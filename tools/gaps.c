@@ -7,6 +7,9 @@ struct gap {
 };
 
 struct cpu {
+	unsigned int instance;
+	bool has_events;
+	uint64_t lost, uncounted; /* before its events */
 	uint64_t last_time;
 	uint64_t last_gap_end;
 };
@@ -28,7 +31,11 @@ static struct tdat_error *add_gap(struct buffer *spans, struct gap gap)
 
 static struct cpu *find_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu)
 {
-	return stack_map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(struct cpu));
+	struct cpu *found = stack_map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(*found));
+
+	if (found)
+		found->instance = instance;
+	return found;
 }
 
 struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader)
@@ -46,15 +53,43 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
 	const unsigned int instance = tdat_event_instance(event);
 	struct cpu *cpu = find_cpu(gaps, instance, tdat_event_cpu(event));
 	struct gap gap = { .to = tdat_event_time(event) };
+	uint64_t lost;
 
 	if (!cpu)
 		return out_of_memory();
 	gap.from = cpu->last_time;
 	cpu->last_time = gap.to;
-	if (!tdat_event_follows_loss(event, NULL))
+	cpu->has_events = true;
+	if (!tdat_event_follows_loss(event, &lost))
 		return NULL;
+	cpu->lost += lost;
+	cpu->uncounted += !lost;
 	cpu->last_gap_end = gap.to;
 	return add_gap(&gaps->spans[instance], gap);
+}
+
+static struct tdat_error *add_last_gap(struct gaps *gaps, const struct cpu *cpu)
+{
+	return add_gap(&gaps->spans[cpu->instance], (struct gap){ cpu->last_time, UINT64_MAX });
+}
+
+struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_cursor *cursor, bool damaged)
+{
+	const struct cpu *cpus = (const void *)gaps->cpus.records.data;
+	const struct tdat_cpu_loss *loss;
+	struct tdat_error *err = NULL;
+
+	for (size_t i = 0; damaged && !err && i < gaps->cpus.count; i++)
+		err = cpus[i].has_events ? add_last_gap(gaps, &cpus[i]) : NULL;
+	for (size_t i = 0; !err && (loss = tdat_cursor_loss(cursor, i)); i++) {
+		const struct cpu *cpu = find_cpu(gaps, loss->instance, loss->cpu);
+
+		if (!cpu)
+			return out_of_memory();
+		if (loss->lost > cpu->lost || loss->uncounted > cpu->uncounted)
+			err = add_last_gap(gaps, cpu);
+	}
+	return err;
 }
 
 struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader,
@@ -91,6 +126,13 @@ bool gaps_since(struct gaps *gaps, unsigned int instance, unsigned int cpu, uint
 	const struct cpu *known = find_cpu(gaps, instance, cpu);
 
 	return known && known->last_gap_end > from;
+}
+
+bool gaps_saw_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu)
+{
+	const struct cpu *known = find_cpu(gaps, instance, cpu);
+
+	return known && known->has_events;
 }
 
 void gaps_release(struct gaps *gaps)

@@ -29,6 +29,15 @@ bool gaps_meet(const struct gaps *gaps, unsigned int instance, uint64_t from, ui
 /* Whether one CPU has lost events between @from and its latest one. This is known at once. */
 bool gaps_since(struct gaps *gaps, unsigned int instance, unsigned int cpu, uint64_t from);
 
+/* Whether @cpu has had any event. */
+bool gaps_saw_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu);
+
+/*
+ * Add the gaps that no event follows, once @cursor is at its end: losses after a CPU's last event,
+ * and in a @damaged trace all that time, as any CPU's data may have been cut.
+ */
+struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_cursor *cursor, bool damaged);
+
 void gaps_release(struct gaps *gaps);
 
 #endif

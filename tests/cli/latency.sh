@@ -12,7 +12,7 @@ SCHED=$DATA/sched.v6.dat
 
 # Write trace.dat from standard input. A name is one letter: 97 is a.
 make_latency_trace() {
-	local wakeup=('char comm[4]:8:4' 'int pid:12:4' 'int success:16:4')
+	local wakeup=('char comm[4]:8:4' 'int pid:12:4' 'int success:16:4' 'int target_cpu:20:4')
 
 	{
 		format ftrace funcgraph_entry 11 'unsigned long long func:8:8' 'int depth:16:4'
@@ -33,12 +33,12 @@ name_of() { # pid
 	echo "1:$((96 + $1)) 1:0 2:0"
 }
 
-wakeup() { # cpu time pid [success]
-	event "$1" "$2" 0 301 "$(name_of "$3")" "4:$3" "4:${4-1}"
+wakeup() { # cpu time pid [success [target-cpu]]
+	event "$1" "$2" 0 301 "$(name_of "$3")" "4:$3" "4:${4-1}" "4:${5-$1}"
 }
 
 waking() { # cpu time pid
-	event "$1" "$2" 0 302 "$(name_of "$3")" "4:$3" 4:1
+	event "$1" "$2" 0 302 "$(name_of "$3")" "4:$3" 4:1 "4:$1"
 }
 
 run() { # cpu time pid [previous-pid previous-state [priority]]
@@ -122,6 +122,25 @@ test_losses() {
 	expect_line stdout 'Left out: 1 over lost events'
 }
 
+test_loss_after_the_last_event() {
+	{
+		wakeup 0 10 1 && run 0 15 1
+		irq_end 2 50 7 && echo 'lost 0 2'
+		wakeup 0 100 1 && run 0 150 1
+	} | make_latency_trace
+	expect_json '.views[0] | [.count, .max, .over_loss]' '[1,5,1]'
+}
+
+# Task 1 has run on CPU 3 meanwhile. Task 2 is taken from a CPU that is traced.
+test_cpu_that_is_not_traced() {
+	{
+		wakeup 0 10 1 1 3 && run 0 9000 1
+		wakeup 0 9010 2 1 1 && run 0 9017 2
+		irq_end 1 9020 7
+	} | make_latency_trace
+	expect_json '.views[0] | [.count, .max, .without_end]' '[1,7,1]'
+}
+
 test_selection() {
 	{
 		wakeup 0 1000 1 && wakeup 0 1001 2 && run 1 1010 1 && run 2 1021 2
@@ -156,6 +175,15 @@ test_functions() {
 		leave 0 600 1 0x1 0 599
 	} | make_latency_trace
 	expect_json '.views[0].worst | map([.name, .length, .start])' '[["b",100,400],["a",50,98],["0x1",1,599]]'
+}
+
+test_calls_that_never_return() {
+	{
+		enter 0 10 1 0x100 0 && enter 0 20 1 0x200 1 && leave 0 30 1 0x200 1 20
+		enter 1 40 2 0x100 0 && enter 1 50 2 0x200 0 && leave 1 60 2 0x200 0 50
+	} | make_latency_trace
+	expect_json '.views[0] | [.count, .without_end]' '[2,2]'
+	expect_json '.views[0] | [.count, .without_end]' '[1,1]' --pid 1
 }
 
 # trace-cmd prints each latency and each duration, and awk finds the largest.
@@ -206,6 +234,8 @@ test_irqsoff_text() {
 	start=$(grep -abo '# tracer: ' "$trace" | cut -d: -f1)
 	head -c "$start" "$trace" >trace.dat
 	expect_message 1 "no latency to show" tdat latency
+	echo '# latency: 3 us, #0/0, CPU#0' | cat trace.dat - >bare.dat
+	expect_json '.tracers[] | [.latency_us, .tracer, .task]' '[3,null,null]' bare.dat
 	cat >>trace.dat <<-'EOF'
 		# tracer: irqsoff
 		# latency: 71 us, #4/9, CPU#12 | (M:preempt VP:0, KP:0, SP:0 HP:0 #P:16)
@@ -230,6 +260,17 @@ test_cut_file() {
 	head -c $(($(stat -c %s "$SCHED") * 9 / 10)) "$SCHED" >cut.dat
 	expect_status 3 tdat latency --json cut.dat
 	expect_equal "$(jq -c '[.damaged, .views[0].count > 0]' stdout)" '[true,true]'
+}
+
+# A task that ran in the part that is gone must not seem to have waited all that time.
+test_cut_file_invents_no_wait() {
+	local cut
+
+	for cut in 100000 150000 200000 250000; do
+		head -c -$cut "$SCHED" >cut.dat
+		expect_status 3 tdat latency --json --kind wakeup cut.dat
+		expect_equal "$(jq '.views[0] | .count > 0 and .max <= 76605249' stdout)" true
+	done
 }
 
 test_report_w() {

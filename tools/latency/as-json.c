@@ -96,18 +96,23 @@ static void add_line(struct json *json, const char *key, const struct tracer_lin
 	json_end_object(json);
 }
 
+static void add_fact(struct json *json, const char *key, const char *text)
+{
+	json_string(json, key, *text ? text : NULL);
+}
+
 static void add_case(struct json *json, const struct tracer_case *worst)
 {
 	const struct tracer_step *steps = (const void *)worst->steps.data;
 
 	json_begin_object(json, NULL);
-	json_string(json, "tracer", worst->tracer);
+	add_fact(json, "tracer", worst->tracer);
 	json_string(json, "instance", worst->instance);
 	json_uint(json, "latency_us", worst->latency_us);
 	json_uint(json, "cpu", worst->cpu);
-	json_string(json, "task", worst->task);
-	json_string(json, "started_at", *worst->started_at ? worst->started_at : NULL);
-	json_string(json, "ended_at", *worst->ended_at ? worst->ended_at : NULL);
+	add_fact(json, "task", worst->task);
+	add_fact(json, "started_at", worst->started_at);
+	add_fact(json, "ended_at", worst->ended_at);
 	json_uint(json, "overhead_us", worst->overhead_us);
 	json_uint(json, "lost_lines", worst->lost_lines);
 	json_begin_array(json, "steps");

@@ -166,9 +166,10 @@ static struct tdat_error *take_events(struct pass *pass, struct tdat_cursor *cur
 	do {
 		err = take_event(pass, event) ?: tdat_cursor_next(cursor, &event);
 	} while (!err && event);
-	if (!err)
-		loss_announce(cursor, &survey->reader, 1);
-	return err;
+	if (err)
+		return err;
+	loss_announce(cursor, &survey->reader, 1);
+	return gaps_note_end(&survey->gaps, cursor, tdat_reader_damaged(survey->reader));
 }
 
 static struct tdat_error *read_events(struct pass *pass)

@@ -19,7 +19,7 @@ enum {
 
 struct entry {
 	uint64_t function; /* 0 once it has returned */
-	uint64_t time;
+	struct interval call;
 };
 
 static struct entry *find_entry(struct view *view, const struct sighting *seen)
@@ -36,7 +36,9 @@ static struct tdat_error *take_entry(struct view *view, const struct sighting *s
 
 	if (!entry)
 		return out_of_memory();
-	*entry = (struct entry){ .function = seen_uint(seen, FUNC), .time = seen->time };
+	if (entry->function)
+		view_add_open(view, &entry->call);
+	*entry = (struct entry){ seen_uint(seen, FUNC), interval_until(seen, seen->time) };
 	return NULL;
 }
 
@@ -64,13 +66,25 @@ static struct tdat_error *take_exit(struct view *view, const struct sighting *se
 	if (!entry || !subject)
 		return out_of_memory();
 	/* Over a loss, the entry may be that of an earlier call. */
-	if (entry->function == function && entry->time <= seen->time &&
-	    !(view->clock_counts_ns && view_lost_since(view, seen->cpu, entry->time)))
-		call.start = entry->time;
+	if (entry->function == function && entry->call.start <= seen->time &&
+	    !(view->clock_counts_ns && view_lost_since(view, seen->cpu, entry->call.start)))
+		call.start = entry->call.start;
+	else if (entry->function && entry->function != function)
+		view_add_open(view, &entry->call);
 	entry->function = 0;
 	if (!subject->name.size && (err = name_function(view, function, &subject->name)))
 		return err;
 	return view_add(view, &call);
+}
+
+static void end(struct view *view)
+{
+	const struct entry *entries = (const void *)view->open.records.data;
+
+	for (size_t i = 0; i < view->open.count; i++) {
+		if (entries[i].function)
+			view_add_open(view, &entries[i].call);
+	}
 }
 
 static const struct probe probes[] = {
@@ -87,4 +101,5 @@ const struct kind function_kind = {
 	.scope = IN_ONE_TASK,
 	.measured_by_kernel = true,
 	.probes = probes,
+	.end = end,
 };

@@ -27,7 +27,8 @@ struct interval {
 	/* What the interval is counted under: a task, a handler, a function. */
 	uint32_t subject;
 	int32_t pid;
-	unsigned int cpu; /* where it ended */
+	unsigned int cpu;    /* where it ended */
+	unsigned int due_on; /* ON_ANY_CPU: where it was expected to end */
 };
 
 struct probe {

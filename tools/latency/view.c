@@ -191,14 +191,18 @@ static struct tdat_error *rank_subjects(struct view *view)
 struct tdat_error *view_finish(struct view *view)
 {
 	const struct interval *interval = (const void *)view->undecided.data;
+	struct gaps *gaps = &view->survey->gaps;
 	struct tdat_error *err;
 
 	if (view->kind->end)
 		view->kind->end(view);
 	for (size_t left = view->undecided.size / sizeof(*interval); left; left--, interval++) {
-		if ((err = settle(view, interval,
-				  gaps_meet(&view->survey->gaps, view->instance, interval->start,
-					    interval->end))))
+		/* On a CPU that is not in the trace it has most likely ended unseen. */
+		if (!gaps_saw_cpu(gaps, view->instance, interval->due_on))
+			view->without_end++;
+		else if ((err = settle(
+				  view, interval,
+				  gaps_meet(gaps, view->instance, interval->start, interval->end))))
 			return err;
 	}
 	find_figures(view);

@@ -11,7 +11,8 @@
 enum {
 	PID,
 	COMM,
-	SUCCESS
+	SUCCESS,
+	TARGET_CPU
 };
 enum {
 	NEXT_PID,
@@ -60,6 +61,8 @@ static struct tdat_error *wake(struct view *view, const struct sighting *seen, e
 		return out_of_memory();
 	task->state = state;
 	task->wait = interval_until(seen, seen->time);
+	task->wait.due_on =
+		seen->fields[TARGET_CPU] ? (unsigned int)seen_uint(seen, TARGET_CPU) : seen->cpu;
 	return assign(view, &task->wait, pid, seen_string(seen, COMM));
 }
 
@@ -93,6 +96,7 @@ static struct tdat_error *take_switch(struct view *view, const struct sighting *
 		return NULL;
 	task->state = NOT_WOKEN;
 	wait = interval_until(seen, task->wait.start);
+	wait.due_on = task->wait.due_on;
 	return assign(view, &wait, pid, seen_string(seen, NEXT_COMM)) ?: view_add(view, &wait);
 }
 
@@ -107,9 +111,9 @@ static void end(struct view *view)
 }
 
 static const struct probe probes[] = {
-	{ "sched", "sched_waking", { "pid", "comm", "?success" }, take_waking },
-	{ "sched", "sched_wakeup", { "pid", "comm", "?success" }, take_wakeup },
-	{ "sched", "sched_wakeup_new", { "pid", "comm", "?success" }, take_wakeup },
+	{ "sched", "sched_waking", { "pid", "comm", "?success", "?target_cpu" }, take_waking },
+	{ "sched", "sched_wakeup", { "pid", "comm", "?success", "?target_cpu" }, take_wakeup },
+	{ "sched", "sched_wakeup_new", { "pid", "comm", "?success", "?target_cpu" }, take_wakeup },
 	{ "sched",
 	  "sched_switch",
 	  { "next_pid", "next_comm", "prev_pid", "prev_state" },
