@@ -114,10 +114,11 @@ share_of_seventy() {
 }
 
 test_shares_and_size_beside_perf() {
-	local ours perfs
+	# Several processes, in case the emulator favours a function in one layout of memory.
+	local ours perfs program=(sh -c 'spin 1000; spin 1000; spin 1000')
 
-	with_all_symbols tdat record --sample cpu-clock --sample-freq 999 spin 3000
-	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 999 spin 3000
+	with_all_symbols tdat record --sample cpu-clock --sample-freq 999 "${program[@]}"
+	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 999 "${program[@]}"
 	tdat export --format folded >stacks
 	ours=$(sed -E 's/.*;(.*) ([0-9]+)$/\2 \1/' stacks | share_of_seventy)
 	perf report -q --no-children -g none -F sample,sym >by-perf

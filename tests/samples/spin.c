@@ -10,20 +10,20 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-#define STEPS 10000
+#define MOST_STEPS 40000
 #define MAX_THREADS 16
 
 static long duration_ms, depth;
 
-static void seventy(void)
+static void seventy(long steps)
 {
-	for (volatile int i = 0; i < 7 * STEPS; i++)
+	for (volatile long i = 0; i < 7 * steps; i++)
 		continue;
 }
 
-static void thirty(void)
+static void thirty(long steps)
 {
-	for (volatile int i = 0; i < 3 * STEPS; i++)
+	for (volatile long i = 0; i < 3 * steps; i++)
 		continue;
 }
 
@@ -44,8 +44,11 @@ static void descend(long levels) /* NOLINT(misc-no-recursion) */
 		return;
 	}
 	for (end_ms = used_ms() + duration_ms; used_ms() < end_ms;) {
-		seventy();
-		thirty();
+		/* Rounds of one length could fall into step with the samples. */
+		const long steps = random() % MOST_STEPS;
+
+		seventy(steps);
+		thirty(steps);
 	}
 }
 
