@@ -216,6 +216,14 @@ test_tracers_events() {
 		"$DATA/timerlat.v7-zstd.dat"
 }
 
+test_osnoise_counts_microseconds() {
+	{
+		format ftrace osnoise 20 'u64 runtime:8:8' 'u64 max_sample:16:8'
+		event 1 5000000 1 20 8:1000 8:23
+	} | make_latency_trace
+	expect_json '.views[] | [.kind, (.worst[] | .name, .length, .start)]' '["osnoise","CPU 1",23000,4000000]'
+}
+
 test_tracers_text() {
 	expect_json '.tracers[] | [.tracer, .latency_us, .cpu, .task, .overhead_us, (.steps | length)]' \
 		'["wakeup_rt",94488,1,"irq/25-virtio0--165",192,5]' "$DATA/latency-wakeup-rt.v6.dat"

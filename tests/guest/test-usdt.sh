@@ -133,6 +133,12 @@ test_the_same_pattern_is_the_same_event() {
 	rm app && cp $APP app
 	expect_quiet_success tdat set -e $pattern
 	expect_equal "$(shown)" 14
+
+	# Another program in the same file has other instructions at the old places.
+	tdat set -v -e $pattern
+	cat ${APP%pie}no-pie >app
+	expect_message 0 'the new one is in usdt_app_2' tdat start -e usdt:app:app:twice
+	expect_equal "$(<$TRACING/set_event)" usdt_app_2:twice
 	tdat reset
 	expect_no_probes
 }
