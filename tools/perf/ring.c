@@ -74,9 +74,8 @@ struct tdat_error *ring_read(struct ring *ring, ring_record_fn *take, void *cont
 
 	if (!ring->control)
 		return NULL;
-	head = *(volatile __u64 *)&ring->control->data_head;
+	head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 	tail = ring->control->data_tail;
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	/* A 32-bit kernel's head wraps as a long does. */
 	for (size_t left = (size_t)(head - tail); left && !err;) {
 		const size_t offset = (size_t)tail & (ring->size - 1);
@@ -91,7 +90,7 @@ struct tdat_error *ring_read(struct ring *ring, ring_record_fn *take, void *cont
 		tail += header.size;
 		left -= header.size;
 	}
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	*(volatile __u64 *)&ring->control->data_tail = tail;
+	/* The kernel may overwrite the records once it sees this, so they must have been read. */
+	__atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
 	return err;
 }
