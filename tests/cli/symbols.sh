@@ -280,6 +280,14 @@ test_bad_lines_in_a_map_file() {
 	expect_frames 'good|?|?|too'
 }
 
+test_map_file_with_carriage_returns_alone() {
+	become_jit
+	printf '1000 10 first\r2000 10 second\r' >"$map"
+	run_jit "sample $jit 0x1000 0x2001"
+	expect_warning 'passing over line 1,'
+	expect_frames '?|?'
+}
+
 expect_map_refused() { # pattern
 	run_jit "sample $jit 0x1000" flush flush
 	expect_warning "$1"

@@ -185,7 +185,9 @@ static struct tdat_error *take_line(const struct update *update, char *line, cha
 	*end = '\0';
 	if (!*line)
 		return NULL;
-	if (take_number(&line, &start) && take_number(&line, &size) && start + size >= start)
+	/* Lines that end in a carriage return alone would otherwise pass for one long name. */
+	if (!strchr(line, '\r') && take_number(&line, &start) && take_number(&line, &size) &&
+	    start + size >= start)
 		return size ? add_symbol(update, (struct range){ start, start + size }, line)
 			    : NULL;
 	if (!map->has_warned)
