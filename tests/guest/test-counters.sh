@@ -63,6 +63,15 @@ test_threads_are_counted_apart() {
 	expect_counts '[workers | faults] | sort | .[0] > 100 and .[0] < 420 and .[1] > 1000 and .[1] < 4020'
 }
 
+# Else a window, or the end of an unfinished file, could have a thread's reading without the sum.
+test_one_time_for_all_readings_of_an_interval() {
+	expect_status 0 tdat record --counters software --counter-interval 20 sleep 0.5
+	tdat export --format jsonl >readings
+	jq -cs 'map(select(.pid > 0).ts) as $own | map(select(.pid == 0 and .ts <= $own[-1]).ts) |
+		[length > 4, . - $own]' readings >verdict
+	expect_equal "$(<verdict)" '[true,[]]'
+}
+
 test_running_process_with_threads_that_stay() {
 	start_load 2 20 200
 	start_recorder --counters software -P "$load"

@@ -11,7 +11,8 @@ struct tdat_error *meter_post(const struct meter *meter, uint64_t time,
 	return timeline_post(meter->timeline, meter->feed, time, counter_reading_span(reading));
 }
 
-struct tdat_error *meter_read_gauge(const struct meter *meter, const struct gauge *gauge)
+struct tdat_error *meter_read_gauge(const struct meter *meter, const struct gauge *gauge,
+				    uint64_t time)
 {
 	struct counter_reading reading = { .count = meter->set->count };
 
@@ -20,16 +21,15 @@ struct tdat_error *meter_read_gauge(const struct meter *meter, const struct gaug
 							.per_cpu = true };
 	else
 		reading.owner.tid = gauge->place.tid;
-	return gauge_add_up(gauge, meter->set, reading.counts)
-		       ?: meter_post(meter, timeline_now(meter->timeline), &reading);
+	return gauge_add_up(gauge, meter->set, reading.counts) ?: meter_post(meter, time, &reading);
 }
 
-struct tdat_error *meter_read_gauges(struct meter *meter)
+struct tdat_error *meter_read_gauges(struct meter *meter, uint64_t time)
 {
 	struct tdat_error *err = NULL;
 
 	for (size_t i = 0; !err && i < meter->gauges.count; i++)
-		err = meter_read_gauge(meter, (const struct gauge *)meter->gauges.items + i);
+		err = meter_read_gauge(meter, (const struct gauge *)meter->gauges.items + i, time);
 	return err;
 }
 

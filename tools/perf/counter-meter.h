@@ -17,7 +17,9 @@ struct meter {
 
 struct meter_ops {
 	struct tdat_error *(*set_running)(struct meter *meter, bool on);
-	struct tdat_error *(*read)(struct meter *meter);
+	/* All readings get one @time, so that no window or checkpoint parts threads from their sum.
+	 */
+	struct tdat_error *(*read)(struct meter *meter, uint64_t time);
 	/* Optional: see to what has happened of itself. */
 	struct tdat_error *(*collect)(struct meter *meter);
 	/* Optional: tell the user of what is missing. */
@@ -34,8 +36,9 @@ struct tdat_error *thread_meter_open(const struct counter_set *set,
 /* What the two share. */
 struct tdat_error *meter_post(const struct meter *meter, uint64_t time,
 			      const struct counter_reading *reading);
-struct tdat_error *meter_read_gauge(const struct meter *meter, const struct gauge *gauge);
-struct tdat_error *meter_read_gauges(struct meter *meter);
+struct tdat_error *meter_read_gauge(const struct meter *meter, const struct gauge *gauge,
+				    uint64_t time);
+struct tdat_error *meter_read_gauges(struct meter *meter, uint64_t time);
 void meter_close(struct meter *meter);
 
 #endif

@@ -53,7 +53,8 @@ static struct tdat_error *retire(struct meter *meter, pid_t tid)
 		struct gauge *gauge = (struct gauge *)meter->gauges.items + i;
 
 		if (gauge->place.tid == tid) {
-			struct tdat_error *err = meter_read_gauge(meter, gauge);
+			struct tdat_error *err =
+				meter_read_gauge(meter, gauge, timeline_now(meter->timeline));
 
 			drop_gauge(meter, gauge);
 			return err;
@@ -108,16 +109,16 @@ static struct tdat_error *collect(struct meter *meter)
 }
 
 /* The total comes last, so that it is no less than its parts. */
-static struct tdat_error *read_all(struct meter *meter)
+static struct tdat_error *read_all(struct meter *meter, uint64_t time)
 {
 	const struct thread_meter *threads = threads_of(meter);
 	const struct gauge *roots = threads->roots.items;
 	struct counter_reading total = { .count = meter->set->count };
-	struct tdat_error *err = meter_read_gauges(meter);
+	struct tdat_error *err = meter_read_gauges(meter, time);
 
 	for (size_t i = 0; !err && i < threads->roots.count; i++)
 		err = gauge_add_up(&roots[i], meter->set, total.counts);
-	return err ?: meter_post(meter, timeline_now(meter->timeline), &total);
+	return err ?: meter_post(meter, time, &total);
 }
 
 static struct tdat_error *set_running(struct meter *meter, bool on)

@@ -57,7 +57,7 @@ static struct tdat_error *start(struct feed *feed, struct timeline *timeline)
 	if ((counters->family && (err = family_watch(counters->family, timeline))) ||
 	    (counters->hits && (err = hits_start(counters->hits, timeline))))
 		return err;
-	return start_timer(counters, timeline) ?: meter->ops->read(meter) ?:
+	return start_timer(counters, timeline) ?: meter->ops->read(meter, timeline_now(timeline)) ?:
 	       meter->ops->set_running(meter, true);
 }
 
@@ -79,7 +79,7 @@ static struct tdat_error *collect(struct feed *feed, struct timeline *timeline)
 		return err;
 	if (read(counters->timer, &ticks, sizeof(ticks)) < 0)
 		return NULL;
-	return counters->meter->ops->read(counters->meter);
+	return counters->meter->ops->read(counters->meter, timeline_now(timeline));
 }
 
 static struct tdat_error *deliver(struct feed *feed, uint64_t time, struct tdat_span item)
@@ -103,7 +103,7 @@ static struct tdat_error *stop(struct feed *feed, struct timeline *timeline)
 
 	if (err || (counters->hits && (err = hits_stop(counters->hits))))
 		return err;
-	return follow_tasks(counters, timeline) ?: meter->ops->read(meter);
+	return follow_tasks(counters, timeline) ?: meter->ops->read(meter, timeline_now(timeline));
 }
 
 static void sum_up(const struct feed *feed)
