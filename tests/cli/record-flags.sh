@@ -47,6 +47,11 @@ test_samples_and_counters() {
 
 	expect_refusal "'cpu-clok' is not an event" --sample cpu-clok
 	expect_refusal "not in ':p'" --sample cycles:p
+	expect_refusal "'cylces' is no counter or bundle" -o /dev/null/none --counters ipc,cylces
+	expect_refusal "not in ':p'" -o /dev/null/none --counters software:p
+	expect_refusal 'is no counter or bundle' -o /dev/null/none --counters ,
+	expect_refusal 'cs:u would count nothing' -o /dev/null/none --counters cs:u
+	expect_refusal 'migrations:u would count nothing' -o /dev/null/none --sample migrations:u
 	expect_refusal 'only one event can be sampled' "${sample[@]}" --sample cycles
 	expect_refusal "'0' is not a number" "${sample[@]}" --sample-freq 0
 	expect_refusal 'only one of --sample-freq' "${sample[@]}" --sample-freq 1 --sample-period 1

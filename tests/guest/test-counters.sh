@@ -151,7 +151,6 @@ test_refusals() {
 	expect_message 1 'no hardware counter for cycles; --counters software' \
 		tdat record --counters software,ipc touch ran
 	expect_message 1 'no hardware counter for cache-misses' tdat record --counters cache-misses
-	expect_message 1 "'cylces' is no counter or bundle" tdat record --counters cylces touch ran
 	expect_message 1 "no event matches 'nonsense'" \
 		tdat record --counters cs --counters-at nonsense touch ran
 	[[ ! -e ran && ! -e trace.dat && ! -e trace.dat.part ]]

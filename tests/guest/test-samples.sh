@@ -269,6 +269,8 @@ test_without_root_or_tracefs() {
 	set_sysctl perf_event_paranoid 2
 	expect_message 1 'sysctl kernel.perf_event_paranoid=1' \
 		as_nobody ./tdat record --sample cpu-clock:k true
+	expect_message 1 'context-switches .*sysctl kernel.perf_event_paranoid=1' \
+		as_nobody ./tdat record --sample context-switches true
 	expect_message 1 'on all CPUs .*sysctl kernel.perf_event_paranoid=0' \
 		as_nobody ./tdat record --sample cpu-clock
 	expect_message 1 "task $$, which is not ours" as_nobody ./tdat record --sample cpu-clock -P $$

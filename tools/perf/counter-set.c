@@ -24,24 +24,10 @@ const char *counter_bundle_name(size_t index)
 	return index < ARRAY_SIZE(bundles) ? bundles[index].name : NULL;
 }
 
-static bool is_software(const struct perf_event_attr *attr, uint64_t one, uint64_t other)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == one || attr->config == other);
-}
-
-/* These count a task's whole time, whatever is excluded. */
-static bool is_clock(const struct perf_event_attr *attr)
-{
-	return is_software(attr, PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_CPU_CLOCK);
-}
-
-/* Without the kernel, these would always be 0. */
-static bool happens_in_kernel(const struct perf_event_attr *attr)
-{
-	return is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_CPU_MIGRATIONS);
-}
-
-/* Not by an alias, since readers know counters by their names. */
+/*
+ * Not by an alias, since readers know counters by their names. A clock counts a task's whole time,
+ * whatever is excluded.
+ */
 static void name_counter(struct counter *counter)
 {
 	const struct perf_event_attr *attr = &counter->attr;
@@ -53,7 +39,7 @@ static void name_counter(struct counter *counter)
 		tdat_error_free(perf_attr_by_name(name, &named));
 		if (named.type == attr->type && named.config == attr->config)
 			snprintf(counter->name, sizeof(counter->name), "%s%s", name,
-				 is_clock(attr) ? "" : modifier);
+				 perf_is_clock(attr) ? "" : modifier);
 	}
 }
 
@@ -65,14 +51,14 @@ static struct tdat_error *add_counter(struct counter_set *set, const char *name,
 	struct perf_event_attr *attr = &counter.attr;
 	struct tdat_error *err = perf_attr_by_name(name, attr);
 
-	if (err)
+	if (err || (!in_bundle && (err = perf_check_can_happen(attr, name))))
 		return err;
-	if (!strchr(name, ':') && (in_bundle || !happens_in_kernel(attr)) &&
-	    !perf_may_watch_kernel()) {
+	if (set->is_for_user && !strchr(name, ':') &&
+	    (in_bundle || !perf_happens_in_kernel(attr))) {
 		attr->exclude_kernel = attr->exclude_hv = 1;
-		set->is_narrowed |= !is_clock(attr);
+		set->is_narrowed |= !perf_is_clock(attr);
 	}
-	if (in_bundle && attr->exclude_kernel && happens_in_kernel(attr))
+	if (in_bundle && attr->exclude_kernel && perf_happens_in_kernel(attr))
 		return NULL;
 	name_counter(&counter);
 	for (unsigned int i = 0; i < set->count; i++)
@@ -119,10 +105,18 @@ static struct tdat_error *add_word(void *target, char *word)
 			      "'%s' is no counter or bundle; tdat list --counters has them", word);
 }
 
+struct tdat_error *counter_list_check(const char *list)
+{
+	struct counter_set set = { 0 };
+
+	return for_each_word(list, WORD_SEPARATORS, add_word, &set);
+}
+
 struct tdat_error *counter_set_parse(struct counter_set *set, const struct list *lists)
 {
 	struct tdat_error *err = NULL;
 
+	set->is_for_user = !perf_may_watch_kernel();
 	for (const char **list = lists->items; !err && list && *list; list++)
 		err = for_each_word(*list, WORD_SEPARATORS, add_word, set);
 	return err;

@@ -20,9 +20,12 @@ struct counter {
 struct counter_set {
 	struct counter counters[COUNTER_SET_SIZE];
 	unsigned int count;
-	/* The kernel lets us count less than was asked for. */
-	bool is_narrowed;
+	bool is_for_user; /* the kernel lets us watch nothing but user space */
+	bool is_narrowed; /* and that is less than was asked for */
 };
+
+/* Whether @list is of bundles and events. The kernel is not asked. */
+struct tdat_error *counter_list_check(const char *list);
 
 /* @lists are strings, each of bundles and events. @set must be zeroed. */
 struct tdat_error *counter_set_parse(struct counter_set *set, const struct list *lists);

@@ -63,6 +63,21 @@ static bool is_called(const char *candidate, const char *name, size_t length)
 	return candidate && strlen(candidate) == length && !memcmp(candidate, name, length);
 }
 
+static bool is_software(const struct perf_event_attr *attr, uint64_t one, uint64_t other)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == one || attr->config == other);
+}
+
+bool perf_is_clock(const struct perf_event_attr *attr)
+{
+	return is_software(attr, PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool perf_happens_in_kernel(const struct perf_event_attr *attr)
+{
+	return is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
 static struct tdat_error *apply_modifier(const char *modifier, struct perf_event_attr *attr)
 {
 	if (!*modifier)
@@ -90,6 +105,14 @@ struct tdat_error *perf_attr_by_name(const char *name, struct perf_event_attr *a
 	return tdat_error_new(
 		TDAT_ERR_ARGUMENT,
 		"'%s' is not an event of perf, such as cpu-clock, page-faults or cycles", name);
+}
+
+struct tdat_error *perf_check_can_happen(const struct perf_event_attr *attr, const char *name)
+{
+	if (!attr->exclude_kernel || !perf_happens_in_kernel(attr))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "%s would count nothing, since it happens in the kernel", name);
 }
 
 static int open_event(struct perf_event_attr attr, pid_t tid, int cpu, int group_fd)

@@ -19,6 +19,15 @@ struct perf_event_attr perf_attr(uint32_t type, uint64_t config);
 /* The same for a name, which may end in :u or :k. An unknown one gives TDAT_ERR_ARGUMENT. */
 struct tdat_error *perf_attr_by_name(const char *name, struct perf_event_attr *attr);
 
+/* Whether the event counts nanoseconds. */
+bool perf_is_clock(const struct perf_event_attr *attr);
+
+/* Whether it never happens in user space. */
+bool perf_happens_in_kernel(const struct perf_event_attr *attr);
+
+/* TDAT_ERR_ARGUMENT if such an event is confined to user space. */
+struct tdat_error *perf_check_can_happen(const struct perf_event_attr *attr, const char *name);
+
 /* Whether the kernel lets us watch it at work, and not only user space. */
 bool perf_may_watch_kernel(void);
 

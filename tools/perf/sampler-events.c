@@ -24,19 +24,13 @@
 #define FORMAT_LOST (1U << 4)
 #define ANY_TASK (-1)
 
-static bool is_clock(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static struct tdat_error *set_period(struct perf_event_attr *attr, uint64_t period, long max_rate)
 {
 	const long rate = (long)((NS_PER_SECOND + period - 1) / period);
 
 	/* No PERF_SAMPLE_PERIOD: it would have every single software event sampled. */
 	attr->sample_period = period;
-	if (!is_clock(attr))
+	if (!perf_is_clock(attr))
 		return NULL;
 	if (period < LEAST_CLOCK_PERIOD_NS)
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
@@ -58,7 +52,7 @@ static struct tdat_error *set_rate(struct perf_event_attr *attr, const struct pe
 		max_rate = INT_MAX;
 	if (request->sample_period)
 		return set_period(attr, request->sample_period, max_rate);
-	if (frequency > (is_clock(attr) ? NS_PER_SECOND / LEAST_CLOCK_PERIOD_NS : INT_MAX))
+	if (frequency > (perf_is_clock(attr) ? NS_PER_SECOND / LEAST_CLOCK_PERIOD_NS : INT_MAX))
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "no kernel samples %s at %" PRIu64 " Hz",
 				      request->sample_event, frequency);
 	if (frequency > (uint64_t)max_rate)
@@ -180,7 +174,8 @@ struct tdat_error *sampler_events_open(struct sampler_events *events,
 
 	if ((err = describe(attr, request, targets)) || (err = find_cpus(events)))
 		return err;
-	settles_for_user = !attr->exclude_kernel && !attr->exclude_user && !perf_may_watch_kernel();
+	settles_for_user = !attr->exclude_kernel && !attr->exclude_user &&
+			   !perf_happens_in_kernel(attr) && !perf_may_watch_kernel();
 	if (settles_for_user)
 		attr->exclude_kernel = attr->exclude_hv = 1;
 	attr->exclude_callchain_kernel = attr->exclude_kernel;

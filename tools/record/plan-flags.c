@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "perf/event-names.h"
+#include "perf/counter-set.h"
 #include "perf/usdt.h"
 #include "record/probes.h"
 #include "util.h"
@@ -341,7 +341,12 @@ struct tdat_error *plan_set_sample_event(void *plan, const char *event)
 				      "only one event can be sampled, not both %s and %s",
 				      request->sample_event, event);
 	request->sample_event = event;
-	return perf_attr_by_name(event, &attr);
+	return perf_attr_by_name(event, &attr) ?: perf_check_can_happen(&attr, event);
+}
+
+struct tdat_error *plan_add_counters(void *lists, const char *list)
+{
+	return counter_list_check(list) ?: plan_add_text(lists, list);
 }
 
 struct tdat_error *plan_set_output(void *plan, const char *name)

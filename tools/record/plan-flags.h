@@ -92,7 +92,7 @@ enum status plan_run(const struct command *command, int argc, char **argv,
 	{ 0, "sample-period", "N", "take a sample after every N events instead",                   \
 	  FLAG_MEMBER(plan_set_wide_count, uint64_t, struct plan, perf.sample_period) },           \
 	{ 0, "counters", "LIST", "read counters: events, or software, ipc, cache, branches",       \
-	  FLAG_MEMBER(plan_add_text, struct list, struct plan, perf.counters) },                   \
+	  FLAG_MEMBER(plan_add_counters, struct list, struct plan, perf.counters) },               \
 	{ 0, "counter-interval", "MS", "read the counters every MS milliseconds",                  \
 	  FLAG_MEMBER(plan_set_count, unsigned int, struct plan, perf.counter_interval_ms) },      \
 	{ 0, "counters-at", "EVENT", "also read them whenever the tracepoint or probe fires",      \
@@ -168,7 +168,7 @@ flag_fn plan_add_event, plan_add_filter, plan_add_function, plan_add_graph_funct
 	plan_set_follow_children, plan_set_function_stacks, plan_set_interval,
 	plan_set_max_graph_depth, plan_set_module, plan_set_output, plan_set_priority,
 	plan_set_size, plan_set_subbuf_size, plan_set_tracer, plan_add_text, plan_set_sample_event,
-	plan_set_wide_count;
+	plan_add_counters, plan_set_wide_count;
 flag_fn plan_refuse_all_formats, plan_refuse_guests, plan_refuse_logging, plan_refuse_network,
 	plan_refuse_offset, plan_refuse_other, plan_refuse_perf, plan_refuse_poll,
 	plan_refuse_profile, plan_refuse_tsc;
