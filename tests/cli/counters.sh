@@ -67,6 +67,7 @@ test_selection() {
 	expect_json '[.threads[].tid]' '[11]' --comm 'work*'
 	expect_json '[.threads[].tid]' '[10]' --pid 10
 	expect_message 1 'no readings' tdat counters --from +5s
+	expect_message 1 'counters of threads, which --cpu cannot' tdat counters --cpu 0
 	expect_status 2 tdat counters --from +2s --to +1s
 	expect_status 2 tdat counters --from +2s --to 1.5
 }
@@ -160,6 +161,35 @@ test_the_rest_and_an_id_that_is_used_again() {
 	EOF
 	expect_json '[.rest, .all | .counters["page-faults"].value]' '[30,100]'
 	expect_json '[.rest, .all.counters["page-faults"].value]' '[null,70]' --pid 10
+}
+
+# As from the flight recorder. Another thread has come and gone, and thread 11 has one reading left.
+test_trace_that_lacks_its_beginning() {
+	write_trace <<-EOF
+		task 10 sh
+		task 11 old
+		1000 0 11 page-faults 7 7 7
+		2000 0 10 page-faults 30 5 5
+		2000 0 0 page-faults 100 20 20
+		3000 0 10 page-faults 40 7 7
+		3000 0 0 page-faults 110 22 22
+	EOF
+	expect_table <<-EOF
+		Thread | page-faults
+		sh-10 | 40
+		old-11 | 7
+		rest | 63
+		all | 110
+
+		rest: what new threads did before they had counters of their own,
+		and threads that ended before the trace begins
+		These count from before the trace begins; --from leaves that out.
+	EOF
+	expect_table --from +0s <<-EOF
+		Thread | page-faults
+		sh-10 | 10
+		all | 10
+	EOF
 }
 
 test_the_rest_of_scaled_counts() {

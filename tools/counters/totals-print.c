@@ -87,7 +87,10 @@ static void print_notes(const struct sheet *sheet)
 		}
 	}
 	if (has_rest(sheet)) {
-		printf("%srest: what new threads did before they had counters of their own\n", gap);
+		printf("%srest: what new threads did before they had counters of their own%s\n",
+		       gap,
+		       sheet->all->has_start ? ""
+					     : ",\nand threads that ended before the trace begins");
 		gap = "";
 	}
 	if (!sheet->all->has_start)

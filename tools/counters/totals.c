@@ -13,7 +13,7 @@ struct series {
 	unsigned int counter;
 	bool is_known, has_start;
 	uint64_t start, end;
-	struct count latest;
+	struct count first, latest;
 	struct count earlier_lives; /* of threads that had the same id */
 	struct count before_window;
 };
@@ -43,6 +43,7 @@ static struct tdat_error *add_reading(void *map, const struct reading *reading)
 			.is_known = true,
 			.has_start = !reading->count.enabled_ns,
 			.start = reading->time,
+			.first = reading->count,
 		};
 	}
 	if (reading->count.enabled_ns < series->latest.enabled_ns)
@@ -79,6 +80,20 @@ static struct tdat_error *subtract_before(struct stack_map *map, struct readings
 	return err;
 }
 
+/* Where the trace begins after the counting did, its first reading is the nearest to --from. */
+static void start_at_first_readings(struct stack_map *map)
+{
+	struct series *series = (void *)map->records.data;
+
+	for (size_t i = 0; i < map->count; i++) {
+		if (series[i].has_start)
+			continue;
+		series[i].before_window = series[i].first;
+		series[i].is_known = series[i].end > series[i].start;
+		series[i].has_start = true;
+	}
+}
+
 static struct tdat_error *gather(struct stack_map *map, struct readings *readings,
 				 const struct selection *selection)
 {
@@ -93,7 +108,9 @@ static struct tdat_error *gather(struct stack_map *map, struct readings *reading
 	up_to_end.from = (struct time_bound){ 0 };
 	if (err || (err = readings_walk(readings, &up_to_end, true, add_reading, map)))
 		return err;
-	return selection->from.text ? subtract_before(map, readings, selection) : NULL;
+	if (selection->from.text && !(err = subtract_before(map, readings, selection)))
+		start_at_first_readings(map);
+	return err;
 }
 
 static int compare_series(const void *left, const void *right)
@@ -202,6 +219,17 @@ static struct tdat_error *tabulate(struct totals *totals, struct stack_map *map,
 	return make_rows(totals, series, series + count, readings->count);
 }
 
+/* A thread's reading is filed under some CPU, but is of all those on which the thread has run. */
+static struct tdat_error *check_cpus(const struct totals *totals, const struct readings *readings,
+				     const struct selection *selection)
+{
+	if (!selection->cpus.count || totals->rows->owner.kind == OWNER_CPU)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_NOT_FOUND,
+			      "%s has the counters of threads, which --cpu cannot divide",
+			      tdat_reader_info(readings->reader)->name);
+}
+
 struct tdat_error *totals_collect(struct totals *totals, struct readings *readings,
 				  const struct selection *selection)
 {
@@ -209,7 +237,7 @@ struct tdat_error *totals_collect(struct totals *totals, struct readings *readin
 	struct tdat_error *err;
 
 	*totals = (struct totals){ 0 };
-	err = gather(&map, readings, selection) ?: tabulate(totals, &map, readings);
+	err = gather(&map, readings, selection) ?: tabulate(totals, &map, readings) ?: check_cpus(totals, readings, selection);
 	stack_map_release(&map);
 	return err;
 }
