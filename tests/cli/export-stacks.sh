@@ -199,6 +199,23 @@ test_samples_come_first() {
 	expect_line out.svg '>work&#10;3 samples, 75.00%; self 2 samples<'
 }
 
+# At a steady frequency, the samples of few faults and of many are equally common.
+test_samples_of_other_events_than_clocks_weigh_their_periods() {
+	{
+		SAMPLED=page-faults:u PERIOD=2 sample 0 10 1 0 0x100 ''
+		SAMPLED=page-faults:u PERIOD=3 sample 0 20 1 0 0x100 ''
+		SAMPLED=page-faults:u PERIOD=95 sample 0 30 1 0 0x200 ''
+	} | make_trace
+	fold
+	expect_stacks 'one;a 5' 'one;b 95'
+	tdat export -o out.svg
+	expect_line out.svg '>b&#10;95 events, 95.00%'
+
+	SAMPLED=task-clock:k sample 0 10 1 0 0x100 '' | make_trace
+	fold
+	expect_stacks 'one;a 1'
+}
+
 test_more_frames_than_are_remembered() {
 	{
 		echo 'user-symbol 1 100000 1000000 long'

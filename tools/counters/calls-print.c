@@ -60,8 +60,8 @@ static struct tdat_error *print_text(const struct calls *calls, const struct rea
 		table_add(&table, "%s", headings[i]);
 	add_cost(&table, "elapsed", true, &calls->elapsed);
 	for (unsigned int i = 0; i < readings->count; i++)
-		add_cost(&table, readings->names[i], counter_is_clock(readings->names[i]),
-			 &calls->costs[i]);
+		add_cost(&table, readings->names[i],
+			 counter_is_clock(text_span(readings->names[i])), &calls->costs[i]);
 	if (!(err = table_print(&table)))
 		print_notes(calls, readings);
 	return err;

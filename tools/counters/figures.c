@@ -59,7 +59,7 @@ unsigned int figures_find(const struct readings *readings, bool per_cpu,
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		/* The task clock of a CPU runs while it is idle too. */
-		if (per_cpu && (!ratio->divisor || counter_is_clock(ratio->divisor)))
+		if (per_cpu && (!ratio->divisor || counter_is_clock(text_span(ratio->divisor))))
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 			count += make_figure(readings, ratio, modifiers[i], &figures[count]);

@@ -77,11 +77,11 @@ static struct tdat_error *number_counter(struct readings *readings, struct tdat_
 	return NULL;
 }
 
-static struct owner owner_of(const struct readings *readings, const struct tdat_event *event)
+struct owner owner_of_reading(const struct tdat_event *event, bool per_cpu)
 {
 	const uint32_t tid = (uint32_t)tdat_event_pid(event);
 
-	if (tdat_field_uint(readings->per_cpu, event))
+	if (per_cpu)
 		return (struct owner){ .kind = OWNER_CPU, .id = tdat_event_cpu(event) };
 	return (struct owner){ .kind = tid ? OWNER_THREAD : OWNER_ALL, .id = tid };
 }
@@ -92,7 +92,7 @@ static struct tdat_error *hand_over(struct readings *readings, const struct tdat
 	struct reading reading = {
 		.time = tdat_event_time(event),
 		.instance = tdat_event_instance(event),
-		.owner = owner_of(readings, event),
+		.owner = owner_of_reading(event, tdat_field_uint(readings->per_cpu, event)),
 		.count.value = tdat_field_uint(readings->value, event),
 		.count.enabled_ns = tdat_field_uint(readings->enabled, event),
 		.count.running_ns = tdat_field_uint(readings->running, event),
@@ -121,9 +121,11 @@ struct tdat_error *readings_walk(struct readings *readings, const struct selecti
 	return err;
 }
 
-bool counter_is_clock(const char *name)
+bool counter_is_clock(struct tdat_span name)
 {
-	const struct tdat_span event = { name, strcspn(name, ":") };
+	const char *modifier = name.size ? memchr(name.data, ':', name.size) : NULL;
 
-	return span_is(event, "task-clock") || span_is(event, "cpu-clock");
+	if (modifier)
+		name.size = (size_t)(modifier - (const char *)name.data);
+	return span_is(name, "task-clock") || span_is(name, "cpu-clock");
 }

@@ -43,7 +43,7 @@ static void add_total(struct table *table, const char *counter, const struct tot
 
 	if (!total->is_counted)
 		table_add(table, NOT_COUNTED);
-	else if (counter_is_clock(counter))
+	else if (counter_is_clock(text_span(counter)))
 		table_add(table, "%s%.3f ms", mark, (double)total->estimate / NS_PER_MS);
 	else
 		table_add(table, "%s%" PRIu64, mark, total->estimate);

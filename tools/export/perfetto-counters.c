@@ -65,18 +65,16 @@ static uint64_t thread_track(int32_t pid)
 	return key_of_pair(TRACK_OF_THREAD, (uint32_t)pid);
 }
 
-static struct tdat_error *add_track(struct buffer *out, struct series *series,
-				    struct tdat_span counter, struct owner owner)
+static void add_track(struct buffer *out, struct series *series, struct tdat_span counter,
+		      struct owner owner)
 {
-	AUTO_FREE char *text = strndup(counter.size ? counter.data : "", counter.size);
+	const bool is_clock = counter_is_clock(counter);
 	size_t packet = perfetto_open_packet(out), track = proto_open(out, PACKET_TRACK);
 	size_t name = proto_open(out, TRACK_NAME);
 
-	if (!text)
-		return out_of_memory();
-	series->unit = counter_is_clock(text) ? 100 : NS_PER_SECOND;
+	series->unit = is_clock ? 100 : NS_PER_SECOND;
 	buffer_add_utf8(out, counter);
-	buffer_add_text(out, counter_is_clock(text) ? " %" : "/s");
+	buffer_add_text(out, is_clock ? " %" : "/s");
 	if (owner.kind == OWNER_CPU)
 		buffer_printf(out, " on CPU %" PRIu32, owner.id);
 	if (owner.kind == OWNER_ALL)
@@ -88,7 +86,6 @@ static struct tdat_error *add_track(struct buffer *out, struct series *series,
 	proto_close(out, proto_open(out, TRACK_COUNTER));
 	proto_close(out, track);
 	proto_close(out, packet);
-	return NULL;
 }
 
 static void add_value(struct buffer *out, const struct series *series, uint64_t time, double value)
@@ -154,29 +151,19 @@ static void add_interval(struct buffer *out, struct series *series, const struct
 	series->last = *now;
 }
 
-static struct owner owner_of(const struct tdat_event *event, bool per_cpu)
-{
-	uint32_t pid = (uint32_t)tdat_event_pid(event);
-
-	if (per_cpu)
-		return (struct owner){ .kind = OWNER_CPU, .id = tdat_event_cpu(event) };
-	return (struct owner){ .kind = pid ? OWNER_THREAD : OWNER_ALL, .id = pid };
-}
-
 struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const struct row *row,
 					 struct task_table *tasks, struct buffer *out)
 {
 	const struct tdat_field *const *fields = own->type.fields;
 	const struct tdat_event *event = row->event;
 	struct tdat_span counter = tdat_field_string(fields[COUNTER], event);
-	struct owner owner = owner_of(event, tdat_field_uint(fields[PER_CPU], event));
+	struct owner owner = owner_of_reading(event, tdat_field_uint(fields[PER_CPU], event));
 	const struct point now = {
 		.time = tdat_event_time(event),
 		.count.value = tdat_field_uint(fields[VALUE], event),
 		.count.enabled_ns = tdat_field_uint(fields[ENABLED], event),
 		.count.running_ns = tdat_field_uint(fields[RUNNING], event),
 	};
-	struct tdat_error *err;
 	struct series *series;
 
 	task_table_set_counted(tasks, tdat_event_pid(event));
@@ -187,8 +174,7 @@ struct tdat_error *perfetto_counters_add(struct perfetto_counters *own, const st
 	if (!series->track) {
 		series->track = key_of_pair(TRACK_OF_SERIES, (uint32_t)own->series.count);
 		series->last.time = estimate_start(&now, task_table_first_time(tasks, event));
-		if ((err = add_track(out, series, counter, owner)))
-			return err;
+		add_track(out, series, counter, owner);
 	}
 	/* Another thread has got the id. */
 	if (now.count.enabled_ns < series->last.count.enabled_ns)

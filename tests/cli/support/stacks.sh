@@ -4,6 +4,7 @@
 
 # A test may set these for one call, or for all.
 LONG=8 INSTANCE=0 FLAGS=0 CUT=0 AT=
+SAMPLED=cpu-clock PERIOD=1000
 STACK_FIELDS=
 GRAPH_FORMATS=
 
@@ -82,7 +83,8 @@ switch() { # cpu time pid state next
 
 # Each thread but the idle one is of process 1. The chains are lists of addresses, the leaf first.
 sample() { # cpu time pid space kernel user
-	event "${@:1:3}" 400 '"cpu-clock"' "4:$(($3 > 0))" 8:1000 8:0x1010 "4:$4" "[$5]" "[$6]" "1:$CUT"
+	event "${@:1:3}" 400 "\"$SAMPLED\"" "4:$(($3 > 0))" "8:$PERIOD" 8:0x1010 "4:$4" \
+		"[$5]" "[$6]" "1:$CUT"
 }
 
 # Samples in two spaces: main calls work, which calls the kernel's a, which calls b.
