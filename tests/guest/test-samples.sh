@@ -113,12 +113,13 @@ share_of_seventy() {
 		END { printf "%.0f\n", 100 * a / (a + b) }'
 }
 
+# A busy host leaves the guest a quarter of its samples. Chance moves a share of 700 by two points,
+# hence the high rate. Several processes run, in case the emulator favours one layout of memory.
 test_shares_and_size_beside_perf() {
-	# Several processes, in case the emulator favours a function in one layout of memory.
-	local ours perfs program=(sh -c 'spin 1000; spin 1000; spin 1000')
+	local ours perfs program=(sh -c 'for round in 1 2 3 4 5 6 7 8; do spin 500; done')
 
-	with_all_symbols tdat record --sample cpu-clock --sample-freq 999 "${program[@]}"
-	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 999 "${program[@]}"
+	with_all_symbols tdat record --sample cpu-clock --sample-freq 3989 "${program[@]}"
+	with_all_symbols perf record -q -N -z -g -e cpu-clock -F 3989 "${program[@]}"
 	tdat export --format folded >stacks
 	ours=$(sed -E 's/.*;(.*) ([0-9]+)$/\2 \1/' stacks | share_of_seventy)
 	perf report -q --no-children -g none -F sample,sym >by-perf
