@@ -75,7 +75,16 @@ static const char *skip_token(const char *at, const char *end)
 	return at + (at == start);
 }
 
-/* Words after "->" are fields, and those before "(" are functions. */
+/* Whether the word is a macro such as __get_str, and its "(" follows. */
+static bool takes_field(const char *word, const char *next, const char *end)
+{
+	static const char prefix[] = "__get_";
+
+	return end - next > 1 && *next == '(' && (size_t)(next - word) > strlen(prefix) &&
+	       memcmp(word, prefix, strlen(prefix)) == 0;
+}
+
+/* Words after "->" or "__get_str(" are fields, and those before "(" are functions. */
 static struct tdat_error *add_variables(struct table *table, struct tdat_span format)
 {
 	static const char label[] = "\nprint fmt:";
@@ -87,6 +96,10 @@ static struct tdat_error *add_variables(struct table *table, struct tdat_span fo
 		struct variable *variable;
 
 		next = skip_token(at, end);
+		if (takes_field(at, next, end)) {
+			next = skip_token(next + 1, end);
+			continue;
+		}
 		if ((!isalpha((unsigned char)*at) && *at != '_') || memcmp(at - 2, "->", 2) == 0 ||
 		    (next < end && *next == '('))
 			continue;

@@ -7,6 +7,8 @@
 . "${0%/*}/support/oracle.sh"
 # shellcheck source=support/craft.sh
 . "${0%/*}/support/craft.sh"
+# shellcheck source=support/stacks.sh
+. "${0%/*}/support/stacks.sh"
 
 SCHED=$DATA/sched.v6.dat
 
@@ -172,6 +174,19 @@ test_strip_makes_a_small_piece() {
 	tdat report small.1 >got
 	expect_same wanted got
 	(($(size_of small.1) * 4 < $(size_of whole.1)))
+}
+
+# A variable beside %pS may be the base of any address, but a field of that name is none.
+test_strip_tells_fields_from_variables() {
+	{
+		format test note 300 '__data_loc char[] event:8:4' 'unsigned long ip:12:8' |
+			sed 's/print fmt: ""/print fmt: "%s %pS", __get_str(event), REC->ip/'
+		printf 'symbol 0000000000000%s00 T %s\n' 1 used 2 event 3 unused 4 end
+		event 0 1000 1 300 '"hello"' 8:0x104
+	} | "$BUILD/tests/bench/scripted-trace" trace.dat 8
+	tdat split --strip -o small
+	expect_line <(tdat report small.1) 'hello used\+0x4$'
+	expect_equal "$(tdat report -f small.1 | grep -c unused || true)" 0
 }
 
 test_damage_is_told_and_marked_once() {
