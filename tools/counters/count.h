@@ -55,7 +55,9 @@ static inline uint64_t count_estimate(struct count count)
 
 	if (!count_is_scaled(count))
 		return count.value;
-	scaled = (long double)count.value * count.enabled_ns / count.running_ns + 0.5L;
+	scaled = (long double)count.value * (long double)count.enabled_ns /
+			 (long double)count.running_ns +
+		 0.5L;
 	return scaled < (long double)UINT64_MAX ? (uint64_t)scaled : UINT64_MAX;
 }
 
