@@ -31,7 +31,7 @@ static struct tdat_error *add_gap(struct buffer *spans, struct gap gap)
 
 static struct cpu *find_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu)
 {
-	struct cpu *found = stack_map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(*found));
+	struct cpu *found = map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(*found));
 
 	if (found)
 		found->instance = instance;
@@ -140,5 +140,5 @@ void gaps_release(struct gaps *gaps)
 	for (unsigned int i = 0; i < gaps->instance_count; i++)
 		buffer_release(&gaps->spans[i]);
 	free(gaps->spans);
-	stack_map_release(&gaps->cpus);
+	map_release(&gaps->cpus);
 }

@@ -6,13 +6,13 @@
 #ifndef TDAT_GAPS_H
 #define TDAT_GAPS_H
 
-#include "export/stack-map.h"
+#include "map.h"
 
 /* Zeroed, there are none. */
 struct gaps {
 	struct buffer *spans; /* for each instance: apart, and in order */
 	unsigned int instance_count;
-	struct stack_map cpus;
+	struct map cpus;
 };
 
 /* Make room for the instances of @reader, and then take note of each of its events in turn. */

@@ -20,7 +20,7 @@
 #include <time.h>
 
 #include "cli.h"
-#include "perf/namer.h"
+#include "symbols/namer.h"
 #include "util.h"
 
 #define MAX_FRAMES 64

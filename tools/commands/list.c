@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "perf/counter-list.h"
-#include "perf/usdt.h"
 #include "record/offer.h"
+#include "usdt/usdt.h"
 #include "util.h"
 
 struct args {

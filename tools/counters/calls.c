@@ -7,8 +7,8 @@
 
 #include <fnmatch.h>
 
-#include "export/stack-map.h"
 #include "gaps.h"
+#include "map.h"
 
 struct beginning {
 	uint64_t time;
@@ -24,7 +24,7 @@ struct open_calls {
 struct pairing {
 	struct calls *calls;
 	struct gaps gaps;
-	struct stack_map open;
+	struct map open;
 	struct buffer at; /* the event of the reading at hand, with a NUL */
 	bool has_begin, has_end;
 	int first_counter;
@@ -77,8 +77,7 @@ static struct tdat_error *add_reading(void *context, const struct reading *readi
 	pairing->at.size = 0;
 	buffer_add(&pairing->at, reading->at.data, reading->at.size);
 	buffer_add_char(&pairing->at, '\0');
-	open = stack_map_get(&pairing->open, series_key(reading->owner, reading->counter),
-			     sizeof(*open));
+	open = map_get(&pairing->open, series_key(reading->owner, reading->counter), sizeof(*open));
 	if (!open || pairing->at.failed)
 		return out_of_memory();
 	if (pairing->first_counter < 0)
@@ -166,7 +165,7 @@ struct tdat_error *calls_collect(struct calls *calls, struct readings *readings,
 			calls->without_end += open[i].beginnings.size / sizeof(struct beginning);
 		buffer_release(&open[i].beginnings);
 	}
-	stack_map_release(&pairing.open);
+	map_release(&pairing.open);
 	buffer_release(&pairing.elapsed);
 	buffer_release(&pairing.at);
 	gaps_release(&pairing.gaps);

@@ -5,7 +5,7 @@
  */
 #include "counters/totals.h"
 
-#include "export/stack-map.h"
+#include "map.h"
 
 /* The readings of one counter of one owner. */
 struct series {
@@ -18,9 +18,9 @@ struct series {
 	struct count before_window;
 };
 
-static struct series *series_of(struct stack_map *map, struct owner owner, unsigned int counter)
+static struct series *series_of(struct map *map, struct owner owner, unsigned int counter)
 {
-	return stack_map_get(map, series_key(owner, counter), sizeof(struct series));
+	return map_get(map, series_key(owner, counter), sizeof(struct series));
 }
 
 static struct count series_count(const struct series *series)
@@ -53,11 +53,11 @@ static struct tdat_error *add_reading(void *map, const struct reading *reading)
 	return NULL;
 }
 
-static struct tdat_error *subtract_before(struct stack_map *map, struct readings *readings,
+static struct tdat_error *subtract_before(struct map *map, struct readings *readings,
 					  const struct selection *selection)
 {
 	struct selection before = *selection;
-	struct stack_map earlier = { 0 };
+	struct map earlier = { 0 };
 	struct tdat_error *err;
 
 	before.to = selection->from;
@@ -76,12 +76,12 @@ static struct tdat_error *subtract_before(struct stack_map *map, struct readings
 			err = out_of_memory();
 		}
 	}
-	stack_map_release(&earlier);
+	map_release(&earlier);
 	return err;
 }
 
 /* Where the trace begins after the counting did, its first reading is the nearest to --from. */
-static void start_at_first_readings(struct stack_map *map)
+static void start_at_first_readings(struct map *map)
 {
 	struct series *series = (void *)map->records.data;
 
@@ -94,7 +94,7 @@ static void start_at_first_readings(struct stack_map *map)
 	}
 }
 
-static struct tdat_error *gather(struct stack_map *map, struct readings *readings,
+static struct tdat_error *gather(struct map *map, struct readings *readings,
 				 const struct selection *selection)
 {
 	struct selection up_to_end = *selection;
@@ -200,7 +200,7 @@ static struct tdat_error *make_rows(struct totals *totals, const struct series *
 	return NULL;
 }
 
-static struct tdat_error *tabulate(struct totals *totals, struct stack_map *map,
+static struct tdat_error *tabulate(struct totals *totals, struct map *map,
 				   const struct readings *readings)
 {
 	struct series *series = (void *)map->records.data;
@@ -233,12 +233,12 @@ static struct tdat_error *check_cpus(const struct totals *totals, const struct r
 struct tdat_error *totals_collect(struct totals *totals, struct readings *readings,
 				  const struct selection *selection)
 {
-	struct stack_map map = { 0 };
+	struct map map = { 0 };
 	struct tdat_error *err;
 
 	*totals = (struct totals){ 0 };
 	err = gather(&map, readings, selection) ?: tabulate(totals, &map, readings) ?: check_cpus(totals, readings, selection);
-	stack_map_release(&map);
+	map_release(&map);
 	return err;
 }
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "export/stack-map.h"
+#include "map.h"
 #include "output.h"
 
 #define TEMPORARY ".part-XXXXXX"

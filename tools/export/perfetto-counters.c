@@ -104,20 +104,20 @@ static void add_value(struct buffer *out, const struct series *series, uint64_t 
 static struct series *find_series(struct perfetto_counters *own, struct tdat_span counter,
 				  struct owner owner)
 {
-	uint32_t *number = stack_map_get(&own->names, key_of_text(counter), sizeof(*number));
+	uint32_t *number = map_get(&own->names, key_of_text(counter), sizeof(*number));
 
 	if (!number)
 		return NULL;
 	*number = *number ?: (uint32_t)own->names.count;
-	return stack_map_get(&own->series, key_of_pair(*number << 2 | owner.kind, owner.id),
-			     sizeof(struct series));
+	return map_get(&own->series, key_of_pair(*number << 2 | owner.kind, owner.id),
+		       sizeof(struct series));
 }
 
 static struct tdat_error *note_thread(struct perfetto_counters *own, const struct tdat_event *event)
 {
 	int32_t pid = tdat_event_pid(event);
 	size_t known = own->threads.count;
-	struct thread *thread = stack_map_get(&own->threads, (uint32_t)pid, sizeof(*thread));
+	struct thread *thread = map_get(&own->threads, (uint32_t)pid, sizeof(*thread));
 
 	if (!thread)
 		return out_of_memory();
@@ -219,7 +219,7 @@ void perfetto_counters_end(const struct perfetto_counters *own, struct task_tabl
 
 void perfetto_counters_release(struct perfetto_counters *own)
 {
-	stack_map_release(&own->names);
-	stack_map_release(&own->series);
-	stack_map_release(&own->threads);
+	map_release(&own->names);
+	map_release(&own->series);
+	map_release(&own->threads);
 }

@@ -39,7 +39,7 @@ enum {
 static uint32_t intern_mapping(struct perfetto_samples *own, struct tdat_span file,
 			       struct buffer *out)
 {
-	uint32_t *id = stack_map_get(&own->mappings, key_of_text(file), sizeof(*id));
+	uint32_t *id = map_get(&own->mappings, key_of_text(file), sizeof(*id));
 	size_t mapping;
 
 	if (!id || *id)
@@ -70,8 +70,8 @@ static struct tdat_error *intern_frame(struct perfetto_samples *own, struct fram
 	struct address_text room;
 	struct tdat_span name = frame_name(frame, &room);
 	uint32_t mapping = intern_mapping(own, file_of(frame), out);
-	uint32_t *id = stack_map_get(&own->functions, key_of_text(name) ^ key_of_pair(mapping, 0),
-				     sizeof(*id));
+	uint32_t *id =
+		map_get(&own->functions, key_of_text(name) ^ key_of_pair(mapping, 0), sizeof(*id));
 	size_t message;
 
 	if (!mapping || !id)
@@ -100,16 +100,15 @@ static struct tdat_error *intern_stack(struct perfetto_samples *own, const struc
 
 	if (own->calls.count > MOST_CALLS) {
 		own->forgotten_calls += own->calls.count;
-		stack_map_release(&own->calls);
-		stack_map_release(&own->functions);
+		map_release(&own->calls);
+		map_release(&own->functions);
 	}
 	for (size_t i = 0; i < sample->depth; i++) {
 		struct frame *frame = samples_frame(&own->samples, sample->frames[i]);
 
 		if (!frame->own && (err = intern_frame(own, frame, out)))
 			return err;
-		is_defined =
-			stack_map_get(&own->calls, key_of_pair(number, frame->own), sizeof(bool));
+		is_defined = map_get(&own->calls, key_of_pair(number, frame->own), sizeof(bool));
 		if (!is_defined)
 			return out_of_memory();
 		number = (uint32_t)(is_defined - (bool *)own->calls.records.data) + 1;
@@ -196,7 +195,7 @@ struct tdat_error *perfetto_samples_add(struct perfetto_samples *own, const stru
 void perfetto_samples_release(struct perfetto_samples *own)
 {
 	samples_release(&own->samples);
-	stack_map_release(&own->mappings);
-	stack_map_release(&own->functions);
-	stack_map_release(&own->calls);
+	map_release(&own->mappings);
+	map_release(&own->functions);
+	map_release(&own->calls);
 }

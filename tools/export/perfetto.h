@@ -183,9 +183,9 @@ struct tdat_error *task_table_write(const struct task_table *table, struct expor
 struct perfetto_samples {
 	struct samples samples;
 	uint32_t frame_count;
-	struct stack_map mappings;  /* their ids, by the file's name */
-	struct stack_map functions; /* the ids of frames, by name and file */
-	struct stack_map calls;	    /* whether a stack that ends there is defined */
+	struct map mappings;  /* their ids, by the file's name */
+	struct map functions; /* the ids of frames, by name and file */
+	struct map calls;     /* whether a stack that ends there is defined */
 	uint64_t forgotten_calls;
 	uint64_t periods[PERFETTO_LAST_CPU + 1];
 };
@@ -200,7 +200,7 @@ void perfetto_samples_release(struct perfetto_samples *own);
 struct perfetto_counters {
 	struct wanted_type type;
 	uint64_t earliest; /* the time of the export's first event, which the caller sets */
-	struct stack_map names, series, threads;
+	struct map names, series, threads;
 };
 
 /* @own is zeroed. */

@@ -37,7 +37,7 @@ struct tdat_error *samples_init(struct samples *samples, struct tdat_reader *rea
 
 void samples_release(struct samples *samples)
 {
-	stack_map_release(&samples->frames);
+	map_release(&samples->frames);
 	buffer_release(&samples->chain);
 }
 
@@ -68,7 +68,7 @@ static struct tdat_error *add_frame(struct samples *samples, const struct frame 
 
 	/* Of two frames with one key, the later takes the next key. */
 	do {
-		if (!(frame = stack_map_get(&samples->frames, key++, sizeof(*frame))))
+		if (!(frame = map_get(&samples->frames, key++, sizeof(*frame))))
 			return out_of_memory();
 	} while (samples->frames.count == known && !is_same_frame(frame, wanted));
 	number = (uint32_t)(frame - samples_frame(samples, 0));
@@ -106,7 +106,7 @@ struct tdat_error *samples_read(struct samples *samples, const struct tdat_event
 	struct tdat_error *err;
 
 	if (samples->frames.count > MOST_FRAMES)
-		stack_map_release(&samples->frames);
+		map_release(&samples->frames);
 	samples->chain.size = 0;
 	if ((tdat_field_uint(fields[CUT], event) && (err = add_frame(samples, &cut))) ||
 	    (err = add_chain(samples, fields[USER], event, user)) ||

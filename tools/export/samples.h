@@ -3,8 +3,8 @@
 #ifndef TDAT_EXPORT_SAMPLES_H
 #define TDAT_EXPORT_SAMPLES_H
 
-#include "export/stack-map.h"
 #include "export/wanted-type.h"
+#include "map.h"
 
 enum frame_kind {
 	FRAME_NOTE, /* a tree's root, and what stands in for missing frames */
@@ -40,7 +40,7 @@ struct sample {
 struct samples {
 	struct tdat_reader *reader;
 	struct wanted_type type;
-	struct stack_map frames;
+	struct map frames;
 	struct buffer chain;
 };
 

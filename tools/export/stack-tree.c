@@ -8,9 +8,9 @@ static void fail(struct stack_tree *tree, struct tdat_error *err)
 	tree->error = first_error(tree->error, err);
 }
 
-static void *get(struct stack_tree *tree, struct stack_map *map, uint64_t key, size_t size)
+static void *get(struct stack_tree *tree, struct map *map, uint64_t key, size_t size)
 {
-	void *record = stack_map_get(map, key, size);
+	void *record = map_get(map, key, size);
 
 	if (!record)
 		fail(tree, out_of_memory());
@@ -117,9 +117,9 @@ void stack_tree_init(struct stack_tree *tree, struct tdat_reader *reader)
 
 void stack_tree_release(struct stack_tree *tree)
 {
-	stack_map_release(&tree->nodes);
-	stack_map_release(&tree->names);
-	stack_map_release(&tree->symbols);
+	map_release(&tree->nodes);
+	map_release(&tree->names);
+	map_release(&tree->symbols);
 	buffer_release(&tree->text);
 	tdat_error_free(tree->error);
 }

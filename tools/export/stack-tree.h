@@ -24,9 +24,9 @@ struct stack_node {
 /* Running out of memory sticks, as in a buffer, and stack_tree_error() tells of it. */
 struct stack_tree {
 	struct tdat_reader *reader;
-	struct stack_map nodes;	  /* by parent and name */
-	struct stack_map names;	  /* offsets into .text, by the text's hash */
-	struct stack_map symbols; /* the same by kernel address */
+	struct map nodes;   /* by parent and name */
+	struct map names;   /* offsets into .text, by the text's hash */
+	struct map symbols; /* the same by kernel address */
 	struct buffer text;
 	uint64_t total;
 	struct tdat_error *error;

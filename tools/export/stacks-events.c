@@ -14,8 +14,8 @@ struct lane {
 
 struct events {
 	struct stack_types types;
-	struct stack_map lanes;
-	struct stack_map losses; /* for each CPU, the number of the row after its last one */
+	struct map lanes;
+	struct map losses; /* for each CPU, the number of the row after its last one */
 };
 
 static struct tdat_error *begin(struct stacks *stacks)
@@ -55,9 +55,8 @@ static struct tdat_error *add_row(struct stacks *stacks, const struct row *row, 
 	if (!is_stack && !events->lanes.count)
 		return NULL;
 	cpu = tdat_event_cpu(row->event);
-	lane = stack_map_get(&events->lanes, row_key(row, cpu << 8 | context_of(row)),
-			     sizeof(*lane));
-	loss = stack_map_get(&events->losses, row_key(row, cpu), sizeof(*loss));
+	lane = map_get(&events->lanes, row_key(row, cpu << 8 | context_of(row)), sizeof(*lane));
+	loss = map_get(&events->losses, row_key(row, cpu), sizeof(*loss));
 	if (!lane || !loss)
 		return out_of_memory();
 	if (row_lost(row))
@@ -89,8 +88,8 @@ static void release(struct stacks *stacks)
 
 	for (size_t i = 0; i < events->lanes.count; i++)
 		stack_pair_release(&lanes[i].pair);
-	stack_map_release(&events->lanes);
-	stack_map_release(&events->losses);
+	map_release(&events->lanes);
+	map_release(&events->losses);
 }
 
 const struct stack_source event_stacks = {

@@ -8,9 +8,6 @@
 #include "cli.h"
 #include "export/stacks.h"
 
-/* Each CPU has an idle task, and all have pid 0. */
-#define IDLE_TASK (UINT32_C(1) << 31)
-
 enum {
 	FUNC,
 	DEPTH,
@@ -34,9 +31,9 @@ struct task {
 
 struct graph {
 	struct wanted_type entry, entry_with_caller, exit;
-	struct stack_map tasks;
-	struct stack_map losses; /* for each CPU, the number of the row after its last one */
-	uint64_t unmatched;	 /* entries and exits */
+	struct map tasks;
+	struct map losses;  /* for each CPU, the number of the row after its last one */
+	uint64_t unmatched; /* entries and exits */
 };
 
 static struct tdat_error *begin(struct stacks *stacks)
@@ -121,7 +118,7 @@ static void leave(struct stacks *stacks, struct task *task, const struct row *ro
 
 static uint64_t *last_loss(struct graph *graph, const struct row *row, unsigned int cpu)
 {
-	return stack_map_get(&graph->losses, row_key(row, cpu), sizeof(uint64_t));
+	return map_get(&graph->losses, row_key(row, cpu), sizeof(uint64_t));
 }
 
 /* After a loss where the task was or is, an exit may belong to another call than it seems to. */
@@ -147,9 +144,8 @@ static struct tdat_error *add_call(struct stacks *stacks, const struct wanted_ty
 				   const struct row *row, uint64_t number)
 {
 	struct graph *graph = stacks->own;
-	uint32_t id =
-		(uint32_t)tdat_event_pid(row->event) ?: IDLE_TASK | tdat_event_cpu(row->event);
-	struct task *task = stack_map_get(&graph->tasks, row_key(row, id), sizeof(*task));
+	uint32_t id = key_of_task(tdat_event_pid(row->event), tdat_event_cpu(row->event));
+	struct task *task = map_get(&graph->tasks, row_key(row, id), sizeof(*task));
 	struct call call = {
 		.function = tdat_field_uint(type->fields[FUNC], row->event),
 		.depth = tdat_field_int(type->fields[DEPTH], row->event),
@@ -212,8 +208,8 @@ static void release(struct stacks *stacks)
 
 	for (size_t i = 0; i < graph->tasks.count; i++)
 		buffer_release(&tasks[i].calls);
-	stack_map_release(&graph->tasks);
-	stack_map_release(&graph->losses);
+	map_release(&graph->tasks);
+	map_release(&graph->losses);
 }
 
 const struct stack_source graph_stacks = {

@@ -30,7 +30,7 @@ struct task {
 struct off_cpu {
 	struct wanted_type sched_switch;
 	struct stack_types types;
-	struct stack_map tasks;
+	struct map tasks;
 	struct tdat_task_names *listed; /* learns nothing, like a selection */
 	struct gaps gaps;
 	/* Intervals that were left out. */
@@ -55,7 +55,7 @@ static struct tdat_error *begin(struct stacks *stacks)
 
 static struct task *find_task(struct off_cpu *off, const struct row *row, uint64_t pid)
 {
-	return stack_map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
+	return map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
 }
 
 static bool is_chosen_task(const struct stacks *stacks, int32_t pid)
@@ -167,7 +167,7 @@ static void release(struct stacks *stacks)
 
 	for (size_t i = 0; i < off->tasks.count; i++)
 		stack_pair_release(&tasks[i].pair);
-	stack_map_release(&off->tasks);
+	map_release(&off->tasks);
 	tdat_task_names_free(off->listed);
 	gaps_release(&off->gaps);
 }

@@ -7,9 +7,6 @@
 
 #include "latency/view.h"
 
-/* Each CPU has an idle task, and all have pid 0. */
-#define IDLE_TASK (UINT32_C(1) << 31)
-
 enum {
 	FUNC,
 	DEPTH,
@@ -24,10 +21,10 @@ struct entry {
 
 static struct entry *find_entry(struct view *view, const struct sighting *seen)
 {
-	uint32_t task = (uint32_t)seen->pid ?: IDLE_TASK | seen->cpu;
+	uint32_t task = key_of_task(seen->pid, seen->cpu);
 
-	return stack_map_get(&view->open, key_of_pair(task, (uint32_t)seen_uint(seen, DEPTH)),
-			     sizeof(struct entry));
+	return map_get(&view->open, key_of_pair(task, (uint32_t)seen_uint(seen, DEPTH)),
+		       sizeof(struct entry));
 }
 
 static struct tdat_error *take_entry(struct view *view, const struct sighting *seen)

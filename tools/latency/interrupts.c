@@ -25,8 +25,8 @@ const char *softirq_name(uint64_t vector)
 /* Handlers may nest, and on a real-time kernel preempt each other, but none does so to itself. */
 static struct handler *find_handler(struct view *view, const struct sighting *seen)
 {
-	return stack_map_get(&view->open, key_of_pair(seen->cpu, (uint32_t)seen_uint(seen, NUMBER)),
-			     sizeof(struct handler));
+	return map_get(&view->open, key_of_pair(seen->cpu, (uint32_t)seen_uint(seen, NUMBER)),
+		       sizeof(struct handler));
 }
 
 /* Devices may share a number. */

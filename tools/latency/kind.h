@@ -3,7 +3,7 @@
 #ifndef TDAT_LATENCY_KIND_H
 #define TDAT_LATENCY_KIND_H
 
-#include "export/stack-map.h"
+#include "map.h"
 
 #define PROBE_FIELDS 5
 

@@ -29,7 +29,7 @@ static struct subject *all_subjects(const struct view *view)
 
 struct subject *view_assign(struct view *view, struct interval *interval, uint64_t key)
 {
-	struct subject *subject = stack_map_get(&view->subjects, key, sizeof(*subject));
+	struct subject *subject = map_get(&view->subjects, key, sizeof(*subject));
 
 	if (subject) {
 		interval->subject = (uint32_t)(subject - all_subjects(view));
@@ -213,8 +213,8 @@ void view_release(struct view *view)
 {
 	for (size_t i = 0; i < view->subjects.count; i++)
 		buffer_release(&all_subjects(view)[i].name);
-	stack_map_release(&view->subjects);
-	stack_map_release(&view->open);
+	map_release(&view->subjects);
+	map_release(&view->open);
 	buffer_release(&view->undecided);
 	buffer_release(&view->lengths);
 	buffer_release(&view->worst);

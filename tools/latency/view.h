@@ -40,9 +40,9 @@ struct view {
 	unsigned int instance;
 	bool clock_counts_ns;
 
-	struct stack_map open;	   /* the kind's own records */
-	struct stack_map subjects; /* struct subject */
-	struct buffer undecided;   /* struct interval: those that a later loss may yet spoil */
+	struct map open;	 /* the kind's own records */
+	struct map subjects;	 /* struct subject */
+	struct buffer undecided; /* struct interval: those that a later loss may yet spoil */
 	struct buffer lengths;
 
 	/* These are complete after view_finish(). */

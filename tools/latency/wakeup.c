@@ -33,7 +33,7 @@ struct task {
 
 static struct task *find_task(struct view *view, uint64_t pid)
 {
-	return stack_map_get(&view->open, pid, sizeof(struct task));
+	return map_get(&view->open, pid, sizeof(struct task));
 }
 
 /* A task's row has its latest name. */

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "export/stack-map.h"
+#include "map.h"
 #include "perf/event-names.h"
 #include "perf/ring.h"
 #include "perf/tasks.h"
@@ -50,7 +50,7 @@ struct family {
 	struct feed feed;
 	struct list outlets;
 	struct list fds;
-	struct stack_map members;
+	struct map members;
 	struct perf_output *output; /* set once any member is named */
 	bool is_everyone;
 	bool has_lost;
@@ -65,7 +65,7 @@ struct collection {
 
 static struct member *member_of(struct family *family, pid_t tid)
 {
-	return stack_map_get(&family->members, (uint32_t)tid, sizeof(struct member));
+	return map_get(&family->members, (uint32_t)tid, sizeof(struct member));
 }
 
 /* One that was there before us has only the name that /proc gives. */
@@ -131,7 +131,7 @@ void family_free(struct family *family)
 		close(((int *)family->fds.items)[i]);
 	free(family->outlets.items);
 	free(family->fds.items);
-	stack_map_release(&family->members);
+	map_release(&family->members);
 	free(family);
 }
 

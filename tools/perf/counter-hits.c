@@ -14,7 +14,7 @@
 #include <inttypes.h>
 #include <sys/ioctl.h>
 
-#include "export/stack-map.h"
+#include "map.h"
 #include "perf/counter-tracepoints.h"
 #include "perf/ring.h"
 #include "perf/tasks.h"
@@ -76,7 +76,7 @@ struct hits {
 	struct timeline *timeline;
 	struct tracepoints tracepoints;
 	struct cpu_group *groups, *groups_end;
-	struct stack_map sums; /* for each thread, and the idle task of each CPU: its counts */
+	struct map sums; /* for each thread, and the idle task of each CPU: its counts */
 	pid_t own_pid;
 	uint64_t lost;
 	bool was_evicted;
@@ -105,9 +105,9 @@ static struct tdat_error *deliver(struct feed *feed, uint64_t time, struct tdat_
 		return write_loss(hits, time, &slice);
 	if (!family_has(hits->family, owner->tid))
 		return NULL;
-	sums = stack_map_get(&hits->sums,
-			     key_of_pair(owner->per_cpu ? owner->cpu : 0, (uint32_t)owner->tid),
-			     slice.reading.count * sizeof(*sums));
+	sums = map_get(&hits->sums,
+		       key_of_pair(owner->per_cpu ? owner->cpu : 0, (uint32_t)owner->tid),
+		       slice.reading.count * sizeof(*sums));
 	if (!sums)
 		return out_of_memory();
 	for (unsigned int i = 0; i < slice.reading.count; i++)
@@ -373,6 +373,6 @@ void hits_close(struct hits *hits)
 	}
 	free(hits->groups);
 	tracepoints_release(&hits->tracepoints);
-	stack_map_release(&hits->sums);
+	map_release(&hits->sums);
 	free(hits);
 }

@@ -9,10 +9,10 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
-#include "perf/usdt.h"
 #include "record/control.h"
 #include "record/events.h"
 #include "record/files.h"
+#include "usdt/usdt.h"
 
 #define UPROBE_TYPE "/sys/bus/event_source/devices/uprobe/type"
 /* In a uprobe's config. */

@@ -5,11 +5,11 @@
  */
 #include <inttypes.h>
 
-#include "perf/namer.h"
 #include "perf/sampler-events.h"
 #include "perf/sampler-threads.h"
 #include "perf/sysctl.h"
 #include "perf/tasks.h"
+#include "symbols/namer.h"
 #include "util.h"
 
 /* Enough for the headers of a page and a record, a count of losses, and the fixed fields. */

@@ -8,8 +8,8 @@
 #include <tracefs.h>
 
 #include "cli.h"
-#include "perf/usdt.h"
 #include "record/usdt-events.h"
+#include "usdt/usdt.h"
 #include "util.h"
 
 #define BUILTIN_SYSTEM "ftrace"

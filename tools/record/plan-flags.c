@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 #include "perf/counter-set.h"
-#include "perf/usdt.h"
 #include "record/probes.h"
+#include "usdt/usdt.h"
 #include "util.h"
 #include "words.h"
 

@@ -3,7 +3,7 @@
 #include "record/plan.h"
 
 #include "input.h"
-#include "perf/usdt.h"
+#include "usdt/usdt.h"
 #include "util.h"
 
 #define PROFILE_LEVEL 7

@@ -13,9 +13,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "perf/usdt.h"
 #include "record/files.h"
 #include "record/probes.h"
+#include "usdt/usdt.h"
 
 #define UPROBES "uprobe_events"
 #define BY_DESCRIPTOR "/proc/self/fd/"

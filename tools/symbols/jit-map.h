@@ -3,12 +3,12 @@
  * The names that a JIT lists in /tmp/perf-PID.map, as lines "START SIZE NAME". The file grows, and
  * a line replaces the earlier ones that it overlaps. Anybody may have put it there.
  */
-#ifndef TDAT_PERF_JIT_MAP_H
-#define TDAT_PERF_JIT_MAP_H
+#ifndef TDAT_SYMBOLS_JIT_MAP_H
+#define TDAT_SYMBOLS_JIT_MAP_H
 
 #include <sys/types.h>
 
-#include "perf/ranges.h"
+#include "symbols/ranges.h"
 
 struct jit_map;
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Finding user-space tracepoints by patterns "usdt:PATH:PROVIDER:NAME". Each part may be a glob. */
-#ifndef TDAT_PERF_USDT_H
-#define TDAT_PERF_USDT_H
+#ifndef TDAT_USDT_USDT_H
+#define TDAT_USDT_USDT_H
 
 #include "cli.h"
-#include "perf/usdt-site.h"
+#include "usdt/site.h"
 #include "words.h"
 
 bool usdt_is_pattern(const char *text);

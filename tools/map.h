@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /* Small records, found by a 64-bit key. */
-#ifndef TDAT_EXPORT_STACK_MAP_H
-#define TDAT_EXPORT_STACK_MAP_H
+#ifndef TDAT_MAP_H
+#define TDAT_MAP_H
 
 #include "buffer.h"
 
 /* Zeroed, it is empty. All records of a map have one size. */
-struct stack_map {
+struct map {
 	struct buffer records; /* in the order of their making */
 	size_t count;
-	struct stack_map_slot *slots;
+	struct map_slot *slots;
 	unsigned int bits; /* there are 2^bits slots */
 };
 
 /* The record of @key, zeroed if it is new; NULL if out of memory. A new one moves the others. */
-void *stack_map_get(struct stack_map *map, uint64_t key, size_t size);
+void *map_get(struct map *map, uint64_t key, size_t size);
 
 /* It is then empty. */
-void stack_map_release(struct stack_map *map);
+void map_release(struct map *map);
 
 static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
 {
@@ -32,6 +32,12 @@ static inline uint64_t key_of_text(struct tdat_span text)
 	for (size_t i = 0; i < text.size; i++)
 		hash = (hash ^ bytes[i]) * 0x100000001b3;
 	return hash;
+}
+
+/* Each CPU has an idle task, and all have pid 0. */
+static inline uint32_t key_of_task(int32_t pid, unsigned int cpu)
+{
+	return (uint32_t)pid ?: UINT32_C(1) << 31 | cpu;
 }
 
 #endif

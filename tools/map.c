@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
-#include "export/stack-map.h"
+#include "map.h"
 
 #define FIRST_BITS 6
 #define MOST_BITS 31
 
-struct stack_map_slot {
+struct map_slot {
 	uint64_t key;
 	uint32_t number; /* of the record, from 1; 0 in a free slot */
 };
 
-static struct stack_map_slot *find_slot(const struct stack_map *map, uint64_t key)
+static struct map_slot *find_slot(const struct map *map, uint64_t key)
 {
 	size_t at = (size_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15 >> (64 - map->bits));
 
@@ -18,9 +18,9 @@ static struct stack_map_slot *find_slot(const struct stack_map *map, uint64_t ke
 	return &map->slots[at];
 }
 
-static bool grow(struct stack_map *map)
+static bool grow(struct map *map)
 {
-	struct stack_map larger = { .bits = map->slots ? map->bits + 1 : FIRST_BITS };
+	struct map larger = { .bits = map->slots ? map->bits + 1 : FIRST_BITS };
 
 	if (larger.bits > MOST_BITS ||
 	    !(larger.slots = calloc((size_t)1 << larger.bits, sizeof(*larger.slots))))
@@ -35,9 +35,9 @@ static bool grow(struct stack_map *map)
 	return true;
 }
 
-void *stack_map_get(struct stack_map *map, uint64_t key, size_t size)
+void *map_get(struct map *map, uint64_t key, size_t size)
 {
-	struct stack_map_slot *slot;
+	struct map_slot *slot;
 	char *record;
 
 	if ((!map->slots || map->count >> (map->bits - 1)) && !grow(map))
@@ -48,13 +48,13 @@ void *stack_map_get(struct stack_map *map, uint64_t key, size_t size)
 	if (!(record = buffer_reserve(&map->records, size)))
 		return NULL;
 	buffer_keep(&map->records, record + size);
-	*slot = (struct stack_map_slot){ .key = key, .number = (uint32_t)++map->count };
+	*slot = (struct map_slot){ .key = key, .number = (uint32_t)++map->count };
 	return memset(record, 0, size);
 }
 
-void stack_map_release(struct stack_map *map)
+void map_release(struct map *map)
 {
 	buffer_release(&map->records);
 	free(map->slots);
-	*map = (struct stack_map){ 0 };
+	*map = (struct map){ 0 };
 }

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "perf/namer.h"
+#include "symbols/namer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "perf/demangle.h"
-#include "perf/images.h"
-#include "perf/jit-map.h"
-#include "perf/kernel-names.h"
-#include "perf/memory-map.h"
+#include "symbols/demangle.h"
+#include "symbols/images.h"
+#include "symbols/jit-map.h"
+#include "symbols/kernel-names.h"
+#include "symbols/memory-map.h"
 
 struct space {
 	uint32_t number;       /* 0 until a sample needs one */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/debug-file.h"
+#include "symbols/debug-file.h"
 
 #include <limits.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/demangle.h"
+#include "symbols/demangle.h"
 
 #include <dlfcn.h>
 #include <string.h>

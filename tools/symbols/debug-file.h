@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The separate file that holds what was stripped from a program or library. */
-#ifndef TDAT_PERF_DEBUG_FILE_H
-#define TDAT_PERF_DEBUG_FILE_H
+#ifndef TDAT_SYMBOLS_DEBUG_FILE_H
+#define TDAT_SYMBOLS_DEBUG_FILE_H
 
-#include "perf/elf-file.h"
+#include "symbols/elf-file.h"
 
 /*
  * Look where gdb does: by build id, and then by .gnu_debuglink. @path is where @file lies under

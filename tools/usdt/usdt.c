@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a pattern to files, and from those to sites. */
-#include "perf/usdt.h"
+#include "usdt/usdt.h"
 
 #include <errno.h>
 #include <fnmatch.h>

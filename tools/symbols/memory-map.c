@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "perf/memory-map.h"
+#include "symbols/memory-map.h"
 
 #include <stdio.h>
 
-#include "perf/images.h"
 #include "record/files.h"
+#include "symbols/images.h"
 
 /* Add an area that is like @model but for its @extent, unless that is empty. */
 static struct tdat_error *add_like(struct ranges *areas, const struct area *model,

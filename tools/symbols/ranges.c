@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/ranges.h"
+#include "symbols/ranges.h"
 
 #include <search.h>
 

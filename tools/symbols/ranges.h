@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A set of ranges that do not overlap. Each is the start of a larger struct, from malloc(). */
-#ifndef TDAT_PERF_RANGES_H
-#define TDAT_PERF_RANGES_H
+#ifndef TDAT_SYMBOLS_RANGES_H
+#define TDAT_SYMBOLS_RANGES_H
 
 #include <tracedat.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The notes that <sys/sdt.h> leaves in a program, one for each place where a probe stands. */
-#ifndef TDAT_PERF_USDT_NOTES_H
-#define TDAT_PERF_USDT_NOTES_H
+#ifndef TDAT_USDT_NOTES_H
+#define TDAT_USDT_NOTES_H
 
-#include "perf/elf-file.h"
+#include "symbols/elf-file.h"
 
 /* Addresses are the linker's. Strings last until the file is closed. */
 struct usdt_note {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/kernel-names.h"
+#include "symbols/kernel-names.h"
 
 #include "cli.h"
 #include "record/files.h"

@@ -6,8 +6,8 @@
  * comes to mean something else. Tell the namer what happens in time order. What cannot be read
  * draws one warning, and its addresses stay without names.
  */
-#ifndef TDAT_PERF_NAMER_H
-#define TDAT_PERF_NAMER_H
+#ifndef TDAT_SYMBOLS_NAMER_H
+#define TDAT_SYMBOLS_NAMER_H
 
 #include <sys/types.h>
 #include <tracedat.h>

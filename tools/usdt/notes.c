@@ -3,7 +3,7 @@
  * SDT notes. Each has three addresses of the file's word size: the probe's, that of the section
  * .stapsdt.base, and the semaphore's. Then come provider, name and arguments, each with its NUL.
  */
-#include "perf/usdt-notes.h"
+#include "usdt/notes.h"
 
 #include "util.h"
 

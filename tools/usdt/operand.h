@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Where a probe has an argument: from the assembler's words to those of uprobe_events. */
-#ifndef TDAT_PERF_USDT_OPERAND_H
-#define TDAT_PERF_USDT_OPERAND_H
+#ifndef TDAT_USDT_OPERAND_H
+#define TDAT_USDT_OPERAND_H
 
-#include "perf/elf-file.h"
+#include "symbols/elf-file.h"
 
 struct usdt_operand {
 	const struct elf_file *file;

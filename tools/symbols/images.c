@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/images.h"
+#include "symbols/images.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 #include <time.h>
 
 #include "cli.h"
-#include "perf/debug-file.h"
+#include "symbols/debug-file.h"
 
 #define VDSO "[vdso]"
 #define DELETED " (deleted)"

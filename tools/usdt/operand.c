@@ -6,7 +6,7 @@
  *   memory	-8(%rbp)		[sp, 8]		-8(%bp)  +8(%sp)
  *   variable	4+total(%rip)				@+16436
  */
-#include "perf/usdt-operand.h"
+#include "usdt/operand.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A program or shared library, of any machine's kind. Nothing in it is trusted. */
-#ifndef TDAT_PERF_ELF_FILE_H
-#define TDAT_PERF_ELF_FILE_H
+#ifndef TDAT_SYMBOLS_ELF_FILE_H
+#define TDAT_SYMBOLS_ELF_FILE_H
 
 #include <gelf.h>
 #include <sys/stat.h>

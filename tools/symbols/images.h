@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The files that processes have mapped. Each is read once, however many processes use it. */
-#ifndef TDAT_PERF_IMAGES_H
-#define TDAT_PERF_IMAGES_H
+#ifndef TDAT_SYMBOLS_IMAGES_H
+#define TDAT_SYMBOLS_IMAGES_H
 
-#include "perf/function-table.h"
-#include "perf/namer.h"
+#include "symbols/function-table.h"
+#include "symbols/namer.h"
 
 /* Zeroed, it is empty. */
 struct images {

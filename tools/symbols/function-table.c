@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/function-table.h"
+#include "symbols/function-table.h"
 
 /* A file's symbols may all share one long name, of which each gets a copy. */
 #define MAX_NAME_LENGTH 4096

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* C++ names as their authors wrote them. */
-#ifndef TDAT_PERF_DEMANGLE_H
-#define TDAT_PERF_DEMANGLE_H
+#ifndef TDAT_SYMBOLS_DEMANGLE_H
+#define TDAT_SYMBOLS_DEMANGLE_H
 
 #include <tracedat.h>
 

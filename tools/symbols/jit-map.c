@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/jit-map.h"
+#include "symbols/jit-map.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* From a note to a site. A note's arguments are words SIZE@OPERAND, as in "-4@%edi 8@[sp, 8]". */
-#include "perf/usdt-site.h"
+#include "usdt/site.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "cli.h"
-#include "perf/usdt-operand.h"
+#include "usdt/operand.h"
 
 /* <sys/sdt.h> has macros for 12, and this many still fit into a line of uprobe_events. */
 #define MAX_ARGUMENTS 32

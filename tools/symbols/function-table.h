@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The functions of an ELF file, by their place in the file: so any mapping of it can use them. */
-#ifndef TDAT_PERF_FUNCTION_TABLE_H
-#define TDAT_PERF_FUNCTION_TABLE_H
+#ifndef TDAT_SYMBOLS_FUNCTION_TABLE_H
+#define TDAT_SYMBOLS_FUNCTION_TABLE_H
 
 #include "buffer.h"
-#include "perf/elf-file.h"
-#include "perf/ranges.h"
+#include "symbols/elf-file.h"
+#include "symbols/ranges.h"
 
 /* Zeroed, it is empty. */
 struct function_table {

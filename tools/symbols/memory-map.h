@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The executable memory of one process: a struct ranges whose members are struct area. */
-#ifndef TDAT_PERF_MEMORY_MAP_H
-#define TDAT_PERF_MEMORY_MAP_H
+#ifndef TDAT_SYMBOLS_MEMORY_MAP_H
+#define TDAT_SYMBOLS_MEMORY_MAP_H
 
-#include "perf/function-table.h"
-#include "perf/namer.h"
+#include "symbols/function-table.h"
+#include "symbols/namer.h"
 
 struct area {
 	struct range extent;	/* the part of .mapping that no later one has replaced */

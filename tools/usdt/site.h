@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* A site: one place of a probe in a file, in the terms of uprobe_events. */
-#ifndef TDAT_PERF_USDT_SITE_H
-#define TDAT_PERF_USDT_SITE_H
+#ifndef TDAT_USDT_SITE_H
+#define TDAT_USDT_SITE_H
 
 #include "buffer.h"
-#include "perf/usdt-notes.h"
+#include "usdt/notes.h"
 
 struct usdt_site {
 	const struct elf_file *file;

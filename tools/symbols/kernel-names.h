@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The few lines of /proc/kallsyms that samples need. */
-#ifndef TDAT_PERF_KERNEL_NAMES_H
-#define TDAT_PERF_KERNEL_NAMES_H
+#ifndef TDAT_SYMBOLS_KERNEL_NAMES_H
+#define TDAT_SYMBOLS_KERNEL_NAMES_H
 
 #include "buffer.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "perf/elf-file.h"
+#include "symbols/elf-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
