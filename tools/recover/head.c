@@ -42,6 +42,11 @@ static struct tdat_error *add_lines(struct tdat_reader *head, uint16_t id,
 	struct tdat_span body;
 	struct tdat_error *err = tdat_reader_section(head, id, &body);
 
+	/* Only a trace with samples has user symbols. */
+	if (err && id == TDAT_ID_USER_SYMBOLS && tdat_error_code(err) == TDAT_ERR_NOT_FOUND) {
+		tdat_error_free(err);
+		return NULL;
+	}
 	if (err)
 		return err;
 	return tdat_writer_add_lines(
