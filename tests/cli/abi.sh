@@ -39,7 +39,7 @@ test_members_reordered_while_one_is_added() {
 }
 
 test_member_in_old_padding() {
-	compare_after 1 cursor.h 's/bool align_times;/& bool more;/'
+	compare_after 1 cursor.h '/^struct tdat_cursor_opts \{/,/^\}/ s/^\}/bool more;\n}/'
 	expect_line stderr '\.more lies within the old size'
 }
 

@@ -102,7 +102,7 @@ test_wrapper_limits() {
 	gzip <"$V7" | gzip | gzip | gzip | gzip >deep
 	expect_message 1 'nested wrappers is 5' tdat report deep
 	head -c 200M /dev/zero | zstd -1 >zeros
-	expect_message 1 'not a trace' tdat report zeros
+	expect_message 1 'nothing but zeros' tdat report zeros
 	zstd <"$V7" | cat - zeros >bomb
 	expect_message 1 'past the limit' tdat report bomb
 }

@@ -125,16 +125,26 @@ test_probes_for_counters_alone() {
 	expect_counts '.calls == 4' --between tick usdt_app:tick
 }
 
+part_tells_of_a_loss() {
+	tdat report trace.dat.part >part.txt 2>/dev/null || true
+	grep -q perf:lost part.txt
+}
+
 test_cost_on_all_cpus_with_a_loss() {
 	start_recorder -b 16 --counters page-faults --counters-at "${BRACKETS[*]}"
 	kill -STOP "$recorder"
 	$LOAD 2 200 3
 	kill -CONT "$recorder"
+	# A CPU's loss ends at its first switch once there is room. Only later calls are sure to count.
+	wait_until part_tells_of_a_loss
+	taskset -c 0 sleep 0.1
+	taskset -c 1 sleep 0.1
 	$LOAD 1 20 3
 	stop_recorder INT
 	expect_line recorder.log 'counters-at lost [0-9]+ readings'
 	expect_counts '.calls > 0 and .calls < 420 and (.counters["page-faults"] | .min == 3 and .max < 10)' \
-		--between "${BRACKETS[@]}" --comm worker 2>stderr
+		--between "${BRACKETS[@]}" --comm worker
+	expect_status 0 tdat counters --between "${BRACKETS[@]}"
 	expect_line stderr 'events were lost'
 }
 
