@@ -125,7 +125,7 @@ static struct tdat_error *sum_up(struct cost *cost, struct buffer *buffer)
 	qsort(amounts, count, sizeof(*amounts), compare_amounts);
 	for (size_t i = 0; i < count; i++) {
 		cost->total = capped_sum(cost->total, amounts[i]);
-		sum += amounts[i];
+		sum += (long double)amounts[i];
 	}
 	cost->calls = count;
 	cost->mean = (double)(sum / count);

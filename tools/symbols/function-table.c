@@ -50,6 +50,7 @@ static struct tdat_error *add_symbol(void *context, const char *name, const GElf
 	struct function_table *table = loading->table;
 	uint64_t address = symbol->st_value, size, offset;
 	struct function function;
+	size_t length;
 
 	/* The low bit says that the code is Thumb. */
 	if (loading->file->header.e_machine == EM_ARM)
@@ -69,9 +70,9 @@ static struct tdat_error *add_symbol(void *context, const char *name, const GElf
 	};
 	buffer_add(&table->functions, &function, sizeof(function));
 	/* Without its version, as in "memcpy@@GLIBC_2.14". */
-	size = strnlen(name, MAX_NAME_LENGTH);
+	length = strnlen(name, MAX_NAME_LENGTH);
 	buffer_add(&table->names, name,
-		   (size_t)((const char *)(memchr(name, '@', size) ?: name + size) - name));
+		   (size_t)((const char *)(memchr(name, '@', length) ?: name + length) - name));
 	buffer_add_char(&table->names, '\0');
 	return NULL;
 }
