@@ -188,7 +188,7 @@ static struct tdat_error *add_integer_column(struct chunk *chunk, struct encoder
 	if (!values)
 		return out_of_memory();
 	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
-		leaf_widen(source->leaf, piece_column(piece, source->index), piece->rows,
+		leaf_widen(source->leaf, piece_begin_column(piece, source->index), piece->rows,
 			   values + count);
 		count += piece->rows;
 	}
@@ -209,7 +209,7 @@ static void add_levels(struct encoder *encoder, const struct chunk_source *sourc
 
 	levels->size = 0;
 	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
-		const char *at = piece_column(piece, source->index);
+		const char *at = piece_begin_column(piece, source->index);
 
 		for (size_t row = 0; row < piece->rows; row++) {
 			size_t count = piece_take_count(&at);
@@ -233,7 +233,7 @@ static struct tdat_error *add_list_column(struct chunk *chunk, struct encoder *e
 	chunk->values = integers_in(values).count;
 	values->size = 0;
 	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
-		const char *at = piece_column(piece, source->index);
+		const char *at = piece_begin_column(piece, source->index);
 
 		for (size_t row = 0; row < piece->rows; row++) {
 			size_t size = piece_take_count(&at) * sizeof(uint64_t);
@@ -253,7 +253,7 @@ static void index_strings(struct dictionary *dictionary, const struct chunk_sour
 	size_t index = 0;
 
 	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
-		const char *at = piece_column(piece, source->index);
+		const char *at = piece_begin_column(piece, source->index);
 
 		for (size_t row = 0; row < piece->rows; row++) {
 			uint32_t size = piece_take_count(&at);

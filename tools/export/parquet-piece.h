@@ -13,6 +13,7 @@
 #include "export/parquet-schema.h"
 
 #define SAME_AS_BEFORE UINT32_MAX
+#define PREFETCH_LINES 4
 
 struct piece {
 	struct piece *next;
@@ -40,6 +41,19 @@ void pieces_free(struct piece *pieces);
 static inline const char *piece_column(const struct piece *piece, size_t index)
 {
 	return (const char *)piece + piece->starts[index];
+}
+
+/* The same for a walk over many pieces, which are small and have long left the cache. */
+static inline const char *piece_begin_column(const struct piece *piece, size_t index)
+{
+	if (piece->next) {
+		const char *upcoming = piece_column(piece->next, index);
+
+		for (size_t line = 0; line < PREFETCH_LINES; line++)
+			__builtin_prefetch(upcoming + line * CACHE_LINE);
+		__builtin_prefetch(piece->next->next);
+	}
+	return piece_column(piece, index);
 }
 
 static inline uint32_t piece_take_count(const char **at)

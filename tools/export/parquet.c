@@ -6,8 +6,12 @@
  * batch into pieces, and .finish hands those to their tables. A table that has enough seals them
  * as a group, which joins a queue. Then .prepare gives each later batch a share of the queue's
  * columns, .process encodes those, and .finish writes the groups that are complete. The shares are
- * small, because a slow batch holds up all that follow it.
+ * small, because a slow batch holds up all that follow it. What is left after the last batch is
+ * one share, on which all threads work.
  */
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "export/parquet-table.h"
 #include "list.h"
 
@@ -44,11 +48,16 @@ struct task {
 struct slot {
 	struct piece *pieces;
 	struct buffer tasks; /* struct task */
+	atomic_size_t taken;
 } APART;
 
 struct worker {
 	struct cutter cutter;
 	struct encoder encoder;
+	/* For the last share. */
+	pthread_t thread;
+	struct slot *slot;
+	struct tdat_error *err;
 } APART;
 
 struct parquet {
@@ -118,6 +127,7 @@ static struct tdat_error *assign(struct parquet *parquet, struct slot *slot, siz
 	struct task *next = &parquet->next;
 
 	slot->tasks.size = 0;
+	slot->taken = 0;
 	for (size_t given = 0; next->group && given <= bytes;) {
 		struct group *group = next->group;
 		size_t columns = group->table->schema.count;
@@ -133,12 +143,12 @@ static struct tdat_error *assign(struct parquet *parquet, struct slot *slot, siz
 	return buffer_error(&slot->tasks);
 }
 
-static struct tdat_error *encode(const struct slot *slot, struct encoder *encoder)
+static struct tdat_error *encode(struct slot *slot, struct encoder *encoder)
 {
 	const struct task *tasks = (const void *)slot->tasks.data;
 	struct tdat_error *err = NULL;
 
-	for (size_t i = 0; !err && i < slot->tasks.size / sizeof(*tasks); i++) {
+	for (size_t i; !err && (i = slot->taken++) < slot->tasks.size / sizeof(*tasks);) {
 		const struct group *group = tasks[i].group;
 		const struct chunk_source source = {
 			.leaf = &group->table->schema.leaves[tasks[i].column],
@@ -219,17 +229,43 @@ static struct tdat_error *finish(struct export *export, const struct rows *rows)
 	return seal_from(parquet, parquet->open_bytes / parquet->tables.count);
 }
 
+static void *help_to_encode(void *context)
+{
+	struct worker *worker = context;
+
+	worker->err = encode(worker->slot, &worker->encoder);
+	return NULL;
+}
+
+/* The cursor's threads are idle by now. If others cannot start, the caller does their part. */
+static struct tdat_error *encode_together(struct export *export, struct slot *slot)
+{
+	struct worker *workers = ((struct parquet *)export->own)->workers;
+	unsigned int started = 1;
+	struct tdat_error *err;
+
+	for (; started < export->threads; started++) {
+		workers[started].slot = slot;
+		if (pthread_create(&workers[started].thread, NULL, help_to_encode,
+				   &workers[started]))
+			break;
+	}
+	err = encode(slot, &workers[0].encoder);
+	while (--started) {
+		pthread_join(workers[started].thread, NULL);
+		err = first_error(err, workers[started].err);
+	}
+	return err;
+}
+
 static struct tdat_error *end(struct export *export)
 {
 	struct parquet *parquet = export->own;
 	struct open_table **tables = parquet->tables.items;
 	struct slot *slot = &parquet->slots[0];
-	struct tdat_error *err = seal_from(parquet, 0);
+	struct tdat_error *err = seal_from(parquet, 0) ?: assign(parquet, slot, SIZE_MAX);
 
-	while (!err && parquet->oldest)
-		err = assign(parquet, slot, 0)
-			      ?: encode(slot, &parquet->workers[0].encoder)
-					 ?: write_complete(export, slot);
+	err = err ?: encode_together(export, slot) ?: write_complete(export, slot);
 	for (size_t i = 0; !err && i < parquet->tables.count; i++)
 		err = table_finish(&tables[i]->table, export);
 	return err;
