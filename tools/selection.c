@@ -2,6 +2,7 @@
 /* The flags that choose events: gathering them, and handing them to a cursor. */
 #include "selection.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -225,6 +226,28 @@ struct tdat_error *selection_apply(const struct selection *selection, struct tda
 	return err;
 }
 
+bool selection_has_cpu(const struct tdat_selection *wanted, unsigned int cpu)
+{
+	for (size_t i = 0; i < wanted->cpu_count; i++) {
+		if (wanted->cpus[i] == cpu)
+			return true;
+	}
+	return !wanted->cpu_count;
+}
+
+bool selection_has_task(const struct tdat_selection *wanted, int32_t pid, const char *comm)
+{
+	for (size_t i = 0; i < wanted->pid_count; i++) {
+		if (wanted->pids[i] == pid)
+			return true;
+	}
+	for (const char *const *glob = wanted->comms; glob && *glob; glob++) {
+		if (fnmatch(*glob, comm, 0) == 0)
+			return true;
+	}
+	return !wanted->pid_count && !wanted->comms;
+}
+
 /* Lower @first to the time of an input's first event. */
 static struct tdat_error *find_first(struct tdat_cursor *cursor, unsigned int input,
 				     struct tdat_reader *reader, uint64_t *first)
@@ -246,11 +269,9 @@ static struct tdat_error *find_first(struct tdat_cursor *cursor, unsigned int in
 	return NULL;
 }
 
-static uint64_t absolute_time(const struct tdat_time_bound *bound, uint64_t first)
+uint64_t selection_absolute_time(const struct tdat_time_bound *bound, uint64_t first)
 {
-	if (bound->base != TDAT_TIME_RELATIVE)
-		return bound->time;
-	return bound->time > UINT64_MAX - first ? UINT64_MAX : first + bound->time;
+	return bound->base == TDAT_TIME_RELATIVE ? capped_sum(first, bound->time) : bound->time;
 }
 
 struct tdat_error *selection_check_window(const struct selection *selection,
@@ -269,7 +290,8 @@ struct tdat_error *selection_check_window(const struct selection *selection,
 	for (unsigned int i = 0; !err && !aligned && i < count; i++)
 		err = find_first(cursor, i, readers[i], &first);
 	if (err || first == UINT64_MAX ||
-	    absolute_time(&window.from, first) <= absolute_time(&window.to, first))
+	    selection_absolute_time(&window.from, first) <=
+		    selection_absolute_time(&window.to, first))
 		return err;
 	return tdat_error_new(TDAT_ERR_ARGUMENT,
 			      "--from %s is after --to %s; the first event is at %s", from->text,

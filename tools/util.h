@@ -50,6 +50,17 @@ static inline struct tdat_error *first_error(struct tdat_error *first, struct td
 	return first;
 }
 
+/* A sum and a difference that do not wrap. */
+static inline uint64_t capped_sum(uint64_t a, uint64_t b)
+{
+	return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t excess(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
 static inline struct tdat_span text_span(const char *text)
 {
 	return (struct tdat_span){ text, strlen(text) };

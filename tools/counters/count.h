@@ -6,24 +6,13 @@
 #ifndef TDAT_COUNTERS_COUNT_H
 #define TDAT_COUNTERS_COUNT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "util.h"
 
 struct count {
 	uint64_t value;
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 };
-
-static inline uint64_t capped_sum(uint64_t a, uint64_t b)
-{
-	return a > UINT64_MAX - b ? UINT64_MAX : a + b;
-}
-
-static inline uint64_t excess(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : 0;
-}
 
 static inline struct count count_sum(struct count a, struct count b)
 {

@@ -91,11 +91,6 @@ static struct tdat_error *enter(struct stacks *stacks, struct task *task, const 
 	return buffer_error(&task->calls);
 }
 
-static uint64_t excess(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : 0;
-}
-
 static void leave(struct stacks *stacks, struct task *task, const struct row *row,
 		  const struct call *call)
 {

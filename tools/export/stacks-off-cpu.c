@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The stacks at which tasks blocked, by the time until they ran again. */
-#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "cli.h"
 #include "export/stack-pair.h"
 #include "gaps.h"
+#include "selection.h"
 
 /*
  * S, D, T, t and I in prev_state. The bits between are for tasks that are dead or parked, and the
@@ -58,29 +58,13 @@ static struct task *find_task(struct off_cpu *off, const struct row *row, uint64
 	return map_get(&off->tasks, row_key(row, (uint32_t)pid), sizeof(struct task));
 }
 
-static bool is_chosen_task(const struct stacks *stacks, int32_t pid)
+static bool is_chosen(const struct stacks *stacks, int32_t pid, unsigned int cpu)
 {
 	const struct tdat_selection *chosen = &stacks->export->subjects;
 	const struct off_cpu *off = stacks->own;
 
-	for (size_t i = 0; i < chosen->pid_count; i++) {
-		if (chosen->pids[i] == pid)
-			return true;
-	}
-	for (const char *const *glob = chosen->comms; glob && *glob; glob++) {
-		if (fnmatch(*glob, tdat_task_names_find(off->listed, pid), 0) == 0)
-			return true;
-	}
-	return !chosen->pid_count && !chosen->comms;
-}
-
-static bool is_chosen_cpu(const struct tdat_selection *chosen, unsigned int cpu)
-{
-	for (size_t i = 0; i < chosen->cpu_count; i++) {
-		if (chosen->cpus[i] == cpu)
-			return true;
-	}
-	return !chosen->cpu_count;
+	return selection_has_cpu(chosen, cpu) &&
+	       selection_has_task(chosen, pid, tdat_task_names_find(off->listed, pid));
 }
 
 static void resume(struct stacks *stacks, struct task *task, const struct row *row)
@@ -110,8 +94,7 @@ static struct tdat_error *add_switch(struct stacks *stacks, const struct row *ro
 	task->cpu = tdat_event_cpu(row->event);
 	task->is_blocked = pid &&
 			   tdat_field_uint(fields[PREV_STATE], row->event) & BLOCKED_STATES &&
-			   is_chosen_task(stacks, (int32_t)pid) &&
-			   is_chosen_cpu(&stacks->export->subjects, task->cpu);
+			   is_chosen(stacks, (int32_t)pid, task->cpu);
 	task->since = tdat_event_time(row->event);
 	stack_pair_clear(&task->pair);
 

@@ -124,10 +124,7 @@ static struct tdat_error *add_instance(struct pass *pass, unsigned int number)
 
 static void fix_bound(struct tdat_time_bound *bound, uint64_t first, uint64_t open)
 {
-	if (bound->base == TDAT_TIME_OPEN)
-		bound->time = open;
-	else if (bound->base == TDAT_TIME_RELATIVE)
-		bound->time = bound->time > UINT64_MAX - first ? UINT64_MAX : first + bound->time;
+	bound->time = bound->base == TDAT_TIME_OPEN ? open : selection_absolute_time(bound, first);
 	bound->base = TDAT_TIME_ABSOLUTE;
 }
 

@@ -54,7 +54,7 @@ static struct tdat_error *name_function(struct view *view, uint64_t address, str
 static struct tdat_error *take_exit(struct view *view, const struct sighting *seen)
 {
 	uint64_t called = seen_uint(seen, CALLTIME), returned = seen_uint(seen, RETTIME);
-	struct interval call = view_measured(view, seen, returned > called ? returned - called : 0);
+	struct interval call = view_measured(view, seen, excess(returned, called));
 	struct entry *entry = find_entry(view, seen);
 	uint64_t function = seen_uint(seen, FUNC);
 	struct subject *subject = view_assign(view, &call, function);

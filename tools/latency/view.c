@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "latency/view.h"
 
-#include <fnmatch.h>
-
 #include "latency/top.h"
 
 /* A name is cut to this for --comm. The kernel's have 15 bytes. */
@@ -12,15 +10,6 @@ struct length {
 	uint64_t length;
 	uint32_t subject;
 };
-
-uint64_t key_of_name(uint32_t number, struct tdat_span name)
-{
-	uint32_t hash = 2166136261; /* FNV-1a */
-
-	for (size_t i = 0; i < name.size; i++)
-		hash = (hash ^ ((const uint8_t *)name.data)[i]) * 16777619;
-	return key_of_pair(number, hash);
-}
 
 static struct subject *all_subjects(const struct view *view)
 {
@@ -41,40 +30,34 @@ struct subject *view_assign(struct view *view, struct interval *interval, uint64
 struct interval view_measured(const struct view *view, const struct sighting *seen, uint64_t ns)
 {
 	uint64_t ticks = view->clock_counts_ns ? ns : 0;
-	struct interval interval =
-		interval_until(seen, ticks < seen->time ? seen->time - ticks : 0);
+	struct interval interval = interval_until(seen, excess(seen->time, ticks));
 
 	interval.length = ns;
 	return interval;
 }
 
-static bool has_wanted_name(const struct view *view, const struct interval *interval)
+/* A task's own row has its latest name, which is copied to @room. */
+static const char *comm_of(const struct view *view, const struct interval *interval,
+			   char room[COMM_SIZE])
 {
-	const char *const *globs = view->survey->wanted.comms;
-	const char *comm = tdat_task_names_find(view->survey->tasks, interval->pid);
-	char own[COMM_SIZE] = "";
+	struct tdat_span name = buffer_span(&view_subject(view, interval->subject)->name);
+	size_t size = name.size < COMM_SIZE ? name.size : COMM_SIZE - 1;
 
-	if (view->kind->is_per_task) {
-		struct tdat_span name = buffer_span(&view_subject(view, interval->subject)->name);
-
-		comm = memcpy(own, name.data, name.size < COMM_SIZE ? name.size : COMM_SIZE - 1);
-	}
-	while (*globs && fnmatch(*globs, comm, 0) != 0)
-		globs++;
-	return *globs;
+	if (!view->kind->is_per_task)
+		return tdat_task_names_find(view->survey->tasks, interval->pid);
+	room[size] = '\0';
+	return memcpy(room, name.data, size);
 }
 
 static bool is_wanted(const struct view *view, const struct interval *interval)
 {
 	const struct tdat_selection *wanted = &view->survey->wanted;
-	bool has_cpu = !wanted->cpu_count, has_pid = !wanted->pid_count && !wanted->comms;
+	char room[COMM_SIZE];
 
-	for (size_t i = 0; i < wanted->cpu_count; i++)
-		has_cpu |= wanted->cpus[i] == interval->cpu;
-	for (size_t i = 0; i < wanted->pid_count; i++)
-		has_pid |= wanted->pids[i] == interval->pid;
 	return interval->start >= wanted->from.time && interval->end <= wanted->to.time &&
-	       has_cpu && (has_pid || (wanted->comms && has_wanted_name(view, interval)));
+	       selection_has_cpu(wanted, interval->cpu) &&
+	       selection_has_task(wanted, interval->pid,
+				  wanted->comms ? comm_of(view, interval, room) : "");
 }
 
 static uint64_t length_of(const void *interval)

@@ -93,6 +93,9 @@ static inline bool view_counts_ns(const struct view *view)
 }
 
 /* A key for a subject that has only its name and a number to tell it apart. */
-uint64_t key_of_name(uint32_t number, struct tdat_span name);
+static inline uint64_t key_of_name(uint32_t number, struct tdat_span name)
+{
+	return key_of_pair(number, (uint32_t)key_of_text(name));
+}
 
 #endif
