@@ -36,6 +36,8 @@ test_start_and_extract() {
 	((worst > 0 && worst < 99999999))
 	expect_message 1 'no snapshot' tdat extract -s
 	expect_status 0 tdat extract -k --file-version 6 -o 6.dat
+	# The maximum is not always that of the text.
+	echo 0 >$TRACING/tracing_max_latency
 	expect_status 0 tdat extract -p wakeup_rt -o 7.dat
 	expect_line stderr "worst latency $worst us"
 	expect_equal "$(<$TRACING/current_tracer)" nop
@@ -114,8 +116,9 @@ tracer_is_nop() {
 	[[ $(<$TRACING/current_tracer) == nop ]]
 }
 
+# A stalled guest can fill the buffer with calls, and would take a minute to print one of usual size.
 test_text_survives_a_kill() {
-	start_recorder -p wakeup_rt
+	start_recorder -p wakeup_rt -b 32
 	cyclictest -q -l 50 -p 80
 	wait_until part_has_the_maximum
 	kill -KILL "$recorder"

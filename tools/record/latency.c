@@ -44,6 +44,15 @@ static struct tdat_error *read_text(const struct instance *instance, uint64_t *m
 	}
 }
 
+/* The kernel raises the maximum before it replaces the text, and anyone may write another. */
+static uint64_t stated_latency(const char *text, uint64_t maximum_us)
+{
+	static const char heading[] = "\n# latency: ";
+	const char *line = strstr(text, heading);
+
+	return line ? strtoull(line + strlen(heading), NULL, 10) : maximum_us;
+}
+
 struct tdat_error *latency_save(const struct instance *instance, struct tdat_writer *writer,
 				bool always, uint64_t *saved_us)
 {
@@ -54,6 +63,6 @@ struct tdat_error *latency_save(const struct instance *instance, struct tdat_wri
 	if ((err = latency_maximum(instance, &maximum_us)) ||
 	    (maximum_us == *saved_us && !always) || (err = read_text(instance, &maximum_us, &text)))
 		return err;
-	*saved_us = maximum_us;
+	*saved_us = stated_latency(text, maximum_us);
 	return tdat_writer_set_latency_text(writer, instance->number, text_span(text));
 }

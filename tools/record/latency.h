@@ -11,7 +11,7 @@ struct tdat_error *latency_is_measured(const struct instance *instance, bool *me
 /* The worst latency so far, or 0. */
 struct tdat_error *latency_maximum(const struct instance *instance, uint64_t *maximum_us);
 
-/* Give @writer the text if the maximum is no longer *@saved_us, or if @always. */
+/* Give @writer the text if @always, or if the maximum is not *@saved_us, that of the last text. */
 struct tdat_error *latency_save(const struct instance *instance, struct tdat_writer *writer,
 				bool always, uint64_t *saved_us);
 
