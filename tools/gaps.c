@@ -7,7 +7,6 @@ struct gap {
 };
 
 struct cpu {
-	unsigned int instance;
 	bool has_events;
 	uint64_t lost, uncounted; /* before its events */
 	uint64_t last_time;
@@ -31,11 +30,7 @@ static struct tdat_error *add_gap(struct buffer *spans, struct gap gap)
 
 static struct cpu *find_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu)
 {
-	struct cpu *found = map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(*found));
-
-	if (found)
-		found->instance = instance;
-	return found;
+	return map_get(&gaps->cpus, key_of_pair(instance, cpu), sizeof(struct cpu));
 }
 
 struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader)
@@ -68,31 +63,52 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
 	return add_gap(&gaps->spans[instance], gap);
 }
 
-static struct tdat_error *add_last_gap(struct gaps *gaps, const struct cpu *cpu)
+static struct tdat_error *add_last_gap(struct gaps *gaps, unsigned int instance, uint64_t from)
 {
-	return add_gap(&gaps->spans[cpu->instance], (struct gap){ cpu->last_time, UINT64_MAX });
+	return add_gap(&gaps->spans[instance], (struct gap){ from, UINT64_MAX });
 }
 
-struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_cursor *cursor, bool damaged)
+/* A cut can take the end of any CPU's data, or all of it, but nothing before the watermark. */
+static struct tdat_error *add_cut_ends(struct gaps *gaps, struct tdat_reader *reader)
 {
-	const struct cpu *cpus = (const void *)gaps->cpus.records.data;
-	const struct tdat_cpu_loss *loss;
-	struct tdat_error *err = NULL;
+	const struct tdat_cpu_info *listed;
+	uint64_t watermark;
+	struct tdat_error *err = tdat_reader_watermark(reader, &watermark);
 
-	for (size_t i = 0; damaged && !err && i < gaps->cpus.count; i++)
-		err = cpus[i].has_events ? add_last_gap(gaps, &cpus[i]) : NULL;
+	for (unsigned int instance = 0; instance < gaps->instance_count; instance++) {
+		for (unsigned int i = 0; !err && (listed = tdat_reader_cpu(reader, instance, i));
+		     i++) {
+			const struct cpu *cpu = find_cpu(gaps, instance, listed->cpu);
+
+			if (!cpu)
+				return out_of_memory();
+			if (cpu->has_events || listed->size)
+				err = add_last_gap(gaps, instance,
+						   cpu->last_time > watermark ? cpu->last_time
+									      : watermark);
+		}
+	}
+	return err;
+}
+
+struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
+				 struct tdat_cursor *cursor)
+{
+	struct tdat_error *err = tdat_reader_damaged(reader) ? add_cut_ends(gaps, reader) : NULL;
+	const struct tdat_cpu_loss *loss;
+
 	for (size_t i = 0; !err && (loss = tdat_cursor_loss(cursor, i)); i++) {
 		const struct cpu *cpu = find_cpu(gaps, loss->instance, loss->cpu);
 
 		if (!cpu)
 			return out_of_memory();
 		if (loss->lost > cpu->lost || loss->uncounted > cpu->uncounted)
-			err = add_last_gap(gaps, cpu);
+			err = add_last_gap(gaps, loss->instance, cpu->last_time);
 	}
 	return err;
 }
 
-struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader,
+struct tdat_error *gaps_find(struct gaps *gaps, struct tdat_reader *reader,
 			     struct tdat_cursor *cursor)
 {
 	struct tdat_error *err = gaps_init(gaps, reader);
@@ -100,7 +116,7 @@ struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader
 
 	while (!err && !(err = tdat_cursor_next(cursor, &event)) && event)
 		err = gaps_note(gaps, event);
-	return err;
+	return err ?: gaps_note_end(gaps, reader, cursor);
 }
 
 bool gaps_meet(const struct gaps *gaps, unsigned int instance, uint64_t from, uint64_t to)

@@ -19,8 +19,15 @@ struct gaps {
 struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader);
 struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event);
 
-/* Do both, by reading @cursor to its end. Its one input is @reader. */
-struct tdat_error *gaps_find(struct gaps *gaps, const struct tdat_reader *reader,
+/*
+ * Add the gaps that no event follows, once @cursor is at its end: losses after a CPU's last event,
+ * and in a damaged trace all the time for which a CPU's data may have been cut.
+ */
+struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
+				 struct tdat_cursor *cursor);
+
+/* Do all three, by reading @cursor to its end. Its one input is @reader. */
+struct tdat_error *gaps_find(struct gaps *gaps, struct tdat_reader *reader,
 			     struct tdat_cursor *cursor);
 
 /* Whether an instance may have lost events between two times. */
@@ -31,12 +38,6 @@ bool gaps_since(struct gaps *gaps, unsigned int instance, unsigned int cpu, uint
 
 /* Whether @cpu has had any event. */
 bool gaps_saw_cpu(struct gaps *gaps, unsigned int instance, unsigned int cpu);
-
-/*
- * Add the gaps that no event follows, once @cursor is at its end: losses after a CPU's last event,
- * and in a @damaged trace all that time, as any CPU's data may have been cut.
- */
-struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_cursor *cursor, bool damaged);
 
 void gaps_release(struct gaps *gaps);
 

@@ -2,11 +2,12 @@
 /*
  * Write a trace with the readings of counters that standard input lists, a line for each.
  *
- *	counter-trace OUT
+ *	counter-trace OUT [stream]
  *
  *	TIME CPU TID COUNTER VALUE ENABLED RUNNING [AT]		a TID of - is the CPU itself
  *	task TID NAME
  *	lost CPU
+ *	watermark TIME
  */
 #include <err.h>
 #include <stdio.h>
@@ -72,12 +73,15 @@ int main(int argc, char **argv)
 					     .fields = fields,
 					     .field_count = FIELD_COUNT };
 	struct tdat_event_spec event = { .size = sizeof(event) };
+	struct tdat_output_opts opts = { .size = sizeof(opts) };
 	struct tdat_writer *writer;
 	char line[PAGE_BYTES];
 
-	if (argc != 2)
-		errx(2, "usage: counter-trace OUT");
-	check(tdat_writer_create(argv[1], &machine, NULL, &writer));
+	if (argc < 2)
+		errx(2, "usage: counter-trace OUT [stream]");
+	if (argc > 2)
+		opts.container = TDAT_CONTAINER_STREAM;
+	check(tdat_writer_create(argv[1], &machine, &opts, &writer));
 	check(tdat_writer_add_instance(writer, "perf", "mono", PAGE_BYTES, &event.instance));
 	check(tdat_writer_declare_type(writer, &type, &event.id));
 	while (fgets(line, sizeof(line), stdin)) {
@@ -89,6 +93,8 @@ int main(int argc, char **argv)
 		else if (strncmp(line, "lost ", 5) == 0)
 			check(tdat_writer_add_loss(writer, event.instance,
 						   (unsigned int)take_number(&rest), 1));
+		else if (strncmp(line, "watermark ", 10) == 0)
+			check(tdat_writer_flush(writer, take_number(&rest)));
 		else
 			add_reading(writer, event, line);
 	}

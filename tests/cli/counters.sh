@@ -247,6 +247,35 @@ test_calls_over_a_loss_are_left_out() {
 	expect_json '.left_out.over_loss' 1 --between enter leave --pid 5 --cpu 0
 }
 
+# The thread may have ended its second call on CPU 1, and begun a third.
+test_calls_after_the_end_of_a_cpu_are_left_out() {
+	write_trace <<-EOF
+		10 0 5 cycles 0 1 1 app:enter
+		20 0 5 cycles 3 2 2 app:leave
+		25 1 6 cycles 0 1 1
+		30 0 5 cycles 10 3 3 app:enter
+		90 0 5 cycles 900 4 4 app:leave
+		lost 1
+	EOF
+	expect_json '[.calls, .left_out.over_loss, .counters.cycles.max]' '[1,1,3]' --between enter leave
+}
+
+# CPU 1 is known to have had no readings up to the watermark, and not after it.
+test_calls_of_an_unfinished_recording() {
+	"$BUILD/tests/bench/counter-trace" whole.dat stream <<-EOF
+		5 1 6 cycles 0 1 1
+		10 0 5 cycles 0 1 1 app:enter
+		20 0 5 cycles 3 2 2 app:leave
+		watermark 25
+		30 0 5 cycles 10 3 3 app:enter
+		90 0 5 cycles 900 4 4 app:leave
+	EOF
+	expect_json .calls 2 --between enter leave whole.dat
+	head -c -1 whole.dat >trace.dat
+	expect_status 3 tdat counters --json --between enter leave
+	expect_equal "$(jq -c '[.calls, .left_out.over_loss, .counters.cycles.max]' stdout)" '[1,1,3]'
+}
+
 test_calls_are_scaled_one_by_one() {
 	write_trace <<-EOF
 		1000 0 5 cycles 0 0 0 app:enter

@@ -172,6 +172,32 @@ test_off_cpu_leaves_out_losses_that_show_later() {
 	expect_stacks 'one;a 10' 'one;c 7'
 }
 
+# From 40 to 90 the task is on CPU 1, whose second page is cut off or lost.
+test_off_cpu_leaves_out_the_end_that_a_cpu_lacks() {
+	both_cpus() {
+		switch 0 10 1 1 0 && kernel_stack 0 11 1 0x100 && switch 0 20 0 0 1
+		switch 0 30 1 1 0 && kernel_stack 0 31 1 0x200 && switch 0 100 0 0 1
+		switch 1 25 0 0 3
+		echo lost 0 1
+	}
+	both_cpus | make_trace
+	fold --off-cpu
+	expect_stacks 'one;a 10'
+	expect_line stderr '1 over lost events'
+
+	{ both_cpus && switch 1 40 3 0 1 && switch 1 90 1 0 0; } | make_trace
+	tdat convert --file-version 6 -i trace.dat -o 6.dat 2>/dev/null
+	# The last page is the head of the other instance.
+	head -c -$((2 * 4096)) 6.dat >cut.dat
+	expect_status 3 tdat export --format folded --off-cpu cut.dat
+	expect_stacks 'one;a 10'
+
+	# All of CPU 1 is gone, so no interval is certain.
+	head -c -$((3 * 4096)) 6.dat >cut.dat
+	expect_status 1 tdat export --format folded --off-cpu cut.dat
+	expect_line stderr '2 over lost events'
+}
+
 test_off_cpu_of_chosen_tasks() {
 	{
 		switch 0 10 1 1 0 && kernel_stack 0 11 1 0x100

@@ -274,11 +274,18 @@ test_cut_file() {
 test_cut_file_invents_no_wait() {
 	local cut
 
-	for cut in 100000 150000 200000 250000; do
+	for cut in 50000 100000 125000 150000; do
 		head -c -$cut "$SCHED" >cut.dat
 		expect_status 3 tdat latency --json --kind wakeup cut.dat
 		expect_equal "$(jq '.views[0] | .count > 0 and .max <= 76605249' stdout)" true
 	done
+}
+
+# A task that was woken for CPU 0 may have run on CPU 1, of which nothing is left.
+test_cut_file_that_lacks_a_cpu() {
+	head -c $(($(stat -c %s "$SCHED") / 2)) "$SCHED" >cut.dat
+	expect_status 3 tdat latency --json --kind wakeup cut.dat
+	expect_equal "$(jq -c '.views[0] | [.count, .over_loss > 0]' stdout)" '[0,true]'
 }
 
 test_report_w() {

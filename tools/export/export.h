@@ -7,6 +7,7 @@
 #define TDAT_EXPORT_EXPORT_H
 
 #include "export/destination.h"
+#include "wanted-type.h"
 
 /* Where a format has a number for the events lost before one: the kernel did not store it. */
 #define LOST_UNCOUNTED (-1)
@@ -131,6 +132,11 @@ struct tdat_error *export_run(struct export *export);
 /* In .process: a row's text as a report prints it. It lives until the thread's next call. */
 struct tdat_error *export_text(struct export *export, const struct row *row, unsigned int thread,
 			       struct tdat_span *text);
+
+static inline bool row_is(const struct row *row, const struct wanted_type *type)
+{
+	return type->handle && row->type->handle == type->handle;
+}
 
 /* The name of a row's instance; empty for the top one. */
 static inline const char *row_instance(const struct export *export, const struct row *row)

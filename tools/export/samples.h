@@ -3,7 +3,7 @@
 #ifndef TDAT_EXPORT_SAMPLES_H
 #define TDAT_EXPORT_SAMPLES_H
 
-#include "export/wanted-type.h"
+#include "export/export.h"
 #include "map.h"
 
 enum frame_kind {

@@ -6,8 +6,8 @@
 #ifndef TDAT_EXPORT_STACKS_H
 #define TDAT_EXPORT_STACKS_H
 
+#include "export/export.h"
 #include "export/stack-tree.h"
-#include "export/wanted-type.h"
 
 /* One source at work. */
 struct stacks {

@@ -22,8 +22,7 @@ const struct kind *const latency_kinds[] = {
 /* A probe, for the types of this trace. */
 struct binding {
 	const struct probe *probe;
-	const struct tdat_type *type;
-	const struct tdat_field *fields[PROBE_FIELDS];
+	struct wanted_type type;
 	size_t view; /* among those of an instance */
 };
 
@@ -47,38 +46,19 @@ static bool is_wanted(const struct findings *findings, const struct tdat_instanc
 	return !globs || *globs;
 }
 
-static struct tdat_error *keep_binding(struct pass *pass, const struct binding *binding)
-{
-	struct binding **place = &pass->binding_of_id[tdat_type_info(binding->type)->id % TYPE_IDS];
-
-	if (!*place && !(*place = malloc(sizeof(*binding))))
-		return out_of_memory();
-	**place = *binding;
-	return NULL;
-}
-
 /* A type that the trace lacks, or has in a form that is not known, is passed over. */
 static struct tdat_error *bind(struct pass *pass, const struct probe *probe, size_t view)
 {
-	struct binding binding = { .probe = probe, .view = view };
-	struct tdat_error *err = tdat_reader_find_type(pass->findings->survey.reader, probe->system,
-						       probe->name, &binding.type);
+	struct binding binding = { .probe = probe, .view = view }, **place;
+	struct tdat_error *err = wanted_type_find(pass->findings->survey.reader, probe->system,
+						  probe->name, probe->fields, &binding.type);
 
-	for (size_t i = 0; !err && i < PROBE_FIELDS && probe->fields[i]; i++) {
-		bool is_optional = *probe->fields[i] == '?';
-
-		err = tdat_type_find_field(binding.type, probe->fields[i] + is_optional,
-					   &binding.fields[i]);
-		if (err && is_optional && tdat_error_code(err) == TDAT_ERR_NOT_FOUND) {
-			tdat_error_free(err);
-			err = NULL;
-		}
-	}
-	if (!err)
-		return keep_binding(pass, &binding);
-	if (tdat_error_code(err) != TDAT_ERR_NOT_FOUND)
+	if (err || !binding.type.handle)
 		return err;
-	tdat_error_free(err);
+	place = &pass->binding_of_id[tdat_type_info(binding.type.handle)->id % TYPE_IDS];
+	if (!*place && !(*place = malloc(sizeof(binding))))
+		return out_of_memory();
+	**place = binding;
 	return NULL;
 }
 
@@ -137,11 +117,11 @@ static struct tdat_error *take_event(struct pass *pass, const struct tdat_event 
 
 	if ((err = tdat_task_names_learn(pass->findings->survey.tasks, event)) || !views ||
 	    (err = gaps_note(&pass->findings->survey.gaps, event)) || !binding ||
-	    !tdat_event_is(event, binding->type))
+	    !tdat_event_is(event, binding->type.handle))
 		return err;
 	return binding->probe->take(&views[binding->view],
 				    &(struct sighting){ .event = event,
-							.fields = binding->fields,
+							.fields = binding->type.fields,
 							.time = tdat_event_time(event),
 							.cpu = tdat_event_cpu(event),
 							.pid = tdat_event_pid(event) });
@@ -166,7 +146,7 @@ static struct tdat_error *take_events(struct pass *pass, struct tdat_cursor *cur
 	if (err)
 		return err;
 	loss_announce(cursor, &survey->reader, 1);
-	return gaps_note_end(&survey->gaps, cursor, tdat_reader_damaged(survey->reader));
+	return gaps_note_end(&survey->gaps, survey->reader, cursor);
 }
 
 static struct tdat_error *read_events(struct pass *pass)

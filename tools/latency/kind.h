@@ -4,8 +4,7 @@
 #define TDAT_LATENCY_KIND_H
 
 #include "map.h"
-
-#define PROBE_FIELDS 5
+#include "wanted-type.h"
 
 struct view;
 
@@ -35,7 +34,7 @@ struct probe {
 	const char *system;
 	const char *name;
 	/* One that starts with ? is optional. */
-	const char *fields[PROBE_FIELDS];
+	const char *fields[WANTED_FIELDS];
 	struct tdat_error *(*take)(struct view *view, const struct sighting *seen);
 };
 
