@@ -61,7 +61,10 @@ static struct tdat_error *print_dump(const struct dump_args *args, struct dump *
 
 	if ((err = dump_trace(dump)) || (args->sections && (err = dump_section_table(dump))))
 		return err;
-	return args->validate ? dump_validate(dump) : NULL;
+	if (args->validate)
+		return dump_validate(dump);
+	dump_check_places(dump);
+	return NULL;
 }
 
 static enum status run_dump(int argc, char **argv)

@@ -55,7 +55,9 @@ struct tdat_error *dump_section_count(struct dump *dump);
 struct tdat_error *dump_section_table(struct dump *dump);
 const char *dump_section_kind(uint16_t id);
 
-/* validate.c: verify the trace, and say that it is valid or name its faults. */
+/* validate.c: warn if data lies past the end of the file, without reading any. */
+void dump_check_places(struct dump *dump);
+/* Verify the trace, and say that it is valid or name its faults. */
 struct tdat_error *dump_validate(struct dump *dump);
 
 #endif

@@ -1,7 +1,34 @@
 // SPDX-License-Identifier: MIT
-/* The check of `tdat verify`, with the verdict in trace-cmd's words. */
+/* Whether the data is whole: by its places alone, or by the check of `tdat verify`. */
+#include <inttypes.h>
+
+#include "cli.h"
 #include "dump/dump.h"
 #include "finding.h"
+
+static bool is_cut(const struct tdat_cpu_info *cpu, uint64_t file_size)
+{
+	return cpu->size && (cpu->offset > file_size || cpu->size > file_size - cpu->offset);
+}
+
+/* Version 6 has all its metadata before the data, so that nothing else meets a cut there. */
+void dump_check_places(struct dump *dump)
+{
+	const struct tdat_cpu_info *cpu;
+
+	for (unsigned int instance = 0; instance < dump->info->instance_count; instance++) {
+		for (unsigned int i = 0; (cpu = tdat_reader_cpu(dump->reader, instance, i)); i++) {
+			if (!is_cut(cpu, dump->info->size))
+				continue;
+			if (!dump->no_warnings)
+				cli_warning("%s: the file ends at %#" PRIx64
+					    ", before the data of CPU %u does",
+					    dump->info->name, dump->info->size, cpu->cpu);
+			dump->damaged = true;
+			return;
+		}
+	}
+}
 
 static void show_finding(void *context, const struct tdat_finding *finding)
 {
