@@ -192,6 +192,13 @@ test_damaged_input_is_not_replaced() {
 	cmp trace.dat copy.dat
 }
 
+test_selection_does_not_replace_its_input() {
+	cp "$DATA/sched.v6.dat" trace.dat
+	expect_status 2 tdat convert trace.dat -o ./trace.dat --event shced_switch
+	expect_line stderr 'needs another output'
+	cmp trace.dat "$DATA/sched.v6.dat"
+}
+
 with_little_room() {
 	(ulimit -f 100 && "$@")
 }

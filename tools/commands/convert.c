@@ -56,6 +56,10 @@ static enum status convert(struct conversion *conversion)
 	if (conversion_overwrites_input(conversion)) {
 		if (conversion_writes_descriptor(conversion))
 			return cli_finish(conversion_refuse_input(conversion));
+		if (selection_is_set(&conversion->selection))
+			return cli_usage_error(
+				&convert_command,
+				"a selection needs another output than the input, which would lose the other events");
 		/* A salvaged copy must not replace the only file that holds the damaged parts. */
 		conversion->input.refuse_damage = true;
 		conversion->opts.sync = true;
