@@ -5,6 +5,8 @@
 . "${0%/*}/support/harness.sh"
 # shellcheck source=support/oracle.sh
 . "${0%/*}/support/oracle.sh"
+# shellcheck source=support/stacks.sh
+. "${0%/*}/support/stacks.sh"
 
 PATH=$BUILD/Documentation/examples:$PATH
 
@@ -40,6 +42,18 @@ test_wakeup_latency() {
 		sort -n >wanted
 	wakeup-latency "$DATA/sched.v6.dat" | awk 'NR > 1 { print $1, $2, $4 }' >got
 	expect_same wanted got
+}
+
+test_wakeup_latency_leaves_out_a_loss_before_any_event() {
+	{
+		format sched sched_wakeup 301 'int pid:8:4'
+		event 0 10 2 301 4:1 && switch 0 15 2 0 1
+		event 0 20 2 301 4:1
+		echo lost 0 0
+		kernel_stack 0 80 2 0x100
+		switch 0 90 2 0 1
+	} | make_trace
+	expect_equal "$(wakeup-latency trace.dat | tail -n +2 | xargs)" '1 1 5 5 one'
 }
 
 test_histogram_of_a_big_endian_trace() {
