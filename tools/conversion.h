@@ -18,12 +18,15 @@ flag_fn flag_set_level;
 
 /* clang-format off */
 
+#define FLAG_LEVEL(args, member)                                                                 \
+	{ 0, "level", "N", "the codec's level; higher is smaller and slower (default: 1)",       \
+	  FLAG_MEMBER(flag_set_level, int, args, member) }
+
 /* Rows for the flag table of a command whose arguments are a struct conversion. */
 #define CONVERSION_FORM_FLAGS                                                                    \
 	FLAG_FILE_VERSION(struct conversion, opts.container),                                    \
 	FLAG_COMPRESSION(struct conversion, opts.compression),                                   \
-	{ 0, "level", "N", "the codec's level; higher is smaller and slower (default: 1)",       \
-	  FLAG_MEMBER(flag_set_level, int, struct conversion, opts.level) },                     \
+	FLAG_LEVEL(struct conversion, opts.level),                                               \
 	FLAG_THREADS(struct conversion, opts.threads)
 
 /* clang-format on */

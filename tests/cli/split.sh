@@ -278,4 +278,10 @@ test_a_failure_leaves_no_half_piece() {
 	expect_files
 }
 
+test_level() {
+	tdat split -i "$SCHED" -o fast
+	tdat split -i "$SCHED" -o small --level 19
+	(($(stat -c %s small.1) < $(stat -c %s fast.1)))
+}
+
 run_tests "$@"

@@ -80,4 +80,11 @@ test_records_and_pages() {
 	expect_line stdout '"faults": ?3,.*"status": ?"damaged"'
 }
 
+test_input_flag() {
+	cp "$DATA/sched.v6.dat" one && cp one two
+	expect_quiet_success tdat verify -i one two
+	expect_equal "$(xargs <stdout)" 'one: ok two: ok'
+	expect_status 1 tdat verify -i absent two
+}
+
 run_tests "$@"

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "input.h"
+#include "conversion.h"
 #include "progress.h"
 #include "selection.h"
 #include "util.h"
@@ -83,6 +83,7 @@ static const struct flag split_flags[] = {
 	  FLAG_BOOL(struct split_args, opts.strip) },
 	FLAG_FILE_VERSION(struct split_args, opts.container),
 	FLAG_COMPRESSION(struct split_args, opts.compression),
+	FLAG_LEVEL(struct split_args, opts.level),
 	FLAG_THREADS(struct split_args, opts.threads),
 	{ 0 },
 };

@@ -9,11 +9,13 @@
 #include "json.h"
 
 struct verify_args {
+	struct input input;
 	unsigned int threads;
 	bool json;
 };
 
 static const struct flag verify_flags[] = {
+	FLAG_INPUT(struct verify_args, input),
 	{ 0, "json", NULL, "print a line of JSON for each file",
 	  FLAG_BOOL(struct verify_args, json) },
 	FLAG_THREADS(struct verify_args, threads),
@@ -124,8 +126,8 @@ static enum status run_verify(int argc, char **argv)
 
 	if ((worst = flags_parse(&verify_command, argc, argv, &args, &operands)))
 		return worst;
-	if (!*operands)
-		return verify_file(&args, DEFAULT_TRACE);
+	if (args.input.path || !*operands)
+		worst = verify_file(&args, args.input.path ?: DEFAULT_TRACE);
 	for (; *operands; operands++) {
 		enum status status = verify_file(&args, *operands);
 
