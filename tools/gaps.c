@@ -68,25 +68,31 @@ static struct tdat_error *add_last_gap(struct gaps *gaps, unsigned int instance,
 	return add_gap(&gaps->spans[instance], (struct gap){ from, UINT64_MAX });
 }
 
-/* A cut can take the end of any CPU's data, or all of it, but nothing before the watermark. */
-static struct tdat_error *add_cut_ends(struct gaps *gaps, struct tdat_reader *reader)
+/* Any CPU may have had events after the watermark, even one that has none before it. */
+static struct tdat_error *add_unsaved_end(struct gaps *gaps, struct tdat_reader *reader)
 {
-	const struct tdat_cpu_info *listed;
 	uint64_t watermark;
 	struct tdat_error *err = tdat_reader_watermark(reader, &watermark);
 
-	for (unsigned int instance = 0; instance < gaps->instance_count; instance++) {
-		for (unsigned int i = 0; !err && (listed = tdat_reader_cpu(reader, instance, i));
-		     i++) {
-			const struct cpu *cpu = find_cpu(gaps, instance, listed->cpu);
+	for (unsigned int instance = 0; !err && instance < gaps->instance_count; instance++)
+		err = add_last_gap(gaps, instance, watermark);
+	return err;
+}
 
-			if (!cpu)
-				return out_of_memory();
-			if (cpu->has_events || listed->size)
-				err = add_last_gap(gaps, instance,
-						   cpu->last_time > watermark ? cpu->last_time
-									      : watermark);
-		}
+/* A cut can take the end of any CPU's data, or all of it. */
+static struct tdat_error *add_cut_ends(struct gaps *gaps, const struct tdat_reader *reader,
+				       unsigned int instance)
+{
+	const struct tdat_cpu_info *listed;
+	struct tdat_error *err = NULL;
+
+	for (unsigned int i = 0; !err && (listed = tdat_reader_cpu(reader, instance, i)); i++) {
+		const struct cpu *cpu = find_cpu(gaps, instance, listed->cpu);
+
+		if (!cpu)
+			return out_of_memory();
+		if (cpu->has_events || listed->size)
+			err = add_last_gap(gaps, instance, cpu->last_time);
 	}
 	return err;
 }
@@ -94,9 +100,15 @@ static struct tdat_error *add_cut_ends(struct gaps *gaps, struct tdat_reader *re
 struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
 				 struct tdat_cursor *cursor)
 {
-	struct tdat_error *err = tdat_reader_damaged(reader) ? add_cut_ends(gaps, reader) : NULL;
+	const struct tdat_file_info *info = tdat_reader_info(reader);
+	/* The watermark of an unfinished stream lies before all its damage, and tells more. */
+	bool may_be_cut = tdat_reader_damaged(reader) &&
+			  !(info->unfinished && info->container == TDAT_CONTAINER_STREAM);
+	struct tdat_error *err = info->unfinished ? add_unsaved_end(gaps, reader) : NULL;
 	const struct tdat_cpu_loss *loss;
 
+	for (unsigned int i = 0; may_be_cut && !err && i < gaps->instance_count; i++)
+		err = add_cut_ends(gaps, reader, i);
 	for (size_t i = 0; !err && (loss = tdat_cursor_loss(cursor, i)); i++) {
 		const struct cpu *cpu = find_cpu(gaps, loss->instance, loss->cpu);
 

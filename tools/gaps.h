@@ -21,7 +21,7 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event);
 
 /*
  * Add the gaps that no event follows, once @cursor is at its end: losses after a CPU's last event,
- * and in a damaged trace all the time for which a CPU's data may have been cut.
+ * and in a damaged or unfinished trace all the time for which a CPU's data may be missing.
  */
 struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
 				 struct tdat_cursor *cursor);

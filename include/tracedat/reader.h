@@ -60,6 +60,7 @@ enum tdat_id {
 	TDAT_ID_CARRIED_SECTION = 0x7d02, /* version 6 option: a section with an unknown id */
 	TDAT_ID_MOVED_CLOCK = 0x7d03,	  /* version 6 option: TRACECLOCK beside latency text */
 	TDAT_ID_USER_SYMBOLS = 0x7d04,	  /* section: names for user addresses, as lines */
+	TDAT_ID_WATERMARK = 0x7d05,	  /* option: made of an unfinished recording */
 };
 
 struct tdat_reader;
@@ -110,6 +111,8 @@ struct tdat_file_info {
 	const char *compression_version;
 	bool big_endian;
 	bool indexed;
+	/** It is, or was made of, a recording that lacks its end: see tdat_reader_watermark(). */
+	bool unfinished;
 	/** Times count nanoseconds as far as report text is concerned. */
 	bool nanosecond_clock;
 	/** sizeof(long) in the recording program, and in the kernel. */
@@ -171,7 +174,8 @@ TDAT_API const struct tdat_cpu_info *tdat_reader_cpu(const struct tdat_reader *r
 /**
  * The corrected time up to which the recorder had saved the events of every CPU, as a trace in the
  * stream form states it before its first broken or missing frame. Later events may be there too,
- * of some CPUs only. *@time is 0 if the trace states no such time, as other containers never do.
+ * of some CPUs only. A file that was made of an unfinished recording keeps that time. *@time is 0
+ * if the trace states none.
  */
 TDAT_API struct tdat_error *tdat_reader_watermark(struct tdat_reader *reader, uint64_t *time);
 

@@ -64,6 +64,7 @@ struct tdat_error *tdat_derived_init(struct tdat_derived *derived, struct tdat_m
 			.source = &derived->source,
 			.old_format = original->old_format,
 			.options = original->options,
+			.watermark = original->watermark,
 			.correct_time = original->correct_time,
 			.clock = original->clock,
 			.on_warning = original->on_warning,

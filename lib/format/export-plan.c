@@ -137,6 +137,8 @@ static struct tdat_error *plan_option(struct tdat_export *export, const struct t
 	/* The model has a carried section among its sections, too. */
 	if (tdat_option_holds_offsets(option->id) || option->id == TDAT_ID_CARRIED_SECTION)
 		return NULL;
+	if (option->id == TDAT_ID_WATERMARK)
+		return NULL; /* see plan_watermark_option() */
 	/* An empty one only says that a clock block follows the CPU table of version 6. */
 	if (option->id == TDAT_ID_TRACECLOCK && !option->payload.size)
 		return NULL;
@@ -189,6 +191,19 @@ static struct tdat_error *plan_clock_option(struct tdat_export *export)
 			   (struct tdat_span){ text->data, text->size + 1 });
 }
 
+/* The output has a proper end, which must not hide that some CPUs may lack theirs. */
+static struct tdat_error *plan_watermark_option(struct tdat_export *export)
+{
+	const struct tdat_model *model = export->model;
+	uint8_t *payload = export->watermark_option;
+
+	if (!model->info.unfinished)
+		return NULL;
+	tdat_store64(payload, model->watermark, model->info.big_endian);
+	return keep_option(export, TDAT_ID_WATERMARK,
+			   (struct tdat_span){ payload, sizeof(uint64_t) });
+}
+
 struct tdat_error *tdat_export_plan(struct tdat_export *export)
 {
 	struct tdat_error *err;
@@ -213,5 +228,5 @@ struct tdat_error *tdat_export_plan(struct tdat_export *export)
 					TDAT_ERR_UNSUPPORTED,
 					"%s: a second %s section, which no reader uses, is left out",
 					export->model->info.name, tdat_section_name(section->id)));
-	return plan_clock_option(export);
+	return plan_clock_option(export) ?: plan_watermark_option(export);
 }

@@ -64,6 +64,7 @@ struct tdat_export {
 	TDAT_ARRAY(struct tdat_option) options;
 	struct tdat_buffer clock_option;
 	char *moved_clock;
+	uint8_t watermark_option[sizeof(uint64_t)];
 
 	struct tdat_buffer out; /* in the source's byte order, for a writer's small pieces */
 	struct tdat_buffer body;

@@ -130,6 +130,21 @@ static struct tdat_error *settle_clock(struct tdat_model *model)
 	return NULL;
 }
 
+/* A live stream needs its own watermark until it ends, and may end before the one that it states.
+ */
+static void settle_watermark(struct tdat_model *model)
+{
+	const struct tdat_option *option = tdat_model_find_option(model, TDAT_ID_WATERMARK);
+	uint64_t stated = 0;
+
+	if (!option || model->follower)
+		return;
+	if (option->payload.size >= sizeof(stated))
+		stated = tdat_load64(option->payload.data, model->info.big_endian);
+	model->watermark = model->info.unfinished ? MIN(model->watermark, stated) : stated;
+	model->info.unfinished = true;
+}
+
 /* What no single part shows. The frames of the stream form follow each other, and cannot overlap.
  */
 static struct tdat_error *check_whole(struct tdat_model *model)
@@ -159,6 +174,7 @@ struct tdat_error *tdat_model_settle(struct tdat_model *model)
 	    (err = tdat_model_survive_unnamed(model, read_page_header(model))) ||
 	    (err = settle_cpu_count(model)) || (err = settle_clock(model)))
 		return err;
+	settle_watermark(model);
 
 	model->tracks_with_data = 0;
 	tdat_array_for_each(instance, &model->instances) {

@@ -197,6 +197,7 @@ static struct tdat_error *read_frames(struct tdat_model *model, struct tdat_stre
 	*news = state->news;
 	if (over) {
 		model->watermark = reader->sound_watermark;
+		model->info.unfinished = !state->ended;
 		tdat_stream_reader_free(TDAT_TAKE(model->follower));
 	}
 	return err;

@@ -260,8 +260,10 @@ test_calls_after_the_end_of_a_cpu_are_left_out() {
 	expect_json '[.calls, .left_out.over_loss, .counters.cycles.max]' '[1,1,3]' --between enter leave
 }
 
-# CPU 1 is known to have had no readings up to the watermark, and not after it.
+# The thread may have run on another CPU after the watermark, and not before it.
 test_calls_of_an_unfinished_recording() {
+	local query='[.calls, .left_out.over_loss, .counters.cycles.max]' version
+
 	"$BUILD/tests/bench/counter-trace" whole.dat stream <<-EOF
 		5 1 6 cycles 0 1 1
 		10 0 5 cycles 0 1 1 app:enter
@@ -269,11 +271,21 @@ test_calls_of_an_unfinished_recording() {
 		watermark 25
 		30 0 5 cycles 10 3 3 app:enter
 		90 0 5 cycles 900 4 4 app:leave
+		95 1 6 cycles 0 1 1
 	EOF
 	expect_json .calls 2 --between enter leave whole.dat
-	head -c -1 whole.dat >trace.dat
-	expect_status 3 tdat counters --json --between enter leave
-	expect_equal "$(jq -c '[.calls, .left_out.over_loss, .counters.cycles.max]' stdout)" '[1,1,3]'
+	head -c -1 whole.dat >in.part
+	expect_status 3 tdat counters --json --between enter leave in.part
+	expect_equal "$(jq -c "$query" stdout)" '[1,1,3]'
+
+	for version in 6 7; do
+		tdat recover --file-version $version -i in.part -o trace.dat
+		expect_json "$query" '[1,1,3]' --between enter leave
+		tdat convert trace.dat -o again.dat --strip
+		expect_json "$query" '[1,1,3]' --between enter leave again.dat
+		tdat split -i trace.dat -o piece
+		expect_json "$query" '[1,1,3]' --between enter leave piece.1
+	done
 }
 
 test_calls_are_scaled_one_by_one() {

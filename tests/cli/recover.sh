@@ -82,6 +82,9 @@ test_recording_without_its_end() {
 	expect_line stderr 'every CPU is complete up to 0.500000000$'
 	tdat info out.dat >facts
 	expect_line facts 'version 7'
+	tdat convert out.dat -o again.dat
+	tdat dump --options again.dat | grep -A 1 WATERMARK >option
+	expect_equal "$(xargs <option)" '[Option WATERMARK, 8 bytes] 500000000'
 	cmp in.part copy
 }
 
@@ -241,7 +244,15 @@ test_files_of_cpus_are_joined() {
 	expect_status 1 tdat recover -i "$trace" -o crashed.cpu0 crashed.cpu0
 	expect_status 1 tdat recover -i "$trace" -o twice.dat crashed.cpu0 ./crashed.cpu0
 	echo notes >notes.txt
-	expect_message 1 "not a CPU's data" tdat recover -i "$trace" -o none.dat notes.txt
+	expect_status 1 tdat recover -i "$trace" -o none.dat notes.txt
+	expect_line stderr "notes.txt is not a CPU's data"
+	seq 10000 >notes.txt
+	expect_status 1 tdat recover -i "$trace" -o none.dat crashed.cpu0 notes.txt
+	expect_line stderr "notes.txt is not a CPU's data"
+	expect_message 1 "not a CPU's data: it is a trace" tdat recover -i "$trace" -o none.dat "$trace"
+	[[ ! -e none.dat ]]
+	cp crashed.cpu0 first && cp crashed.cpu1 second && : >third
+	expect_message 0 'saved 6527 events' tdat recover -i "$trace" -o joined.dat first second third
 	truncate -s -100 crashed.cpu1
 	expect_status 3 tdat recover -i "$trace" -o cut.dat crashed.cpu0 crashed.cpu1
 	expect_line stderr 'crashed.cpu1 ends inside a page'

@@ -79,6 +79,11 @@ test_summaries_are_used() {
 	expect_same wanted stdout
 }
 
+test_watermark() {
+	tdat counters --json --between enter leave "$FORMATS/unfinished.index-1.dat" >counts
+	expect_equal "$(jq -c '[.calls, .left_out.over_loss]' counts)" '[1,1]'
+}
+
 test_index_is_found() {
 	local trace
 

@@ -38,6 +38,11 @@ static void print_trace_id(struct bytes *payload)
 	printf("\n0x%" PRIX64 "\n", take_u64(payload));
 }
 
+static void print_time(struct bytes *payload)
+{
+	printf("\n%" PRIu64 "\n", take_u64(payload));
+}
+
 static void print_tsc2nsec(struct bytes *payload)
 {
 	uint32_t multiplier = take_u32(payload);
@@ -148,9 +153,12 @@ static const struct option_kind {
 static const struct option_kind *find_kind(uint16_t id)
 {
 	static const struct option_kind moved_text = { "MOVED TEXT", print_string };
+	static const struct option_kind watermark = { "WATERMARK", print_time };
 
 	if (id == TDAT_ID_MOVED_TEXT)
 		return &moved_text;
+	if (id == TDAT_ID_WATERMARK)
+		return &watermark;
 	return id < ARRAY_SIZE(option_kinds) && option_kinds[id].name ? &option_kinds[id] : NULL;
 }
 

@@ -130,15 +130,48 @@ static struct tdat_error *add_pages(struct joint *joint, unsigned int position)
 					    (struct tdat_span){ page, got });
 	if (!err && ferror(file)) {
 		err = tdat_error_system(errno, "%s", path);
-	} else if (!err && got && !is_cpu_file(path) && ftello(file) == (off_t)got) {
-		err = tdat_error_new(TDAT_ERR_NOT_A_TRACE,
-				     "%s is not a CPU's data: it is shorter than one page", path);
 	} else if (!err && got) {
 		cli_warning("%s ends inside a page, whose %zu bytes are left out", path, got);
 		joint->damaged = true;
 	}
 	fclose(file);
 	return err;
+}
+
+static bool is_trace(const char *path)
+{
+	const struct tdat_open_opts opts = { .size = sizeof(opts), .salvage = true };
+	struct tdat_reader *reader;
+	struct tdat_error *err = tdat_reader_open(path, &opts, &reader);
+
+	tdat_error_free(err);
+	if (!err)
+		tdat_reader_close(reader);
+	return !err;
+}
+
+/* A file without the name of a CPU's may be anything. An empty one stands for an idle CPU. */
+static struct tdat_error *add_file(struct joint *joint, unsigned int position)
+{
+	const struct tdat_writer_totals *totals = tdat_writer_totals(joint->writer);
+	const char *path = joint->paths[position];
+	struct tdat_error *err;
+	struct stat file;
+	uint64_t before;
+
+	if (is_cpu_file(path) || stat(path, &file) || !file.st_size)
+		return add_pages(joint, position);
+	if (is_trace(path))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "%s is not a CPU's data: it is a trace",
+				      path);
+	if ((err = tdat_writer_flush(joint->writer, 0)))
+		return err;
+	before = totals->events;
+	if ((err = add_pages(joint, position)) || (err = tdat_writer_flush(joint->writer, 0)) ||
+	    totals->events > before)
+		return err;
+	return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "%s is not a CPU's data: it holds no events",
+			      path);
 }
 
 struct tdat_error *join_cpu_files(const struct conversion *conversion, char **paths, bool *damaged)
@@ -151,7 +184,7 @@ struct tdat_error *join_cpu_files(const struct conversion *conversion, char **pa
 	if (!err)
 		err = head ? describe_as_head(head, &joint.sink) : describe_this_kernel(&joint);
 	for (unsigned int i = 0; !err && paths[i]; i++)
-		err = add_pages(&joint, i);
+		err = add_file(&joint, i);
 	if (!err)
 		err = tdat_writer_finish(joint.writer);
 	tdat_writer_close(joint.writer);
