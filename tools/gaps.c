@@ -43,7 +43,7 @@ struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader
 	return NULL;
 }
 
-struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
+static struct tdat_error *note(struct gaps *gaps, const struct tdat_event *event, bool vouches)
 {
 	const unsigned int instance = tdat_event_instance(event);
 	struct cpu *cpu = find_cpu(gaps, instance, tdat_event_cpu(event));
@@ -53,7 +53,8 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
 	if (!cpu)
 		return out_of_memory();
 	gap.from = cpu->last_time;
-	cpu->last_time = gap.to;
+	if (vouches)
+		cpu->last_time = gap.to;
 	cpu->has_events = true;
 	if (!tdat_event_follows_loss(event, &lost))
 		return NULL;
@@ -61,6 +62,16 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
 	cpu->uncounted += !lost;
 	cpu->last_gap_end = gap.to;
 	return add_gap(&gaps->spans[instance], gap);
+}
+
+struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event)
+{
+	return note(gaps, event, true);
+}
+
+struct tdat_error *gaps_note_bystander(struct gaps *gaps, const struct tdat_event *event)
+{
+	return note(gaps, event, false);
 }
 
 static struct tdat_error *add_last_gap(struct gaps *gaps, unsigned int instance, uint64_t from)

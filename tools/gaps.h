@@ -19,6 +19,9 @@ struct gaps {
 struct tdat_error *gaps_init(struct gaps *gaps, const struct tdat_reader *reader);
 struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event);
 
+/* The same for an event that came by another way than those that count, and so may lie in a gap. */
+struct tdat_error *gaps_note_bystander(struct gaps *gaps, const struct tdat_event *event);
+
 /*
  * Add the gaps that no event follows, once @cursor is at its end: losses after a CPU's last event,
  * and in a damaged or unfinished trace all the time for which a CPU's data may be missing.
@@ -26,7 +29,7 @@ struct tdat_error *gaps_note(struct gaps *gaps, const struct tdat_event *event);
 struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
 				 struct tdat_cursor *cursor);
 
-/* Do all three, by reading @cursor to its end. Its one input is @reader. */
+/* Do all that, by reading @cursor to its end. Its one input is @reader. */
 struct tdat_error *gaps_find(struct gaps *gaps, struct tdat_reader *reader,
 			     struct tdat_cursor *cursor);
 

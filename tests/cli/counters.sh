@@ -230,13 +230,15 @@ test_calls_nest_within_their_thread() {
 }
 
 # CPU 1 lost events at some time from 25 to 45, which shows only after the second call has ended.
+# Its reading at 42 is one of an interval, and says nothing of the hits.
 test_calls_over_a_loss_are_left_out() {
 	write_trace <<-EOF
 		10 0 5 cycles 0 1 1 app:enter
 		20 0 5 cycles 3 2 2 app:leave
-		25 1 6 cycles 0 1 1
+		25 1 6 cycles 0 1 1 app:other
 		30 0 5 cycles 10 3 3 app:enter
 		40 0 5 cycles 900 4 4 app:leave
+		42 1 - cycles 0 1 1
 		lost 1
 		45 1 6 cycles 0 1 1
 		50 0 5 cycles 1000 5 5 app:enter
@@ -252,7 +254,7 @@ test_calls_after_the_end_of_a_cpu_are_left_out() {
 	write_trace <<-EOF
 		10 0 5 cycles 0 1 1 app:enter
 		20 0 5 cycles 3 2 2 app:leave
-		25 1 6 cycles 0 1 1
+		25 1 6 cycles 0 1 1 app:other
 		30 0 5 cycles 10 3 3 app:enter
 		90 0 5 cycles 900 4 4 app:leave
 		lost 1

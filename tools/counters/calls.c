@@ -95,14 +95,27 @@ static struct tdat_error *add_reading(void *context, const struct reading *readi
 	return buffer_error(&open->beginnings);
 }
 
+/* Samples, and readings at intervals, go on while the ring of the hits is full. */
+static struct tdat_error *note_event(struct gaps *gaps, const struct readings *readings,
+				     const struct tdat_event *event)
+{
+	if (tdat_event_is(event, readings->type) && tdat_field_string(readings->at, event).size)
+		return gaps_note(gaps, event);
+	return gaps_note_bystander(gaps, event);
+}
+
 /* A thread may have run on any CPU that lost readings, so no selection applies here. */
 static struct tdat_error *find_gaps(struct gaps *gaps, const struct readings *readings)
 {
 	struct tdat_cursor *cursor = NULL;
+	const struct tdat_event *event;
 	struct tdat_error *err =
-		readings_select(readings, &(struct selection){ 0 }, "perf:*", &cursor)
-			?: gaps_find(gaps, readings->reader, cursor);
+		gaps_init(gaps, readings->reader)
+			?: readings_select(readings, &(struct selection){ 0 }, "perf:*", &cursor);
 
+	while (!err && !(err = tdat_cursor_next(cursor, &event)) && event)
+		err = note_event(gaps, readings, event);
+	err = err ?: gaps_note_end(gaps, readings->reader, cursor);
 	tdat_cursor_close(cursor);
 	return err;
 }
