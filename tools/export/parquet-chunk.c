@@ -179,21 +179,57 @@ static struct tdat_error *add_integers(struct chunk *chunk, struct encoder *enco
 	return NULL;
 }
 
+static bool is_constant(const struct chunk_source *source)
+{
+	const char *first = piece_column(source->pieces, source->index);
+	const size_t size = source->leaf->size;
+
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		if (piece_column_size(piece, source->index) != size ||
+		    memcmp(piece_column(piece, source->index), first, size) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* A column of integers or names: one value if it is constant, and none without memory. */
+static struct integers gather(struct encoder *encoder, const struct chunk_source *source)
+{
+	const struct leaf *leaf = source->leaf;
+	uint64_t *values = reserve_integers(&encoder->values, source->rows), *to = values;
+
+	if (!values)
+		return (struct integers){ 0 };
+	if (is_constant(source)) {
+		leaf_widen(leaf, piece_column(source->pieces, source->index), 1, values);
+		return (struct integers){ .items = values, .count = 1 };
+	}
+	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
+		const char *from = piece_begin_column(piece, source->index);
+		const size_t rows = piece->rows;
+		size_t given = piece_column_size(piece, source->index) == leaf->size ? 1 : rows;
+
+		leaf_widen(leaf, from, given, to);
+		for (const uint64_t shared = *to; given < rows; given++)
+			to[given] = shared;
+		to += rows;
+	}
+	return (struct integers){ .items = values, .count = source->rows };
+}
+
 static struct tdat_error *add_integer_column(struct chunk *chunk, struct encoder *encoder,
 					     const struct chunk_source *source)
 {
-	uint64_t *values = reserve_integers(&encoder->values, source->rows);
-	size_t count = 0;
+	const struct integers values = gather(encoder, source);
+	uint64_t only;
 
-	if (!values)
+	if (!values.count)
 		return out_of_memory();
-	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
-		leaf_widen(source->leaf, piece_begin_column(piece, source->index), piece->rows,
-			   values + count);
-		count += piece->rows;
-	}
-	return add_integers(chunk, encoder, source->leaf,
-			    (struct integers){ .items = values, .count = count });
+	if (values.count == source->rows)
+		return add_integers(chunk, encoder, source->leaf, values);
+	bound_integers(chunk, source->leaf, values, &only);
+	encode_plain(&encoder->entries, values, leaf_stored_size(source->leaf));
+	return use_dictionary(chunk, encoder, 1, (struct integers){ .count = source->rows });
 }
 
 static struct integers integers_in(const struct buffer *buffer)
@@ -247,25 +283,47 @@ static struct tdat_error *add_list_column(struct chunk *chunk, struct encoder *e
 	return add_integers(chunk, encoder, source->leaf, integers_in(values));
 }
 
-static void index_strings(struct dictionary *dictionary, const struct chunk_source *source,
+static bool index_strings(struct dictionary *dictionary, const struct chunk_source *source,
 			  uint64_t *indexes)
 {
-	size_t index = 0;
-
+	if (!dictionary_reset(dictionary, source->rows))
+		return false;
 	for (const struct piece *piece = source->pieces; piece; piece = piece->next) {
 		const char *at = piece_begin_column(piece, source->index);
 
 		for (size_t row = 0; row < piece->rows; row++) {
 			uint32_t size = piece_take_count(&at);
 
-			if (size != SAME_AS_BEFORE) {
-				index = dictionary_index_string(
-					dictionary, (struct tdat_span){ .data = at, .size = size });
-				at += size;
-			}
-			*indexes++ = index;
+			*indexes++ = dictionary_index_string(
+				dictionary, (struct tdat_span){ .data = at, .size = size });
+			at += size;
 		}
 	}
+	return true;
+}
+
+/* Number the addresses first, and then the few texts at those, of which some are the same. */
+static bool index_names(struct encoder *encoder, const struct chunk_source *source,
+			uint64_t *indexes)
+{
+	struct dictionary *dictionary = &encoder->dictionary;
+	const struct integers addresses = gather(encoder, source);
+	uint64_t *distinct = (void *)encoder->values.data;
+	size_t count;
+
+	if (!addresses.count || !dictionary_reset(dictionary, addresses.count))
+		return false;
+	dictionary_index_integers(dictionary, addresses, indexes);
+	count = dictionary->count;
+	memcpy(distinct, dictionary_integers(dictionary).items, count * sizeof(*distinct));
+	if (!dictionary_reset(dictionary, count))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		distinct[i] = dictionary_index_string(
+			dictionary, text_span((const char *)(uintptr_t)distinct[i]));
+	for (size_t i = 0; dictionary->count < count && i < addresses.count; i++)
+		indexes[i] = distinct[indexes[i]];
+	return true;
 }
 
 /* Encode the dictionary's strings into .entries, repaired, and make it refer to those. */
@@ -322,18 +380,18 @@ static struct tdat_error *add_string_column(struct chunk *chunk, struct encoder 
 {
 	struct dictionary *dictionary = &encoder->dictionary;
 	uint64_t *indexes = reserve_integers(&encoder->indexes, source->rows);
+	const bool holds_names = leaf_holds_names(source->leaf);
 	const struct tdat_span *strings;
 
-	if (!indexes || !dictionary_reset(dictionary, source->rows))
-		return out_of_memory();
-	index_strings(dictionary, source, indexes);
-	if (!write_strings(encoder, source->leaf))
+	if (!indexes ||
+	    !(holds_names ? index_names(encoder, source, indexes)
+			  : index_strings(dictionary, source, indexes)) ||
+	    !write_strings(encoder, source->leaf))
 		return out_of_memory();
 	strings = dictionary_strings(dictionary);
 	bound_strings(chunk, strings, dictionary->count);
 	/* Without a dictionary, a long name that repeats could outgrow a page. */
-	if (dictionary->count <= source->rows / 2 || source->leaf->origin == FROM_COMM ||
-	    source->leaf->origin == FROM_INSTANCE)
+	if (dictionary->count <= source->rows / 2 || holds_names)
 		return use_dictionary(chunk, encoder, dictionary->count,
 				      (struct integers){ .items = indexes, .count = source->rows });
 	for (size_t i = 0; i < source->rows; i++) {

@@ -74,6 +74,16 @@ static uint64_t hash_string(const char *bytes, size_t size)
 	return hash;
 }
 
+/* Comparisons of a fixed size need no call. */
+static bool are_equal(const char *a, const char *b, size_t size)
+{
+	if (size < 4 || size > 16)
+		return memcmp(a, b, size) == 0;
+	if (size < 8)
+		return memcmp(a, b, 4) == 0 && memcmp(a + size - 4, b + size - 4, 4) == 0;
+	return memcmp(a, b, 8) == 0 && memcmp(a + size - 8, b + size - 8, 8) == 0;
+}
+
 size_t dictionary_index_string(struct dictionary *dictionary, struct tdat_span string)
 {
 	const unsigned int bits = dictionary->slot_bits;
@@ -84,8 +94,7 @@ size_t dictionary_index_string(struct dictionary *dictionary, struct tdat_span s
 	for (; slots[at]; at = (at + 1) & (((size_t)1 << bits) - 1)) {
 		const struct tdat_span *entry = &entries[slots[at] - 1];
 
-		if (entry->size == string.size &&
-		    memcmp(entry->data, string.data, string.size) == 0)
+		if (entry->size == string.size && are_equal(entry->data, string.data, string.size))
 			return slots[at] - 1;
 	}
 	entries[dictionary->count++] = string;

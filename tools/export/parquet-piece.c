@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* Most strings are task names, and a copy of a fixed size needs no call. */
+#define SHORT_BYTES 16
+
 struct member {
 	const struct row *row;
 	struct tdat_span record;
@@ -77,6 +80,8 @@ static ALWAYS_INLINE void copy_common(enum origin origin, const struct cut *cut,
 							   : tdat_event_pid(row->event);
 
 			to = mempcpy(to, &value, sizeof(value));
+		} else if (origin == FROM_COMM) {
+			to = mempcpy(to, &row->comm, sizeof(row->comm));
 		} else {
 			uint64_t value = cut->rows->first + (size_t)(row - cut->rows->items);
 
@@ -89,17 +94,36 @@ static ALWAYS_INLINE void copy_common(enum origin origin, const struct cut *cut,
 	}
 }
 
+static void copy_instances(const struct cut *cut, char *to)
+{
+	const char *name = NULL;
+
+	for (size_t i = 0, named = 0; i < cut->count; i++) {
+		const struct row *row = cut->members[i].row;
+		unsigned int instance = tdat_event_instance(row->event);
+
+		if (!name || instance != named)
+			name = row_instance(cut->export, row);
+		named = instance;
+		to = mempcpy(to, &name, sizeof(name));
+	}
+}
+
+/* If all the values are equal, the column equals itself when shifted by one. */
 static void add_integers(const struct cut *cut, const struct leaf *leaf)
 {
-	char *to = buffer_reserve(cut->out, cut->count * leaf->size);
+	const size_t size = cut->count * leaf->size;
+	char *to = buffer_reserve(cut->out, size);
 
 	if (!to)
 		return;
 	if (leaf->origin == FROM_FIELD)
 		FOR_SIZE(leaf->size, copy_field, cut, leaf, to);
+	else if (leaf->origin == FROM_INSTANCE)
+		copy_instances(cut, to);
 	else
 		copy_common(leaf->origin, cut, to);
-	cut->out->size += cut->count * leaf->size;
+	cut->out->size += memcmp(to, to + leaf->size, size - leaf->size) ? size : leaf->size;
 }
 
 static inline void add_count(struct buffer *out, size_t count)
@@ -111,37 +135,6 @@ static void add_bytes(struct buffer *out, struct tdat_span bytes)
 {
 	add_count(out, bytes.size);
 	buffer_add(out, bytes.data, bytes.size);
-}
-
-static void add_comms(const struct cut *cut)
-{
-	const char *before = NULL;
-
-	for (size_t i = 0; i < cut->count; i++) {
-		const char *comm = cut->members[i].row->comm;
-
-		if (i && comm == before)
-			add_count(cut->out, SAME_AS_BEFORE);
-		else
-			add_bytes(cut->out, text_span(comm));
-		before = comm;
-	}
-}
-
-static void add_instances(const struct cut *cut)
-{
-	unsigned int before = 0;
-
-	for (size_t i = 0; i < cut->count; i++) {
-		const struct row *row = cut->members[i].row;
-		unsigned int instance = tdat_event_instance(row->event);
-
-		if (i && instance == before)
-			add_count(cut->out, SAME_AS_BEFORE);
-		else
-			add_bytes(cut->out, text_span(row_instance(cut->export, row)));
-		before = instance;
-	}
 }
 
 static struct tdat_error *add_texts(const struct cut *cut)
@@ -170,6 +163,26 @@ static void add_list(struct buffer *out, const struct leaf *leaf, struct tdat_sp
 	out->size += count * sizeof(uint64_t);
 }
 
+/* Whether SHORT_BYTES can be read at @bytes, and hold them all. */
+static bool is_short(struct tdat_span bytes, struct tdat_span record)
+{
+	size_t offset = (uintptr_t)bytes.data - (uintptr_t)record.data;
+
+	return bytes.size <= SHORT_BYTES && offset < record.size &&
+	       record.size - offset >= SHORT_BYTES;
+}
+
+static void add_short_bytes(struct buffer *out, struct tdat_span bytes)
+{
+	char *to = buffer_reserve(out, sizeof(uint32_t) + SHORT_BYTES);
+
+	if (!to)
+		return;
+	memcpy(mempcpy(to, &(uint32_t){ (uint32_t)bytes.size }, sizeof(uint32_t)), bytes.data,
+	       SHORT_BYTES);
+	out->size += sizeof(uint32_t) + bytes.size;
+}
+
 static void add_arrays(const struct cut *cut, const struct leaf *leaf)
 {
 	for (size_t i = 0; i < cut->count; i++) {
@@ -177,6 +190,8 @@ static void add_arrays(const struct cut *cut, const struct leaf *leaf)
 
 		if (leaf->shape == SHAPE_LIST)
 			add_list(cut->out, leaf, bytes);
+		else if (is_short(bytes, cut->members[i].record))
+			add_short_bytes(cut->out, bytes);
 		else
 			add_bytes(cut->out, bytes);
 	}
@@ -186,12 +201,8 @@ static struct tdat_error *add_column(const struct cut *cut, const struct leaf *l
 {
 	if (leaf->origin == FROM_TEXT)
 		return add_texts(cut);
-	if (leaf->shape == SHAPE_INTEGER)
+	if (leaf->shape == SHAPE_INTEGER || leaf_holds_names(leaf))
 		add_integers(cut, leaf);
-	else if (leaf->origin == FROM_COMM)
-		add_comms(cut);
-	else if (leaf->origin == FROM_INSTANCE)
-		add_instances(cut);
 	else
 		add_arrays(cut, leaf);
 	return NULL;
@@ -201,7 +212,7 @@ static struct tdat_error *make_piece(const struct cut *cut, const struct row_typ
 				     struct piece **pieces)
 {
 	const struct schema *schema = type->own;
-	size_t head_size = offsetof(struct piece, starts) + schema->count * sizeof(uint32_t);
+	size_t head_size = offsetof(struct piece, starts) + (schema->count + 1) * sizeof(uint32_t);
 	struct buffer *out = cut->out;
 	struct tdat_error *err;
 	struct piece *piece;
@@ -225,7 +236,7 @@ static struct tdat_error *make_piece(const struct cut *cut, const struct row_typ
 	piece->next = *pieces;
 	piece->type = type;
 	piece->rows = (uint32_t)cut->count;
-	piece->size = (uint32_t)out->size;
+	piece->size = piece->starts[schema->count] = (uint32_t)out->size;
 	*pieces = piece;
 	return NULL;
 }

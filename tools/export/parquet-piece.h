@@ -4,15 +4,17 @@
  * group. A column has for each row, unaligned:
  *
  *	integer		its bytes, as the leaf describes them
- *	string, binary	a uint32_t and that many bytes; or SAME_AS_BEFORE alone
+ *	name		its address, as an integer
+ *	string, binary	a uint32_t and that many bytes
  *	list		a uint32_t and that many uint64_t
+ *
+ * An integer or a name that all the rows share is there only once.
  */
 #ifndef TDAT_EXPORT_PARQUET_PIECE_H
 #define TDAT_EXPORT_PARQUET_PIECE_H
 
 #include "export/parquet-schema.h"
 
-#define SAME_AS_BEFORE UINT32_MAX
 #define PREFETCH_LINES 4
 
 struct piece {
@@ -20,7 +22,7 @@ struct piece {
 	const struct row_type *type;
 	uint32_t rows;
 	uint32_t size;	   /* of all this */
-	uint32_t starts[]; /* of each column, from the start of the piece */
+	uint32_t starts[]; /* of each column and of the end, from the start of the piece */
 };
 
 /* One thread's room to work in. Zeroed, it is ready. */
@@ -43,7 +45,12 @@ static inline const char *piece_column(const struct piece *piece, size_t index)
 	return (const char *)piece + piece->starts[index];
 }
 
-/* The same for a walk over many pieces, which are small and have long left the cache. */
+static inline size_t piece_column_size(const struct piece *piece, size_t index)
+{
+	return piece->starts[index + 1] - piece->starts[index];
+}
+
+/* piece_column() for a walk over many pieces, which are small and have long left the cache. */
 static inline const char *piece_begin_column(const struct piece *piece, size_t index)
 {
 	if (piece->next) {

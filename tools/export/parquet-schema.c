@@ -40,9 +40,11 @@ static const struct leaf common_leaves[] = {
 	[FROM_TIME] = { .name = "common_ts", .size = 8 },
 	[FROM_CPU] = { .name = "common_cpu", .size = 4, .is_signed = true },
 	[FROM_PID] = { .name = "common_pid", .size = 4, .is_signed = true },
-	[FROM_COMM] = { .name = "common_comm", .shape = SHAPE_STRING },
+	[FROM_COMM] = { .name = "common_comm", .shape = SHAPE_STRING, .size = sizeof(char *) },
 	[FROM_SEQUENCE] = { .name = "common_seq", .size = 8, .is_signed = true },
-	[FROM_INSTANCE] = { .name = "common_instance", .shape = SHAPE_STRING },
+	[FROM_INSTANCE] = { .name = "common_instance",
+			    .shape = SHAPE_STRING,
+			    .size = sizeof(char *) },
 	[FROM_LOST] = { .name = "common_lost", .size = 8, .is_signed = true },
 	[FROM_TEXT] = { .name = "common_text", .shape = SHAPE_STRING },
 };

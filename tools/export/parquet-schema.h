@@ -60,6 +60,12 @@ static inline unsigned int leaf_stored_size(const struct leaf *leaf)
 	return leaf->size == 8 ? 8 : 4;
 }
 
+/* A name is a string that outlasts the export, so that its address can stand for it. */
+static inline bool leaf_holds_names(const struct leaf *leaf)
+{
+	return leaf->origin == FROM_COMM || leaf->origin == FROM_INSTANCE;
+}
+
 static inline bool leaf_holds_integers(const struct leaf *leaf)
 {
 	return leaf->shape == SHAPE_INTEGER || leaf->shape == SHAPE_LIST;
