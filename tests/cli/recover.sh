@@ -94,6 +94,22 @@ test_watermark_that_is_cut_does_not_count() {
 	expect_line stderr 'complete up to 0.000001000$'
 }
 
+test_output_stays_unfinished() {
+	{ without_end && watermark 1000; } >in.part
+	expect_recovered 0 in.part
+	expect_quiet_success tdat info out.dat
+	expect_line stdout '^Unfinished: .* up to 0.000001000$'
+	expect_equal "$(tdat info --json out.dat | jq -c '[.unfinished, .complete_until]')" '[true,1000]'
+	expect_status 0 tdat recover -i out.dat -o again.dat
+	expect_line stderr 'complete up to 0.000001000$'
+
+	without_end >in.part
+	expect_recovered 0 in.part
+	expect_quiet_success tdat info out.dat
+	expect_line stdout '^Unfinished: +any CPU'
+	expect_equal "$(tdat info --json "$STREAM" | jq -c '[.unfinished, .complete_until]')" '[false,null]'
+}
+
 test_watermark_is_corrected_like_the_events() {
 	bytes 2 7 >fields
 	printf '2000000000\0' >data

@@ -93,6 +93,8 @@ static struct tdat_error *print_info(const struct info_args *args)
 	struct progress progress;
 	struct tdat_error *err;
 
+	if (info.file->unfinished && (err = tdat_reader_watermark(info.reader, &info.watermark)))
+		return err;
 	progress_start(&progress, "counting");
 	opts.on_progress = progress_update;
 	opts.context = &progress;

@@ -109,17 +109,17 @@ static enum status recover(const struct conversion *conversion, const struct fin
 	const struct tdat_file_info *info = tdat_reader_info(reader);
 	enum time_unit unit = info->nanosecond_clock ? TIME_NANOSECONDS : TIME_TICKS;
 	/* Other containers keep one CPU after another, so that a cut takes more than their end. */
-	bool unfinished = info->container == TDAT_CONTAINER_STREAM && findings->cut;
+	bool cut_stream = info->container == TDAT_CONTAINER_STREAM && findings->cut;
 	enum status status;
 
 	if ((status = cli_finish(conversion_run(conversion, "recovering"))) ||
 	    (status = cli_finish(describe_output(conversion, unit))))
 		return status;
-	if (!tdat_reader_damaged(reader)) {
+	if (!tdat_reader_damaged(reader) && !info->unfinished) {
 		cli_message("%s was whole: nothing is missing", info->name);
 		return STATUS_OK;
 	}
-	if (unfinished && !findings->damaged)
+	if (!tdat_reader_damaged(reader) || (cut_stream && !findings->damaged))
 		return cli_finish(describe_end(reader, unit));
 	cli_message("%s is damaged: what the warnings name is missing", info->name);
 	return STATUS_PARTIAL;

@@ -109,6 +109,8 @@ void info_print_json(const struct info *info)
 	json_begin_object(&json, NULL);
 	put_file(&json, info->file);
 	json_bool(&json, "damaged", tdat_reader_damaged(info->reader));
+	json_bool(&json, "unfinished", info->file->unfinished);
+	put_time(&json, "complete_until", info->watermark, info->watermark);
 	put_origin(&json, info);
 	put_tally(&json, total);
 	json_uint(&json, "latency_text_bytes", total->text_size);

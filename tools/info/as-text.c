@@ -130,6 +130,11 @@ static void print_totals(const struct info *info)
 		printf(LABEL "a buffer wrapped; all CPUs are complete from %s%s\n",
 		       "Complete:", moment(info, total->complete_from).text,
 		       total->has_gaps ? ", but for later losses" : "");
+	if (info->watermark)
+		printf(LABEL "all CPUs were saved up to %s\n",
+		       "Unfinished:", moment(info, info->watermark).text);
+	else if (info->file->unfinished)
+		printf(LABEL "any CPU may lack events at any time\n", "Unfinished:");
 }
 
 static void print_row(const struct info *info, const char *label, const struct tdat_tally *tally,

@@ -11,6 +11,7 @@ struct info {
 	const struct tdat_stats *stats;
 	bool by_type;
 	uint64_t user_symbol_count;
+	uint64_t watermark; /* of an unfinished recording, or 0 */
 
 	/* The words of the UNAME option, and the VERSION option. .data is NULL where unknown. */
 	struct tdat_span system;
