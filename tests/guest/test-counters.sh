@@ -95,10 +95,11 @@ test_each_cpu_at_intervals() {
 	(($(tdat report --cpu 1 | grep -c 'counter=page-faults .* per_cpu=1') > 3))
 }
 
+# A nap that ends while the host holds the guest back takes no switch.
 test_cost_between_tracepoints() {
 	local wanted='.calls == 30 and ([.left_out[]] | add) == 0 and .elapsed_ns.min >= 2000000 and
 		(.counters["page-faults"] | .min == 50 and .median == 50) and
-		.counters["context-switches"].min >= 1 and
+		.counters["context-switches"].median >= 1 and
 		.counters["task-clock"].total < .elapsed_ns.total'
 
 	# Another process does the same, and is not counted.

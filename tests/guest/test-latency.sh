@@ -67,9 +67,7 @@ test_in_an_instance() {
 }
 
 # A task of higher priority keeps cyclictest from its CPU for half a second.
-test_wakeups_agree_with_cyclictest() {
-	local theirs ours
-
+measure_delay() { # sets theirs and ours
 	cat >hog <<-'EOF'
 		until [[ $(pgrep -wc cyclictest) == 2 ]]; do sleep 0.1; done
 		sleep 0.5
@@ -82,7 +80,18 @@ test_wakeups_agree_with_cyclictest() {
 	theirs=$(sed -nE 's/.*Max: *([0-9]+)$/\1/p' stdout)
 	ours=$(tdat latency --json --pid "$(sed -nE 's/^T: 0 \( *([0-9]+).*/\1/p' stdout)" | jq '.views[0].max')
 	echo "cyclictest: $theirs ns, tdat: $ours ns"
-	((theirs > 400000000 && ours <= theirs && ours > theirs * 8 / 10))
+}
+
+# cyclictest also counts a late timer interrupt, so a run in which the host stalls the guest is repeated.
+test_wakeups_agree_with_cyclictest() {
+	local theirs ours
+
+	for _ in 1 2 3 4; do
+		measure_delay
+		((ours <= theirs))
+		((theirs <= 400000000 || ours <= theirs * 8 / 10)) || return 0
+	done
+	fail 'the largest latencies never agree'
 }
 
 # The kernel's own text of the same buffer is the oracle.
