@@ -9,7 +9,8 @@ struct gap {
 struct cpu {
 	bool has_events;
 	uint64_t lost, uncounted; /* before its events */
-	uint64_t last_time;
+	uint64_t last_time;	  /* of an event that is no bystander */
+	uint64_t last_seen;
 	uint64_t last_gap_end;
 };
 
@@ -55,6 +56,7 @@ static struct tdat_error *note(struct gaps *gaps, const struct tdat_event *event
 	gap.from = cpu->last_time;
 	if (vouches)
 		cpu->last_time = gap.to;
+	cpu->last_seen = gap.to;
 	cpu->has_events = true;
 	if (!tdat_event_follows_loss(event, &lost))
 		return NULL;
@@ -79,11 +81,39 @@ static struct tdat_error *add_last_gap(struct gaps *gaps, unsigned int instance,
 	return add_gap(&gaps->spans[instance], (struct gap){ from, UINT64_MAX });
 }
 
+/* A stream lists only CPUs with data, and no sizes. */
+static bool has_data(const struct tdat_reader *reader, unsigned int instance)
+{
+	const struct tdat_cpu_info *listed;
+
+	for (unsigned int i = 0; (listed = tdat_reader_cpu(reader, instance, i)); i++) {
+		if (listed->size || tdat_reader_info(reader)->container == TDAT_CONTAINER_STREAM)
+			return true;
+	}
+	return false;
+}
+
+/* A watermark is the lowest of the times on all clocks, and so tells little about the others. */
+static bool has_one_clock(const struct tdat_reader *reader)
+{
+	const struct tdat_instance_info *instance;
+	const char *clock = NULL;
+
+	for (unsigned int i = 0; (instance = tdat_reader_instance(reader, i)); i++) {
+		if (!has_data(reader, i))
+			continue;
+		if (clock && strcmp(clock, instance->clock) != 0)
+			return false;
+		clock = instance->clock;
+	}
+	return true;
+}
+
 /* Any CPU may have had events after the watermark, even one that has none before it. */
-static struct tdat_error *add_unsaved_end(struct gaps *gaps, struct tdat_reader *reader)
+static struct tdat_error *add_unsaved_end(struct gaps *gaps, struct tdat_cursor *cursor)
 {
 	uint64_t watermark;
-	struct tdat_error *err = tdat_reader_watermark(reader, &watermark);
+	struct tdat_error *err = tdat_cursor_watermark(cursor, 0, &watermark);
 
 	for (unsigned int instance = 0; !err && instance < gaps->instance_count; instance++)
 		err = add_last_gap(gaps, instance, watermark);
@@ -103,7 +133,7 @@ static struct tdat_error *add_cut_ends(struct gaps *gaps, const struct tdat_read
 		if (!cpu)
 			return out_of_memory();
 		if (cpu->has_events || listed->size)
-			err = add_last_gap(gaps, instance, cpu->last_time);
+			err = add_last_gap(gaps, instance, cpu->last_seen);
 	}
 	return err;
 }
@@ -112,10 +142,12 @@ struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
 				 struct tdat_cursor *cursor)
 {
 	const struct tdat_file_info *info = tdat_reader_info(reader);
-	/* The watermark of an unfinished stream lies before all its damage, and tells more. */
-	bool may_be_cut = tdat_reader_damaged(reader) &&
-			  !(info->unfinished && info->container == TDAT_CONTAINER_STREAM);
-	struct tdat_error *err = info->unfinished ? add_unsaved_end(gaps, reader) : NULL;
+	bool by_watermark = info->unfinished && has_one_clock(reader);
+	/* A stream's watermark lies before any frame that is missing, and tells more. */
+	bool may_be_cut = by_watermark ? tdat_reader_damaged(reader) &&
+						 info->container != TDAT_CONTAINER_STREAM
+				       : tdat_reader_damaged(reader) || info->unfinished;
+	struct tdat_error *err = by_watermark ? add_unsaved_end(gaps, cursor) : NULL;
 	const struct tdat_cpu_loss *loss;
 
 	for (unsigned int i = 0; may_be_cut && !err && i < gaps->instance_count; i++)
@@ -127,6 +159,8 @@ struct tdat_error *gaps_note_end(struct gaps *gaps, struct tdat_reader *reader,
 			return out_of_memory();
 		if (loss->lost > cpu->lost || loss->uncounted > cpu->uncounted)
 			err = add_last_gap(gaps, loss->instance, cpu->last_time);
+		else if (loss->holes)
+			err = add_last_gap(gaps, loss->instance, cpu->last_seen);
 	}
 	return err;
 }

@@ -102,8 +102,11 @@ void loss_announce(struct tdat_cursor *cursor, struct tdat_reader *const *reader
 	size_t size;
 	FILE *line;
 
-	for (size_t i = 0; (loss = tdat_cursor_loss(cursor, i)); i++)
-		add_loss(&losses, loss);
+	for (size_t i = 0; (loss = tdat_cursor_loss(cursor, i)); i++) {
+		/* The reader has warned of holes. */
+		if (loss->lost || loss->uncounted || !loss->holes)
+			add_loss(&losses, loss);
+	}
 	if (!losses.run_count)
 		return;
 	line = open_memstream(&text, &size);

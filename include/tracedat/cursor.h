@@ -76,7 +76,14 @@ TDAT_API struct tdat_error *tdat_cursor_cpu_span(struct tdat_cursor *cursor, uns
 						 unsigned int instance, unsigned int cpu,
 						 struct tdat_cpu_span *span);
 
-/** Events that the kernel lost on one CPU. */
+/**
+ * What tdat_reader_watermark() gives for an input, but by the cursor's corrections. With
+ * .align_times those are known only after the first step.
+ */
+TDAT_API struct tdat_error *tdat_cursor_watermark(struct tdat_cursor *cursor, unsigned int input,
+						  uint64_t *time);
+
+/** The events that one CPU lacks. */
 struct tdat_cpu_loss {
 	unsigned int input;
 	unsigned int instance;
@@ -84,6 +91,8 @@ struct tdat_cpu_loss {
 	uint64_t lost;
 	/** Further losses, for which the kernel stored no number. */
 	uint64_t uncounted;
+	/** Places where the cursor passed over damaged data. The numbers above leave those out. */
+	uint64_t holes;
 };
 
 /**

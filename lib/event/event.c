@@ -66,6 +66,6 @@ bool tdat_event_follows_loss(const struct tdat_event *event, uint64_t *count)
 	if (!(event->flags & TDAT_EVENT_AFTER_LOSS))
 		return false;
 	if (count)
-		*count = tdat_event_loss(event)->count;
+		*count = tdat_event_loss(event)->holes ? 0 : tdat_event_loss(event)->count;
 	return true;
 }

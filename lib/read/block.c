@@ -64,6 +64,7 @@ static void add_fault(struct tdat_block *block, struct tdat_fault fault)
 {
 	struct tdat_fault *slot = tdat_array_push(&block->faults);
 
+	tdat_loss_add_hole(&block->final_loss);
 	if (slot) {
 		*slot = fault;
 	} else {
@@ -166,6 +167,8 @@ static struct tdat_error *load_chunk(struct tdat_block *block, const struct tdat
 	struct tdat_error *err;
 	uint8_t *pages;
 
+	if (chunk->follows_gap)
+		tdat_loss_add_hole(&block->final_loss);
 	if ((err = tdat_model_fetch_chunk(model, extent, unpacker)) ||
 	    !(pages = room_for_pages(block)) ||
 	    (err = tdat_model_unpack_chunk(model, extent, unpacker, pages + start)))

@@ -39,7 +39,7 @@ struct tdat_block {
 
 	struct tdat_buffer pages;
 	struct tdat_sifted sifted; /* if there are events */
-	/* A loss that no event of the block follows, and the time of its page. */
+	/* A loss that no event of the block follows, and the time of its page if it has one. */
 	struct tdat_loss final_loss;
 	uint64_t final_loss_time;
 	/* What could not be read. The events are those of all the rest. */

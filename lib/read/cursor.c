@@ -127,6 +127,7 @@ const struct tdat_cpu_loss *tdat_cursor_loss(struct tdat_cursor *cursor, size_t 
 			.cpu = source->cpu,
 			.lost = lane->lost_in_window.count,
 			.uncounted = lane->lost_in_window.uncounted,
+			.holes = lane->lost_in_window.holes,
 		};
 		return &cursor->loss;
 	}

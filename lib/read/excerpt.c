@@ -111,7 +111,16 @@ static uint64_t end_of(const struct tdat_chunk *chunk)
 	return chunk->plain_offset + chunk->extent.plain_size;
 }
 
-/* Add the losses of the empty pages that precede @end in @chunk. An event sets *@done. */
+static bool ends_in_fault(struct tdat_page_walk *walk)
+{
+	struct tdat_record record;
+
+	while (tdat_page_next(walk, &record))
+		;
+	return walk->fault;
+}
+
+/* Add the losses of the pages that precede @end in @chunk, back to an event, which sets *@done. */
 static struct tdat_error *add_losses_in(const struct tdat_block_source *source,
 					const struct tdat_chunk *chunk, uint64_t end,
 					struct tdat_loss *loss, bool *done)
@@ -127,13 +136,19 @@ static struct tdat_error *add_losses_in(const struct tdat_block_source *source,
 		at -= layout->page_size;
 		if ((err = get_unpacked(source, chunk, at, &unpacked)) || !unpacked)
 			return err ? err : tdat_error_nomem();
-		if (unpacked->is_lost)
+		if (unpacked->is_lost) {
+			tdat_loss_add_hole(loss);
 			break;
+		}
 		tdat_page_begin(&walk, layout, page_in(unpacked, at));
 		*done = tdat_page_next(&walk, &record);
 		if (!*done)
 			tdat_loss_add(loss, &walk.loss);
+		if (source->reader->model->salvage && ends_in_fault(&walk))
+			tdat_loss_add_hole(loss);
 	}
+	if (!*done && chunk->follows_gap)
+		tdat_loss_add_hole(loss);
 	return NULL;
 }
 
@@ -143,11 +158,13 @@ static struct tdat_error *add_earlier_losses(const struct tdat_block_source *sou
 {
 	bool done = false;
 
-	for (size_t left = index + 1; left && !done; left--) {
+	for (size_t left = index + 1; left && !done && !loss->holes; left--) {
 		const struct tdat_chunk *chunk = &source->track->chunks.items[left - 1];
 		struct tdat_error *err;
 
-		if (end_of(chunk) <= offset && chunk->has_summary && !chunk->summary.loss.marks) {
+		/* A summary does not tell whether its chunk can be read. */
+		if (!source->reader->model->salvage && end_of(chunk) <= offset &&
+		    chunk->has_summary && !chunk->summary.loss.marks) {
 			done = chunk->summary.events;
 			continue;
 		}

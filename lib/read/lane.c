@@ -176,10 +176,9 @@ static void join_block(struct tdat_lane *lane, struct tdat_block *block)
 	lane->chunks_passed = block->first_chunk + block->chunk_count;
 	if (block->origin.events.count)
 		join_events(lane, block);
-	if (block->final_loss.marks) {
-		tdat_loss_add(&lane->loss, &block->final_loss);
+	tdat_loss_add(&lane->loss, &block->final_loss);
+	if (tdat_loss_is_flagged(&block->final_loss))
 		lane->loss_time = block->final_loss_time;
-	}
 }
 
 static struct tdat_error *load_next_block(struct tdat_lane *lane, struct tdat_supply *supply)
@@ -212,10 +211,14 @@ static struct tdat_error *settle_final_loss(struct tdat_lane *lane, struct tdat_
 	struct tdat_error *err;
 
 	lane->loss = (struct tdat_loss){ 0 };
-	if (lane->past_window || lane->loss_time < tdat_choice_start(choice))
+	if (lane->past_window)
 		return NULL;
+	/* Unlike a flagged page, a hole at the end may have lasted until any time. */
+	if (lane->loss_time < tdat_choice_start(choice))
+		loss = (struct tdat_loss){ .marks = loss.holes, .holes = loss.holes };
 	tdat_loss_add(&lane->lost_in_window, &loss);
-	if (!supply->keep_final_losses || lane->loss_time > choice->to)
+	if (!supply->keep_final_losses || !tdat_loss_is_flagged(&loss) ||
+	    lane->loss_time > choice->to)
 		return NULL;
 	if (!(lane->current = take_block(supply)))
 		return tdat_error_nomem();

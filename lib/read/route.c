@@ -147,13 +147,14 @@ static struct tdat_error *skip_by_type(struct tdat_route *route,
 	if (!route->skipped)
 		return tdat_error_nomem();
 	for (size_t i = route->next; i < route->end; i++) {
-		const struct tdat_summary *summary = &source->track->chunks.items[i].summary;
+		const struct tdat_chunk *chunk = &source->track->chunks.items[i];
+		const struct tdat_summary *summary = &chunk->summary;
+		bool has_loss = summary->loss.marks || chunk->follows_gap;
 		enum tdat_verdict best = best_case(source->choice->picker, summary);
 		bool may_show = best == TDAT_SHOW || (best == TDAT_FOLLOW && may_end_shown);
 
-		route->skipped[i] =
-			summary->events && !may_show && !summary->loss.marks && !may_end_in_loss;
-		may_end_in_loss = summary->loss.marks || (may_end_in_loss && !summary->events);
+		route->skipped[i] = summary->events && !may_show && !has_loss && !may_end_in_loss;
+		may_end_in_loss = has_loss || (may_end_in_loss && !summary->events);
 		if (summary->events)
 			may_end_shown = may_show;
 	}

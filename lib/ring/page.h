@@ -39,18 +39,31 @@ static inline size_t tdat_page_header_size(const struct tdat_page_layout *layout
 	return sizeof(uint64_t) + layout->long_size;
 }
 
-/* Events that the kernel dropped. Losses add up member by member. */
+/* Events that the kernel dropped, or that damage took. Losses add up member by member. */
 struct tdat_loss {
 	uint64_t count;
-	uint32_t marks;	    /* pages that were flagged; 0 if nothing was lost */
-	uint32_t uncounted; /* those among them that had no room for a count */
+	uint32_t marks;	    /* pages that were flagged, and holes; 0 if nothing was lost */
+	uint32_t uncounted; /* flagged pages that had no room for a count */
+	uint32_t holes;	    /* unreadable data that a cursor passed over; never in a file */
 };
+
+static inline void tdat_loss_add_hole(struct tdat_loss *loss)
+{
+	loss->marks++;
+	loss->holes++;
+}
+
+static inline bool tdat_loss_is_flagged(const struct tdat_loss *loss)
+{
+	return loss->marks > loss->holes;
+}
 
 static inline void tdat_loss_add(struct tdat_loss *sum, const struct tdat_loss *more)
 {
 	sum->count += more->count;
 	sum->marks += more->marks;
 	sum->uncounted += more->uncounted;
+	sum->holes += more->holes;
 }
 
 struct tdat_record {

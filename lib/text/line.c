@@ -323,7 +323,8 @@ void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *b
 		line.upcoming = batch->events[MIN(i + NAME_LEAD, last)];
 
 		/* A notice takes the name column away from the line that follows it. */
-		if (unlikely(event->flags & (TDAT_EVENT_AFTER_LOSS | TDAT_EVENT_LOSS_ONLY)))
+		if (unlikely(event->flags & TDAT_EVENT_AFTER_LOSS) &&
+		    tdat_loss_is_flagged(tdat_event_loss(event)))
 			put_loss(input, event, out);
 		else if (has_line)
 			put_name(input, event, out);

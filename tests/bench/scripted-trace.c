@@ -2,7 +2,7 @@
 /*
  * Write the trace that standard input describes, for a machine of four CPUs and two instances.
  *
- *	scripted-trace OUT LONG-SIZE
+ *	scripted-trace OUT LONG-SIZE [CLOCK-OF-THE-SECOND-INSTANCE]
  *
  * Each line is one of these. Fields are the bytes after the common ones, in this machine's order.
  *
@@ -162,11 +162,11 @@ int main(int argc, char **argv)
 	unsigned int instance;
 	char line[PAGE_BYTES];
 
-	if (argc != 3)
-		errx(2, "usage: scripted-trace OUT LONG-SIZE");
+	if (argc != 3 && argc != 4)
+		errx(2, "usage: scripted-trace OUT LONG-SIZE [CLOCK]");
 	machine.long_size = (unsigned int)take_number(&argv[2]);
 	check(tdat_writer_create(argv[1], &machine, NULL, &writer));
-	check(tdat_writer_add_instance(writer, "other", "local", PAGE_BYTES, &instance));
+	check(tdat_writer_add_instance(writer, "other", argv[3] ?: "local", PAGE_BYTES, &instance));
 	while (fgets(line, sizeof(line), stdin)) {
 		char *text = line;
 		const char *verb = strsep(&text, " ");

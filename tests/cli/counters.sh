@@ -262,6 +262,21 @@ test_calls_after_the_end_of_a_cpu_are_left_out() {
 	expect_json '[.calls, .left_out.over_loss, .counters.cycles.max]' '[1,1,3]' --between enter leave
 }
 
+# CPU 1 has no hit, but its readings show how far its data goes.
+test_calls_before_a_cut_count() {
+	write_trace <<-EOF
+		5 1 - cycles 0 1 1
+		10 0 5 cycles 0 1 1 app:enter
+		20 0 5 cycles 3 2 2 app:leave
+		25 1 - cycles 0 1 1
+		30 0 5 cycles 10 3 3 app:enter
+		40 0 5 cycles 900 4 4 app:leave
+	EOF
+	truncate -s -1 trace.dat
+	expect_status 3 tdat counters --json --between enter leave
+	expect_equal "$(jq -c '[.calls, .left_out.over_loss]' stdout)" '[1,1]'
+}
+
 # The thread may have run on another CPU after the watermark, and not before it.
 test_calls_of_an_unfinished_recording() {
 	local query='[.calls, .left_out.over_loss, .counters.cycles.max]' version

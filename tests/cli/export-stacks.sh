@@ -3,6 +3,8 @@
 # tdat export: folded stacks and flame graphs. tests/interop/flamegraph.sh opens them in a browser.
 # shellcheck source=support/harness.sh
 . "${0%/*}/support/harness.sh"
+# shellcheck source=support/craft.sh
+. "${0%/*}/support/craft.sh"
 # shellcheck source=support/oracle.sh
 . "${0%/*}/support/oracle.sh"
 # shellcheck source=support/stacks.sh
@@ -170,6 +172,39 @@ test_off_cpu_leaves_out_losses_that_show_later() {
 	expect_stacks 'one;a 10'
 	fold --off-cpu -F 'sched_switch: prev_pid != 3'
 	expect_stacks 'one;a 10' 'one;c 7'
+}
+
+two_naps() {
+	switch 0 1010 1 1 0 && kernel_stack 0 1011 1 0x100 && switch 0 1020 0 0 1
+	switch 0 1030 1 1 0 && kernel_stack 0 1031 1 0x200 && switch 0 1100 0 0 1
+}
+
+mark_unfinished() { # watermark
+	drop_index trace.dat
+	bytes 8 "$1" | append_option trace.dat 0x7d05
+}
+
+test_off_cpu_corrects_the_watermark_like_the_events() {
+	local flags
+
+	two_naps | make_trace
+	tdat convert --compression none -i trace.dat -o trace.dat
+	mark_unfinished 1025
+	bytes 1 0x31 0 | append_option trace.dat 1 # a date of 1 us
+	for flags in '' --align-ts '--ts-offset 500' '--ts-offset -500' --nodate --raw-ts; do
+		# shellcheck disable=SC2086
+		fold --off-cpu -i trace.dat $flags
+		expect_stacks 'one;a 10'
+	done
+}
+
+# The watermark is a time of the other instance's clock, so the ends of the CPUs count instead.
+test_off_cpu_of_an_unfinished_recording_with_two_clocks() {
+	{ two_naps && switch 1 1025 0 0 3 && INSTANCE=1 switch 0 5 0 0 3; } | OTHER_CLOCK=mono make_trace
+	tdat convert --compression none -i trace.dat -o trace.dat
+	mark_unfinished 6
+	fold --off-cpu
+	expect_stacks 'one;a 10'
 }
 
 # From 40 to 90 the task is on CPU 1, whose second page is cut off or lost.

@@ -288,6 +288,21 @@ test_cut_file_that_lacks_a_cpu() {
 	expect_equal "$(jq -c '.views[0] | [.count, .over_loss > 0]' stdout)" '[0,true]'
 }
 
+# The chunk is one from the middle of CPU 1. Recovery marks it as a loss.
+test_bad_chunk_invents_no_wait() {
+	local query='.views[0] | [.count, .over_loss, .max]'
+
+	install -m 644 "$DATA/uneven-chunks.v7-zstd.dat" bad.dat
+	printf junk | dd of=bad.dat bs=1 seek=48194 conv=notrunc status=none
+	expect_status 3 tdat recover -i bad.dat -o marked.dat
+	expect_line stderr 'CPU 1: .* missing between'
+	expect_status 0 tdat latency --json --kind wakeup --to 12.1 marked.dat
+	mv stdout marked
+	expect_status 3 tdat latency --json --kind wakeup --to 12.1 bad.dat
+	expect_equal "$(jq -c "$query" stdout)" "$(jq -c "$query" marked)"
+	expect_equal "$(jq '.views[0] | .over_loss > 0 and .max <= 76605249' stdout)" true
+}
+
 test_report_w() {
 	local trace flags
 

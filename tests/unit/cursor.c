@@ -272,6 +272,34 @@ START_TEST(bad_page_fails_or_is_passed_over)
 }
 END_TEST
 
+START_TEST(bad_page_is_a_loss_of_unknown_size)
+{
+	TDAT_AUTO(raw_trace_release) struct raw_trace trace = { 0 };
+	struct tdat_open_opts opts = { .size = sizeof(opts), .salvage = true };
+	const struct tdat_cpu_loss *loss;
+	struct tdat_reader *reader;
+	struct tdat_cursor *cursor;
+	uint64_t lost;
+
+	add_single(&trace, 0, 0, 1, 1, 0);
+	raw_page_end(raw_trace_page(&trace, 0, 0, 2), LOST_WITH_COUNT, 7);
+	raw_page_end(raw_trace_page(&trace, 0, 0, 3), 5000, 0);
+	add_single(&trace, 0, 0, 4, 1, 0);
+	raw_page_end(raw_trace_page(&trace, 0, 0, 5), 5000, 0);
+	reader = raw_trace_open(&trace, &opts);
+	cursor = open_cursor(reader, 2);
+	tdat_cursor_keep_final_losses(cursor);
+
+	ck_assert(!tdat_event_follows_loss(step(cursor), NULL));
+	ck_assert(tdat_event_follows_loss(step(cursor), &lost) && lost == 0);
+	ck_assert_ptr_null(step(cursor));
+	loss = tdat_cursor_loss(cursor, 0);
+	ck_assert(loss && loss->lost == 7 && loss->uncounted == 0 && loss->holes == 2);
+	tdat_cursor_close(cursor);
+	tdat_reader_close(reader);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_event_comes_once_and_in_order, 0, 8);
@@ -280,4 +308,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, loss_waits_for_the_next_event, 0, 2);
 	tcase_add_test(tests, leaf_is_paired_only_with_the_next_of_its_instance);
 	tcase_add_loop_test(tests, bad_page_fails_or_is_passed_over, 0, 2);
+	tcase_add_test(tests, bad_page_is_a_loss_of_unknown_size);
 }

@@ -45,7 +45,7 @@ make_trace() {
 		printf 'symbol 0000000000000%s00 T %s\n' 1 a 2 b 3 c 4 d 5 e 6 end
 		printf 'task %s\n' '1 one' '2 two'
 		cat
-	} | "$BUILD/tests/bench/scripted-trace" trace.dat "$LONG"
+	} | "$BUILD/tests/bench/scripted-trace" trace.dat "$LONG" "${OTHER_CLOCK:-local}"
 }
 
 event() { # cpu time pid id field...
