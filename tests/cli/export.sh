@@ -7,6 +7,8 @@
 . "${0%/*}/support/oracle.sh"
 # shellcheck source=support/craft.sh
 . "${0%/*}/support/craft.sh"
+# shellcheck source=support/stacks.sh
+. "${0%/*}/support/stacks.sh"
 
 SCHED=$DATA/sched.v6.dat
 MARKERS=$DATA/markers-kprobes.v7-zstd.dat
@@ -59,6 +61,28 @@ test_json_keeps_odd_values() {
 	expect_equal "$(jq -r 'select(.fields.source == 2) | .fields.text | @uri' odd.jsonl)" two%0Alines%0D%0A
 	expect_equal "$(jq -r 'select(.fields.source == 3) | .fields.text' odd.jsonl)" '�� cut ��'
 	expect_equal "$(jq -c 'select(.lost) | [.cpu, .lost]' odd.jsonl | xargs)" '[1,-1] [0,7]'
+}
+
+test_numbers_on_both_sides_of_each_power() {
+	local nines=9 bit number
+
+	{
+		for ((bit = 0; bit < 64; bit++)); do
+			printf '%u\n' $((1 << bit)) $(((1 << bit) - 1))
+		done
+		while ((${#nines} < 20)); do
+			printf '%s\n' "$nines" "1${nines//9/0}"
+			nines+=9
+		done
+	} >wanted
+	{
+		format test number 500 'unsigned long long value:8:8'
+		while read -r number; do
+			event 0 1000 1 500 "8:$number"
+		done <wanted
+	} | make_trace
+	tdat export --format jsonl trace.dat | sed -E 's/.*"value":([^}]*)\}\}$/\1/' >got
+	expect_same wanted got
 }
 
 test_a_loss_outlives_its_event() {
