@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "read/cpu-stats.h"
 #include "read/cursor/cursor.h"
 
@@ -48,17 +49,9 @@ struct tdat_error *tdat_periods_add(struct tdat_periods *periods, uint64_t from,
 
 const struct tdat_period *tdat_periods_next(const struct tdat_periods *periods, uint64_t time)
 {
-	size_t low = 0, high = periods->count;
+	size_t over = tdat_bisect(i, periods->count, periods->items[i].to <= time);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (periods->items[middle].to <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < periods->count ? &periods->items[low] : NULL;
+	return over < periods->count ? &periods->items[over] : NULL;
 }
 
 bool tdat_periods_overlap(const struct tdat_periods *periods, uint64_t from, uint64_t to)

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/bisect.h"
+
 /* After so many warnings, all the rest of a track's faults share one. */
 #define MAX_WARNINGS 8
 #define NS_PER_US 1000
@@ -19,17 +21,10 @@ void tdat_loss_add_chunk(struct tdat_loss *sum, const struct tdat_chunk *chunk)
 
 size_t tdat_track_chunk_at(const struct tdat_track *track, uint64_t place)
 {
-	size_t low = 0, high = track->chunks.count;
+	const struct tdat_chunk *chunks = track->chunks.items;
+	size_t started = tdat_bisect(i, track->chunks.count, chunks[i].plain_offset <= place);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (track->chunks.items[middle].plain_offset <= place)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return started ? started - 1 : 0;
 }
 
 /* Look in one chunk for the first event @after @place, or else for the last before it. */

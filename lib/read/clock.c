@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/bisect.h"
 #include "base/limits.h"
 
 #define SHIFT_INTERPOLATE 1u
@@ -66,17 +67,7 @@ static void sort_samples(struct tdat_clock_samples *samples)
 /* How many samples are at or before @time. */
 static size_t samples_until(const struct tdat_clock_samples *samples, uint64_t time)
 {
-	size_t low = 0, high = samples->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (samples->items[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tdat_bisect(i, samples->count, samples->items[i].time <= time);
 }
 
 /* The last sample at or before @time, but neither before the first nor the last of all. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "sql/held-rows.h"
 
+#include "base/bisect.h"
+
 /* The rows that have the same keys. */
 struct group {
 	struct row_place example;
@@ -232,19 +234,10 @@ static struct tdat_error *hold(struct plan *plan, const struct search *search)
 static size_t count_before(const struct held_rows *held, const struct found_rows *rows,
 			   struct value bound, bool or_at)
 {
-	size_t low = 0, high = rows->count;
+	int column = held->plan->sorted_column;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		struct value value =
-			value_at(held, rows->places[middle], held->plan->sorted_column);
-
-		if (value_compare(value, bound) < or_at)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tdat_bisect(i, rows->count,
+			   value_compare(value_at(held, rows->places[i], column), bound) < or_at);
 }
 
 struct tdat_error *held_rows_find(struct plan *plan, const struct search *search,

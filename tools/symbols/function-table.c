@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "symbols/function-table.h"
 
+#include "base/bisect.h"
+
 /* A file's symbols may all share one long name, of which each gets a copy. */
 #define MAX_NAME_LENGTH 4096
 #define MAX_NAMES_SIZE (1u << 30)
@@ -131,16 +133,9 @@ const char *function_table_find(const struct function_table *table, uint64_t off
 				struct range *extent)
 {
 	const struct function *functions = table->functions.items;
-	size_t count = table->functions.count, next = 0;
+	size_t count = table->functions.count;
+	size_t next = tdat_bisect(i, count, functions[i].extent.end <= offset);
 
-	for (size_t high = count; next < high;) {
-		size_t middle = (next + high) / 2;
-
-		if (functions[middle].extent.end <= offset)
-			next = middle + 1;
-		else
-			high = middle;
-	}
 	if (next < count && functions[next].extent.start <= offset) {
 		*extent = functions[next].extent;
 		return buffer_text(&table->names) + functions[next].name;

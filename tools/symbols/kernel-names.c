@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "symbols/kernel-names.h"
 
+#include "base/bisect.h"
 #include "cli/cli.h"
 #include "system/files.h"
 
@@ -60,19 +61,12 @@ struct tdat_error *kernel_names_need(struct kernel_names *names, uint64_t addres
 {
 	struct kernel_symbol *symbols;
 	struct tdat_error *err;
-	size_t above = 0;
+	size_t above;
 
 	if (!names->is_loaded && (err = load(names)))
 		return err;
 	symbols = names->symbols.items;
-	for (size_t high = names->symbols.count; above < high;) {
-		size_t middle = (above + high) / 2;
-
-		if (symbols[middle].address <= address)
-			above = middle + 1;
-		else
-			high = middle;
-	}
+	above = tdat_bisect(i, names->symbols.count, symbols[i].address <= address);
 	if (!above)
 		return NULL;
 	give_out(&symbols[above - 1], lines);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/diff/timeline.h"
 
+#include "base/bisect.h"
+
 struct tdat_timeline_part {
 	uint64_t from, to;
 	uint64_t before; /* the length of the earlier parts */
@@ -32,17 +34,10 @@ struct tdat_error *tdat_timeline_init(struct tdat_timeline *timeline, const stru
 /* The last that starts by @time, or else the first. */
 static const struct tdat_timeline_part *part_at(const struct tdat_timeline *timeline, uint64_t time)
 {
-	size_t low = 0, high = timeline->parts.count;
+	const struct tdat_timeline_part *parts = timeline->parts.items;
+	size_t started = tdat_bisect(i, timeline->parts.count, parts[i].from <= time);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (timeline->parts.items[middle].from <= time)
-			low = middle;
-		else
-			high = middle;
-	}
-	return &timeline->parts.items[low];
+	return &parts[started ? started - 1 : 0];
 }
 
 static double position_in(const struct tdat_timeline *timeline,

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/bisect.h"
+
 #define TEXT_SIZE 256
 
 const char *tdat_strings_copy(struct tdat_strings *strings, struct tdat_span text)
@@ -115,17 +117,7 @@ void tdat_scene_release(struct tdat_scene *scene)
 /* How many of the acts start by @time. */
 static size_t count_started(const struct tdat_lane *lane, uint64_t time)
 {
-	size_t low = 0, high = lane->acts.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (lane->acts.items[middle].start <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tdat_bisect(i, lane->acts.count, lane->acts.items[i].start <= time);
 }
 
 const struct tdat_act *tdat_scene_at(const struct tdat_scene *scene, enum tdat_lane_kind kind,

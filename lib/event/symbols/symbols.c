@@ -6,6 +6,7 @@
  */
 #include "event/symbols/symbols.h"
 
+#include "base/bisect.h"
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "event/symbols/last-boot.h"
@@ -457,17 +458,7 @@ struct tdat_error *tdat_symbols_error(const struct tdat_symbols *symbols)
 
 static size_t count_up_to(const struct tdat_symbols *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->entries.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols->entries.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tdat_bisect(i, symbols->entries.count, symbols->entries.items[i].address <= address);
 }
 
 /*

@@ -2,6 +2,7 @@
 /* The text has lines "SPACE START SIZE NAME", perhaps followed by a tab and a file's name. */
 #include "event/symbols/user-symbols.h"
 
+#include "base/bisect.h"
 #include "base/buffer.h"
 #include "event/symbols/symbols.h"
 
@@ -107,20 +108,13 @@ const struct tdat_user_symbol *tdat_user_symbols_all(struct tdat_user_symbols *s
 const struct tdat_user_symbol *tdat_user_symbols_find(struct tdat_user_symbols *symbols,
 						      uint32_t space, uint64_t address)
 {
-	size_t low = 0, high;
-	const struct tdat_user_symbol *all = tdat_user_symbols_all(symbols, &high), *nearest;
+	size_t count;
+	const struct tdat_user_symbol *all = tdat_user_symbols_all(symbols, &count), *nearest;
+	size_t above = tdat_bisect(i, count, compare_with_place(&all[i], space, address) <= 0);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (compare_with_place(&all[middle], space, address) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	if (!above)
 		return NULL;
-	nearest = &all[low - 1];
+	nearest = &all[above - 1];
 	if (nearest->space != space || address - nearest->info.address >= nearest->size)
 		return NULL;
 	return nearest;
