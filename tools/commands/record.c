@@ -97,6 +97,8 @@ static enum status check_and_record(const struct plan *plan)
 {
 	const char *problem = remote_check(plan);
 
+	if (plan->ssh.is_far_end)
+		return ssh_serve(plan);
 	if (problem)
 		return cli_usage_error(&record_command, "%s", problem);
 	if (plan->remote.guests.count)

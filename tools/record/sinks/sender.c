@@ -25,10 +25,11 @@
 #define STALLED ETIME
 
 /* A pipe may lead to a pager, which can wait for as long as its user likes. */
-static bool out_of_patience(bool is_socket, unsigned int waited_ms)
+static bool out_of_patience(const struct sender *sender, unsigned int waited_ms)
 {
-	return signals_interrupted() ? waited_ms >= HURRIED_PATIENCE_MS
-				     : is_socket && waited_ms >= PATIENCE_MS;
+	if (!signals_interrupted())
+		return S_ISSOCK(sender->target_mode) && waited_ms >= PATIENCE_MS;
+	return waited_ms >= (sender->is_patient ? PATIENCE_MS : HURRIED_PATIENCE_MS);
 }
 
 /* Standard output is shared with other processes, so O_NONBLOCK is not ours to set. */
@@ -60,8 +61,7 @@ static int pass_on(const struct sender *sender, const char *bytes, size_t size)
 			waited_ms = 0;
 		} else if (errno != EAGAIN && errno != EINTR) {
 			return errno;
-		} else if (!poll(&room, 1, STEP_MS) &&
-			   out_of_patience(S_ISSOCK(sender->target_mode), waited_ms += STEP_MS)) {
+		} else if (!poll(&room, 1, STEP_MS) && out_of_patience(sender, waited_ms += STEP_MS)) {
 			return STALLED;
 		}
 	}
@@ -127,15 +127,16 @@ void sender_stop(struct sender *sender)
 }
 
 /* Returns an errno. A peer that has only closed its own direction, as nc may, still reads. */
-static int await_acknowledgement(int fd)
+static int await_acknowledgement(const struct sender *sender)
 {
+	const int fd = sender->target;
 	int failure, unacknowledged, before = INT_MAX;
 	unsigned int waited_ms = 0;
 
 	while (!(failure = socket_failure(fd)) && !ioctl(fd, SIOCOUTQ, &unacknowledged) &&
 	       unacknowledged) {
 		waited_ms = unacknowledged < before ? 0 : waited_ms + STEP_MS;
-		if (out_of_patience(true, waited_ms))
+		if (out_of_patience(sender, waited_ms))
 			return STALLED;
 		before = unacknowledged;
 		poll(NULL, 0, STEP_MS);
@@ -165,7 +166,7 @@ void sender_confirm(struct sender *sender)
 	if (!failure && shutdown(sender->target, SHUT_WR))
 		failure = ECONNRESET;
 	if (!failure)
-		failure = await_acknowledgement(sender->target);
+		failure = await_acknowledgement(sender);
 	sender->failure = failure ? failure : await_close(sender);
 }
 

@@ -18,6 +18,7 @@ struct sender {
 	/* Set these before the start. */
 	int target;
 	const char *name;
+	bool is_patient; /* the other end sends the signal to end, and waits for the rest */
 
 	int input; /* for the writer */
 	int source;

@@ -119,6 +119,7 @@ struct tdat_error *sink_open_stream_fd(const struct plan *plan, int fd, const ch
 	stream->sink.takes_stdout = is_standard_output(plan->output);
 	stream->sink.name = stream->sender.name = name;
 	stream->sender.target = fd;
+	stream->sender.is_patient = plan->ssh.is_far_end || plan->observer;
 	stream->compression = plan->compression;
 	*sink = &stream->sink;
 	return NULL;
