@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * Sorting intervals into views and rows. Most come from the engine; each event of the timerlat and
- * osnoise tracers holds a finished one.
- */
+/* Sorting the intervals of the engine, and those that tracers report, into views and rows. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +8,7 @@
 #include <tracedat/task.h>
 
 #include "analysis/intervals/intervals.h"
+#include "analysis/latency-reports.h"
 #include "analysis/latency-view.h"
 #include "analysis/latency-watch.h"
 #include "base/opts.h"
@@ -18,26 +16,13 @@
 #include "select/selector.h"
 
 #define KINDS (TDAT_LATENCY_NOISE + 1)
-#define NS_PER_US 1000
 #define DEFAULT_PERCENTILE_MEMORY (48 * MIB)
 /* A name is cut to this for the selection. The kernel's have 15 bytes. */
 #define COMM_SIZE 64
 
-/* The fields of the tracers' events. */
-enum {
-	LENGTH,
-	DETAIL
-};
-
 struct tdat_latency {
 	/* By instance and kind. Those with nothing to show are dropped at the end. */
 	TDAT_ARRAY(struct tdat_view) views;
-};
-
-/* What the samples tell of an osnoise period whose own event has not come. */
-struct open_period {
-	unsigned int instance;
-	struct tdat_latency_case noise; /* the longest, somewhere from the first to the last */
 };
 
 struct pass {
@@ -53,8 +38,7 @@ struct pass {
 	} * instances;
 	struct tdat_task_names *names; /* if tasks are wanted by name */
 	struct tdat_intervals *intervals;
-	struct tdat_dispatch tracers;
-	TDAT_MAP(struct open_period) open_periods; /* by instance and CPU */
+	struct tdat_latency_reports reports;
 	struct tdat_latency *latency;
 };
 
@@ -71,11 +55,6 @@ static const struct tdat_latency_kind_info kind_infos[KINDS] = {
 const struct tdat_latency_kind_info *tdat_latency_kind_info(enum tdat_latency_kind kind)
 {
 	return (size_t)kind < KINDS ? &kind_infos[kind] : NULL;
-}
-
-static struct tdat_span span_of(const char *text)
-{
-	return (struct tdat_span){ text, strlen(text) };
 }
 
 bool tdat_matches_any(const char *const *globs, const char *name)
@@ -141,8 +120,8 @@ static struct tdat_error *add_by_name(struct pass *pass, struct tdat_view *view,
 				      const struct tdat_latency_case *interval, const char *prefix,
 				      const uint32_t *number, struct tdat_span name)
 {
-	uint64_t key = tdat_key_of_text(name) ^
-		       (number ? *number : tdat_key_of_text(span_of(prefix)) << 1);
+	const struct tdat_span start = { prefix, strlen(prefix) };
+	uint64_t key = tdat_key_of_text(name) ^ (number ? *number : tdat_key_of_text(start) << 1);
 	struct tdat_row *row = tdat_map_get(&view->rows, key);
 
 	if (!row)
@@ -195,14 +174,6 @@ static struct tdat_error *add_by_function(struct pass *pass, struct tdat_view *v
 	return add_to_row(pass, view, row, interval);
 }
 
-/* Let @interval be the @ns before its end, as the kernel has measured them. */
-static void set_measured(const struct pass *pass, unsigned int instance,
-			 struct tdat_latency_case *interval, uint64_t ns)
-{
-	interval->start = tdat_excess(interval->end, pass->instances[instance].counts_ns ? ns : 0);
-	interval->length = ns;
-}
-
 static enum tdat_latency_kind kind_of(enum tdat_interval_kind kind)
 {
 	return kind == TDAT_INTERVAL_WAKEUP    ? TDAT_LATENCY_WAKEUP
@@ -225,8 +196,10 @@ static struct tdat_error *add_paired(void *context, const struct tdat_interval *
 
 	/* An exit has the call's duration, whatever became of its entry. */
 	if (kind == TDAT_LATENCY_FUNCTION && paired->event) {
+		const bool counts_ns = pass->instances[paired->instance].counts_ns;
+
 		if (status)
-			set_measured(pass, paired->instance, &interval, paired->call.ns);
+			interval.start = tdat_excess(interval.end, counts_ns ? paired->call.ns : 0);
 		interval.length = paired->call.ns;
 		status = TDAT_INTERVAL_KNOWN;
 	}
@@ -247,121 +220,18 @@ static struct tdat_error *add_paired(void *context, const struct tdat_interval *
 	return add_by_name(pass, view, &interval, "", &paired->number, paired->name);
 }
 
-/* Add the length that an event of a tracer reports. Without @source, the row is its CPU's. */
-static struct tdat_error *add_reported(struct pass *pass, const struct tdat_match *match,
-				       enum tdat_latency_kind kind, const char *source,
-				       struct tdat_span name)
+static struct tdat_error *add_reported(void *context, const struct tdat_reported *reported)
 {
-	struct tdat_latency_case interval = { .end = match->time,
-					      .cpu = match->cpu,
-					      .pid = match->pid };
-	uint32_t cpu = match->cpu;
+	struct pass *pass = context;
+	const uint32_t cpu = reported->interval.cpu;
 
-	set_measured(pass, match->instance, &interval, tdat_match_uint(match, LENGTH));
-	/* The longest noise lay somewhere in the period. This event alone counts microseconds. */
-	if (kind == TDAT_LATENCY_OSNOISE) {
-		set_measured(pass, match->instance, &interval,
-			     tdat_match_uint(match, DETAIL) * NS_PER_US);
-		interval.length = tdat_match_uint(match, LENGTH) * NS_PER_US;
-	}
-	if (!(pass->opts.kinds >> kind & 1) || !is_wanted(pass, &interval, NULL))
+	if (!(pass->opts.kinds >> reported->kind & 1) ||
+	    !is_wanted(pass, &reported->interval, NULL))
 		return NULL;
-	return add_by_name(pass, view_of(pass, match->instance, kind), &interval, source ?: "CPU ",
-			   source ? NULL : &cpu, name);
+	return add_by_name(pass, view_of(pass, reported->instance, reported->kind),
+			   &reported->interval, reported->source ?: "CPU ",
+			   reported->source ? NULL : &cpu, reported->name);
 }
-
-static struct tdat_error *handle_timer(void *pass, const struct tdat_match *match)
-{
-	static const char *const contexts[] = { "irq", "thread", "user" };
-	uint64_t context = tdat_match_uint(match, DETAIL);
-
-	return add_reported(pass, match, TDAT_LATENCY_TIMERLAT, NULL,
-			    span_of(context < ARRAY_SIZE(contexts) ? contexts[context] : "other"));
-}
-
-static struct open_period *open_period_of(struct pass *pass, const struct tdat_match *match)
-{
-	return tdat_map_get(&pass->open_periods, (uint64_t)match->instance << 32 | match->cpu);
-}
-
-static struct tdat_error *handle_period(void *pass, const struct tdat_match *match)
-{
-	struct open_period *period = open_period_of(pass, match);
-
-	if (!period)
-		return tdat_error_nomem();
-	*period = (struct open_period){ 0 };
-	return add_reported(pass, match, TDAT_LATENCY_OSNOISE, NULL, span_of(""));
-}
-
-static struct tdat_error *handle_sample(void *pass, const struct tdat_match *match)
-{
-	struct open_period *period = open_period_of(pass, match);
-	struct tdat_latency_case noise = { .end = match->time,
-					   .cpu = match->cpu,
-					   .pid = match->pid };
-
-	if (!period)
-		return tdat_error_nomem();
-	set_measured(pass, match->instance, &noise, tdat_match_uint(match, LENGTH));
-	if (period->noise.length)
-		noise.start = MIN(noise.start, period->noise.start);
-	noise.length = MAX(noise.length, period->noise.length);
-	*period = (struct open_period){ match->instance, noise };
-	return NULL;
-}
-
-/* When osnoise stops tracing at a noise, as it does for rtla, that period never gets its event. */
-static struct tdat_error *add_open_periods(struct pass *pass)
-{
-	struct tdat_error *err = NULL;
-
-	tdat_array_for_each(period, &pass->open_periods) {
-		const uint32_t cpu = period->noise.cpu;
-
-		if (!err && period->noise.length && pass->opts.kinds >> TDAT_LATENCY_OSNOISE & 1 &&
-		    is_wanted(pass, &period->noise, NULL))
-			err = add_by_name(pass,
-					  view_of(pass, period->instance, TDAT_LATENCY_OSNOISE),
-					  &period->noise, "CPU ", &cpu, span_of(""));
-		*period = (struct open_period){ 0 };
-	}
-	return err;
-}
-
-static struct tdat_error *handle_nmi(void *pass, const struct tdat_match *match)
-{
-	return add_reported(pass, match, TDAT_LATENCY_NOISE, "nmi", span_of(""));
-}
-
-static struct tdat_error *handle_irq(void *pass, const struct tdat_match *match)
-{
-	return add_reported(pass, match, TDAT_LATENCY_NOISE, "irq",
-			    tdat_match_string(match, DETAIL));
-}
-
-static struct tdat_error *handle_softirq(void *pass, const struct tdat_match *match)
-{
-	return add_reported(pass, match, TDAT_LATENCY_NOISE, "softirq",
-			    span_of(tdat_softirq_name(tdat_match_uint(match, DETAIL))));
-}
-
-static struct tdat_error *handle_thread(void *pass, const struct tdat_match *match)
-{
-	return add_reported(pass, match, TDAT_LATENCY_NOISE, "thread",
-			    tdat_match_string(match, DETAIL));
-}
-
-static const struct tdat_handler tracer_handlers[] = {
-	{ "ftrace", "timerlat", { "timer_latency", "context" }, handle_timer },
-	{ "ftrace", "osnoise", { "max_sample", "runtime" }, handle_period },
-	{ "osnoise", "sample_threshold", { "duration" }, handle_sample },
-	{ "osnoise", "nmi_noise", { "duration" }, handle_nmi },
-	{ "osnoise", "irq_noise", { "duration", "desc" }, handle_irq },
-	{ "osnoise", "softirq_noise", { "duration", "vector" }, handle_softirq },
-	{ "osnoise", "thread_noise", { "duration", "comm" }, handle_thread },
-	{ 0 },
-};
 
 static struct tdat_error *take_event(struct pass *pass, const struct tdat_event *event)
 {
@@ -373,10 +243,10 @@ static struct tdat_error *take_event(struct pass *pass, const struct tdat_event 
 	if (err || event->origin->instance >= pass->latency->views.count / KINDS ||
 	    !pass->instances[event->origin->instance].is_wanted)
 		return err;
-	if (tdat_dispatch_handles(&pass->tracers, event)) {
+	if (tdat_dispatch_handles(&pass->reports.dispatch, event)) {
 		struct tdat_match match = tdat_match_of(event);
 
-		err = tdat_dispatch(&pass->tracers, &match);
+		err = tdat_dispatch(&pass->reports.dispatch, &match);
 	}
 	return err ?: tdat_intervals_add(pass->intervals, event);
 }
@@ -408,7 +278,8 @@ static struct tdat_error *read_trace(struct pass *pass)
 	do
 		err = take_event(pass, event) ?: tdat_cursor_next(pass->cursor, &event);
 	while (!err && event);
-	return err ?: add_open_periods(pass) ?: tdat_intervals_finish(pass->intervals);
+	err = err ?: tdat_latency_reports_finish(&pass->reports);
+	return err ?: tdat_intervals_finish(pass->intervals);
 }
 
 static bool is_set(const char *const *list)
@@ -460,7 +331,10 @@ static struct tdat_error *pass_init(struct pass *pass)
 		kinds |= pass->opts.kinds >> kind_of(paired[i]) & 1 ? paired[i] : 0;
 	if (pass->watcher)
 		kinds |= TDAT_INTERVAL_COVERAGE;
-	return tdat_dispatch_add(&pass->tracers, pass->reader, tracer_handlers, pass)
+	pass->reports = (struct tdat_latency_reports){ .cursor = pass->cursor,
+						       .consume = add_reported,
+						       .context = pass };
+	return tdat_latency_reports_bind(&pass->reports)
 		       ?: tdat_intervals_new(pass->cursor, kinds, add_paired, pass,
 					     &pass->intervals);
 }
@@ -469,8 +343,7 @@ static void pass_release(struct pass *pass)
 {
 	tdat_latency_free(pass->latency);
 	tdat_intervals_free(pass->intervals);
-	tdat_dispatch_release(&pass->tracers);
-	tdat_map_release(&pass->open_periods);
+	tdat_latency_reports_release(&pass->reports);
 	tdat_task_names_free(pass->names);
 	free(pass->instances);
 }
@@ -528,8 +401,7 @@ static struct tdat_error *renew_types(void *context, unsigned int input, bool ne
 
 	if (!new_catalog)
 		return NULL;
-	tdat_dispatch_release(&pass->tracers);
-	return tdat_dispatch_add(&pass->tracers, pass->reader, tracer_handlers, pass)
+	return tdat_latency_reports_bind(&pass->reports)
 		       ?: tdat_intervals_renew_types(pass->intervals);
 }
 
