@@ -23,10 +23,31 @@ static PyObject *call_list_tables(PyObject *module, PyObject *capsule)
 	return finish_list(list, ok);
 }
 
-static PyObject *list_columns(const struct tdat_table *table)
+/* The arguments are a source and a name. NULL if an exception is raised. */
+static const struct tdat_table *parse_table(PyObject *args)
 {
+	const struct tdat_table *table;
+	struct source *source;
+	const char *name;
+
+	if (!PyArg_ParseTuple(args, "O&y", parse_source, &source, &name) ||
+	    !raise_error(tdat_tables_find(source->tables, name, &table)))
+		return NULL;
+	return table;
+}
+
+static PyObject *call_find_table(PyObject *module, PyObject *args)
+{
+	const struct tdat_table *table = parse_table(args);
+
+	return table ? describe_table(table) : NULL;
+}
+
+static PyObject *call_list_columns(PyObject *module, PyObject *args)
+{
+	const struct tdat_table *table = parse_table(args);
+	PyObject *list = table ? PyList_New(0) : NULL;
 	const struct tdat_column_info *column;
-	PyObject *list = PyList_New(0);
 	bool ok = list;
 
 	for (size_t i = 0; ok && (ok = raise_error(tdat_table_column(table, i, &column))) && column;
@@ -34,30 +55,6 @@ static PyObject *list_columns(const struct tdat_table *table)
 		ok = append(list, Py_BuildValue("yO&i", column->name, decode_string,
 						column->meaning, column->on_request));
 	return finish_list(list, ok);
-}
-
-static PyObject *call_find_table(PyObject *module, PyObject *args)
-{
-	const struct tdat_table *table;
-	struct source *source;
-	const char *name;
-
-	if (!PyArg_ParseTuple(args, "O&y", parse_source, &source, &name) ||
-	    !raise_error(tdat_tables_find(source->tables, name, &table)))
-		return NULL;
-	return describe_table(table);
-}
-
-static PyObject *call_list_columns(PyObject *module, PyObject *args)
-{
-	const struct tdat_table *table;
-	struct source *source;
-	const char *name;
-
-	if (!PyArg_ParseTuple(args, "O&y", parse_source, &source, &name) ||
-	    !raise_error(tdat_tables_find(source->tables, name, &table)))
-		return NULL;
-	return list_columns(table);
 }
 
 PyMethodDef table_calls[] = {
