@@ -27,13 +27,21 @@ static inline void tdat_put_integer(struct tdat_buffer *out, uint64_t value, boo
 
 #define MAX_VARINT_SIZE ((size_t)10)
 
-/* Seven bits to a byte, the lowest first, as in Protocol Buffers and Thrift. */
+char *tdat_emit_long_varint(char *to, uint64_t value);
+
+/*
+ * Seven bits to a byte, the lowest first, as in Protocol Buffers and Thrift. It may write
+ * MAX_VARINT_SIZE bytes, whatever it keeps.
+ */
 static inline char *tdat_emit_varint(char *to, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		*to++ = (char)(value | 0x80);
-	*to++ = (char)value;
-	return to;
+	const uint64_t goes_on = value >= 0x80;
+
+	if (value >= 0x4000)
+		return tdat_emit_long_varint(to, value);
+	to[0] = (char)(value | goes_on << 7);
+	to[1] = (char)(value >> 7);
+	return to + 1 + goes_on;
 }
 
 #endif

@@ -11,8 +11,8 @@ enum proto_wire_type {
 	PROTO_SIZED = 2,
 };
 
-static inline void tdat_proto_add_field(struct tdat_buffer *out, unsigned int number,
-					enum proto_wire_type wire, uint64_t value)
+static TDAT_ALWAYS_INLINE void tdat_proto_add_field(struct tdat_buffer *out, unsigned int number,
+						    enum proto_wire_type wire, uint64_t value)
 {
 	char *to = tdat_output_begin(out, 2 * MAX_VARINT_SIZE);
 
