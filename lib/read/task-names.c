@@ -97,22 +97,46 @@ struct tdat_error *tdat_task_names_create(struct tdat_reader *reader, struct tda
 	return NULL;
 }
 
+/* Whether @event is of the type of @naming, and names a task that has no name yet. */
+static bool read_naming(const struct tdat_task_names *names, const struct naming *naming,
+			const struct tdat_event *event, int32_t *pid, struct tdat_span *comm)
+{
+	if (event->id != naming->type->id || event->origin->model != naming->type->model ||
+	    !tdat_type_accepts(naming->type, event))
+		return false;
+	*pid = (int32_t)tdat_field_number(&naming->pid, event);
+	return !tdat_tasks_find(names->tasks, *pid) &&
+	       tdat_field_locate(&naming->comm, event, comm);
+}
+
+bool tdat_task_names_is_news(const struct tdat_task_names *names, const struct tdat_event *event)
+{
+	struct tdat_span comm;
+	int32_t pid;
+
+	for (size_t i = 0; i < names->naming_count; i++)
+		if (read_naming(names, &names->namings[i], event, &pid, &comm))
+			return true;
+	return false;
+}
+
+struct tdat_error *tdat_task_names_learn_for(struct tdat_task_names *names,
+					     const struct tdat_event *event, uint64_t known_from)
+{
+	struct tdat_error *err = names->may_change ? catch_up(names) : NULL;
+	struct tdat_span comm;
+	int32_t pid;
+
+	for (size_t i = 0; !err && i < names->naming_count; i++)
+		if (read_naming(names, &names->namings[i], event, &pid, &comm))
+			err = tdat_tasks_learn(names->tasks, pid, comm, known_from);
+	return err;
+}
+
 struct tdat_error *tdat_task_names_learn(struct tdat_task_names *names,
 					 const struct tdat_event *event)
 {
-	struct tdat_error *err = names->may_change ? catch_up(names) : NULL;
-
-	for (size_t i = 0; !err && i < names->naming_count; i++) {
-		const struct naming *naming = &names->namings[i];
-		struct tdat_span comm;
-
-		if (event->id == naming->type->id && tdat_event_is(event, naming->type) &&
-		    tdat_field_locate(&naming->comm, event, &comm))
-			err = tdat_tasks_learn(names->tasks,
-					       (int32_t)tdat_field_number(&naming->pid, event),
-					       comm, 0);
-	}
-	return err;
+	return tdat_task_names_learn_for(names, event, 0);
 }
 
 bool tdat_task_names_learns_from(const struct tdat_task_names *names, uint16_t id)
@@ -128,6 +152,14 @@ const char *tdat_task_names_lookup(const struct tdat_task_names *names, int32_t 
 	const struct tdat_task_name *name = tdat_tasks_find(names->tasks, pid);
 
 	return name ? name->text : NULL;
+}
+
+const char *tdat_task_names_find_for(const struct tdat_task_names *names, int32_t pid,
+				     uint64_t number)
+{
+	const struct tdat_task_name *name = tdat_tasks_find(names->tasks, pid);
+
+	return name && name->known_from <= number ? name->text : TDAT_UNNAMED_TASK;
 }
 
 const char *tdat_task_names_find(struct tdat_task_names *names, int32_t pid)
