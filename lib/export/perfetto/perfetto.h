@@ -131,16 +131,23 @@ const struct tdat_field *tdat_perfetto_find_field(const struct row_type *type, c
 
 /* slices.c: which calls and interrupts may become slices. */
 
+#define SLICE_TIME_BITS 17
+
 /* Zeroed at first. The caller releases .broken. */
 struct perfetto_slices {
-	bool has_begun;
+	atomic_bool has_begun;
 	TDAT_MAP(bool) broken; /* the keys of the entries whose intervals are not whole */
+	/* By a hash of their times, which spares most others the search. */
+	bool may_be_broken[1 << SLICE_TIME_BITS];
 };
 
-/* @event is the next of the pass's events that .begins something. */
-struct tdat_error *tdat_perfetto_slices_judge(struct perfetto_slices *slices,
-					      struct export_pass *pass, const struct native *native,
-					      const struct tdat_event *event, bool *is_whole);
+/* At the @time of the first event that .begins something. */
+struct tdat_error *tdat_perfetto_slices_begin(struct perfetto_slices *slices,
+					      struct export_pass *pass, uint64_t time);
+
+/* After that, on any thread: whether such an event may begin a slice. */
+bool tdat_perfetto_slice_is_whole(const struct perfetto_slices *slices, const struct native *native,
+				  const struct tdat_event *event);
 
 /* generic.c: any event, as names and values. */
 
@@ -189,11 +196,16 @@ struct task_table;
 /* tdat_task_table_free() follows, also after a failure. */
 struct tdat_error *tdat_task_table_create(struct tdat_reader *reader, struct task_table **table);
 void tdat_task_table_free(struct task_table *table);
+
+/* Any thread may call these two, while one calls the others. */
+bool tdat_task_table_is_new(const struct task_table *table, int32_t pid);
+void tdat_task_table_set_named(struct task_table *table, int64_t pid);
+
+/* It must see at least each task's first and last event. */
 void tdat_task_table_see(struct task_table *table, const struct tdat_event *event);
 void tdat_task_table_set_process(struct task_table *table, int32_t pid, int32_t process);
 /* @creator has made the thread @pid, so they are of one process. */
 void tdat_task_table_set_creator(struct task_table *table, int64_t pid, int32_t creator);
-void tdat_task_table_set_named(struct task_table *table, int64_t pid);
 void tdat_task_table_set_born(struct task_table *table, int64_t pid);
 /* A counted task has had a perf_counter event. */
 void tdat_task_table_set_counted(struct task_table *table, int32_t pid);
@@ -241,5 +253,49 @@ struct perfetto_counters {
 extern const struct tdat_handler tdat_perfetto_counter_handlers[];
 void tdat_perfetto_counters_end(const struct perfetto_counters *counters, struct tdat_buffer *out);
 void tdat_perfetto_counters_release(struct perfetto_counters *counters);
+
+/* plan.c: what becomes of each row. */
+
+/* The .private_data of a row's type. */
+struct perfetto_type {
+	struct native native;
+	struct generic generic;
+	const struct tdat_field *marker;      /* the text of a print event */
+	const struct tdat_field *clone_flags; /* of task_newtask */
+	bool is_printk;
+	bool is_sample;
+	bool is_counter;
+};
+
+/* A sample is a packet of its own, and is in no bundle. */
+static inline bool perfetto_is_sample(const struct row *row)
+{
+	const struct perfetto_type *type = row->type->private_data;
+
+	return type->is_sample && row->event->origin->cpu <= PERFETTO_LAST_CPU;
+}
+
+/* An event of a CPU that Perfetto does not have goes to its last. */
+static inline unsigned int perfetto_cpu(const struct tdat_event *event)
+{
+	return MIN(event->origin->cpu, PERFETTO_LAST_CPU);
+}
+
+struct perfetto_plan;
+
+/* tdat_perfetto_plan_free() follows, also after a failure. */
+struct tdat_error *tdat_perfetto_plan_new(struct export_pass *pass, struct perfetto_plan **plan);
+void tdat_perfetto_plan_free(struct perfetto_plan *plan);
+
+/* These take part in the calls of struct row_writer. The first sets all but .generic. */
+void tdat_perfetto_plan_add_type(const struct perfetto_plan *plan, struct row_type *type);
+void tdat_perfetto_plan_survey(struct perfetto_plan *plan, const struct rows *rows);
+struct tdat_error *tdat_perfetto_plan_settle(struct perfetto_plan *plan, const struct rows *rows,
+					     unsigned int index);
+struct tdat_error *tdat_perfetto_plan_end(struct perfetto_plan *plan);
+
+/* In .process, once for each row: the field of FtraceEvent that it becomes. */
+unsigned int tdat_perfetto_plan_message(struct perfetto_plan *plan, const struct rows *rows,
+					unsigned int index);
 
 #endif

@@ -28,8 +28,8 @@ struct task_table {
 		uint64_t first_time;
 		uint64_t last_time;
 		int32_t process; /* or the thread that made this one; 0 if neither is known */
-		bool has_events;
-		bool is_named;
+		atomic_bool has_events;
+		atomic_bool is_named;
 		bool is_process;
 		bool is_counted;
 		bool is_born; /* Perfetto has seen it start, and names its process */
@@ -75,6 +75,11 @@ void tdat_task_table_see(struct task_table *table, const struct tdat_event *even
 	tdat_task_table_set_process(table, pid, tdat_processes_find(&table->listed, pid));
 }
 
+bool tdat_task_table_is_new(const struct task_table *table, int32_t pid)
+{
+	return is_task(pid) && !table->by_pid[pid].has_events;
+}
+
 void tdat_task_table_set_process(struct task_table *table, int32_t pid, int32_t process)
 {
 	if (!is_task(pid) || !is_task(process))
@@ -93,7 +98,7 @@ void tdat_task_table_set_creator(struct task_table *table, int64_t pid, int32_t 
 
 void tdat_task_table_set_named(struct task_table *table, int64_t pid)
 {
-	if (is_task(pid))
+	if (is_task(pid) && !table->by_pid[pid].is_named)
 		table->by_pid[pid].is_named = true;
 }
 

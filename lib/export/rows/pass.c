@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "export/rows/pass.h"
 
+#include "read/task-names.h"
 #include "table/events/pass.h"
 
 /* After every id of an event. */
 #define UNREADABLE (UINT16_MAX + 1)
+/* How many events ahead their bytes are fetched. */
+#define PREFETCH_LEAD 8
 
 struct slot {
 	struct rows rows;
 	struct tdat_buffer out;
 	struct row items[TDAT_BATCH_CAPACITY];
+	size_t turn_count;
+	uint16_t turns[TDAT_BATCH_CAPACITY]; /* the rows that need one */
 } TDAT_APART;
 
 /* What the formats do not see. */
@@ -17,46 +22,101 @@ struct run {
 	struct export_pass pass;
 	struct slot *slots;
 	struct tdat_tables *tables;
+	pthread_mutex_t lock; /* for adding types */
 	TDAT_ARRAY(struct row_type *) types;
-	struct row_type **by_id;
+	const struct row_type *_Atomic *by_id;
 	struct tdat_formatter **formatters; /* by thread; made when needed */
-	uint64_t unreadable_count;
+	atomic_size_t unreadable_count;
 	bool must_repeat;
 };
 
-static struct tdat_error *add_type(struct run *run, const struct tdat_table *table,
-				   struct row_type **type)
+static struct tdat_error *add_type(struct run *run, const struct tdat_table *table, size_t id)
 {
+	struct row_type *type;
 	struct tdat_error *err;
 
 	if (!tdat_array_reserve(&run->types, run->types.count + 1))
 		return tdat_error_nomem();
-	if ((err = tdat_row_type_new(table, type)))
+	if ((err = tdat_row_type_new(table, &type)))
 		return err;
-	run->types.items[run->types.count++] = *type;
-	return run->pass.writer->add_type(&run->pass, *type);
+	run->types.items[run->types.count++] = type;
+	type->tells_names =
+		table->type && tdat_task_names_learns_from(run->pass.tasks, table->type->id);
+	if (!(err = run->pass.writer->add_type(&run->pass, type)))
+		run->by_id[id] = type;
+	return err;
+}
+
+static struct tdat_error *get_type(struct run *run, const struct tdat_table *table,
+				   const struct row_type **type)
+{
+	const size_t id = table->type ? table->type->id : UNREADABLE;
+	struct tdat_error *err = NULL;
+
+	pthread_mutex_lock(&run->lock);
+	if (!run->by_id[id])
+		err = add_type(run, table, id);
+	pthread_mutex_unlock(&run->lock);
+	*type = run->by_id[id];
+	return err;
+}
+
+/* For an event that is among the first of its id, or that its type does not accept. */
+static struct tdat_error *find_type(struct run *run, const struct tdat_event *event,
+				    const struct row_type **type)
+{
+	struct tdat_error *err = get_type(run, tdat_tables_of_id(run->tables, event->id), type);
+
+	if (err || tdat_event_is(event, (*type)->handle))
+		return err;
+	run->unreadable_count++;
+	return get_type(run, tdat_tables_unreadable(run->tables), type);
 }
 
 static struct tdat_error *make_row(struct run *run, const struct tdat_event *event, struct row *row)
 {
-	struct tdat_task_names *tasks = run->pass.tasks;
-	struct row_type **type = &run->by_id[event->id];
+	const struct row_type *type = run->by_id[event->id];
 	struct tdat_error *err;
 
-	if (!*type) {
-		const struct tdat_table *table = tdat_tables_of_id(run->tables, event->id);
+	if (unlikely(!type || !tdat_type_accepts(type->handle, event)) &&
+	    (err = find_type(run, event, &type)))
+		return err;
+	*row = (struct row){
+		.event = event,
+		.type = type,
+		.needs_turn =
+			event->flags & TDAT_EVENT_AFTER_LOSS ||
+			(type->tells_names && tdat_task_names_is_news(run->pass.tasks, event)),
+	};
+	return NULL;
+}
 
-		if (table->type && (err = add_type(run, table, type)))
+static struct tdat_error *survey(void *context, const struct tdat_batch *batch, unsigned int thread)
+{
+	struct run *run = context;
+	struct slot *slot = &run->slots[batch->slot];
+	struct tdat_error *err;
+	size_t turn_count = 0;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		/* Blocks are filled on other threads, and together they outgrow the cache. */
+		__builtin_prefetch(batch->events[MIN(i + PREFETCH_LEAD, batch->count - 1)]->data);
+		if ((err = make_row(run, batch->events[i], &slot->items[i])))
 			return err;
 	}
-	if (!*type || !tdat_event_is(event, (*type)->handle)) {
-		run->unreadable_count++;
-		type = &run->by_id[UNREADABLE];
-		if (!*type && (err = add_type(run, tdat_tables_unreadable(run->tables), type)))
-			return err;
+	slot->rows = (struct rows){
+		.items = slot->items,
+		.count = batch->count,
+		.slot = batch->slot,
+		.out = &slot->out,
+	};
+	run->pass.writer->survey(&run->pass, &slot->rows);
+	for (size_t i = 0; i < batch->count; i++) {
+		slot->turns[turn_count] = (uint16_t)i;
+		turn_count += slot->items[i].needs_turn;
 	}
-	*row = (struct row){ event, *type, tdat_task_names_find(tasks, tdat_event_pid(event)) };
-	return tdat_task_names_learn(tasks, event);
+	slot->turn_count = turn_count;
+	return NULL;
 }
 
 /* A damaged trace is read to its end all the same, so that each warning comes once. */
@@ -67,28 +127,24 @@ static struct tdat_error *meet_loss(struct run *run)
 	return run->must_repeat ? tdat_error_new(TDAT_ERR_CANCELED, "events were lost") : NULL;
 }
 
-static struct tdat_error *prepare(void *context, const struct tdat_batch *batch)
+/* This is no lane of the handover, since it may read ahead, which tells the caller of progress. */
+static struct tdat_error *settle(void *context, const struct tdat_batch *batch)
 {
 	struct run *run = context;
-	const struct row_writer *writer = run->pass.writer;
 	struct slot *slot = &run->slots[batch->slot];
-	struct tdat_error *err;
+	struct tdat_error *err = NULL;
 
-	for (size_t i = 0; i < batch->count; i++) {
-		if (unlikely(batch->events[i]->flags & TDAT_EVENT_AFTER_LOSS) &&
-		    (err = meet_loss(run)))
-			return err;
-		if ((err = make_row(run, batch->events[i], &slot->items[i])))
-			return err;
+	slot->rows.first = batch->first;
+	for (size_t i = 0; !err && i < slot->turn_count; i++) {
+		const struct row *row = &slot->items[slot->turns[i]];
+
+		if (row->event->flags & TDAT_EVENT_AFTER_LOSS)
+			err = meet_loss(run);
+		if (!err && row->type->tells_names)
+			err = tdat_task_names_learn(run->pass.tasks, row->event);
+		err = err ?: run->pass.writer->settle(&run->pass, &slot->rows, slot->turns[i]);
 	}
-	slot->rows = (struct rows){
-		.items = slot->items,
-		.count = batch->count,
-		.first = batch->first,
-		.slot = batch->slot,
-		.out = &slot->out,
-	};
-	return writer->prepare(&run->pass, &slot->rows);
+	return err;
 }
 
 static struct tdat_error *process(void *context, const struct tdat_batch *batch,
@@ -156,12 +212,13 @@ static void release(struct run *run)
 
 static struct tdat_error *write_rows(struct run *run)
 {
-	static const struct tdat_batch_ops ops = { sizeof(ops), prepare, process, finish };
+	static const struct tdat_handover handover = { .survey = survey, .lanes = 1 };
+	static const struct tdat_batch_ops ops = { sizeof(ops), settle, process, finish };
 	struct export_pass *pass = &run->pass;
 	const struct row_writer *writer = pass->writer;
 	struct tdat_error *err = writer->begin(pass);
 
-	err = err ?: tdat_cursor_run(pass->cursor, &ops, run);
+	err = err ?: tdat_cursor_run_with(pass->cursor, &handover, &ops, run);
 	if (run->must_repeat) {
 		tdat_error_free(TDAT_TAKE(err));
 	} else if (!err && pass->assumes_no_loss && tdat_cursor_loss(pass->cursor, 0)) {
@@ -176,7 +233,7 @@ static struct tdat_error *write_rows(struct run *run)
 
 static struct tdat_error *run_once(const struct export_pass *pass, bool *must_repeat)
 {
-	struct run run = { .pass = *pass };
+	struct run run = { .pass = *pass, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct tdat_error *err = allocate(&run) ?: write_rows(&run);
 
 	*must_repeat = run.must_repeat;
@@ -205,6 +262,7 @@ struct tdat_error *tdat_pass_run(const struct row_writer *writer, struct destina
 	if (!must_repeat)
 		return err;
 	pass.may_assume_no_loss = false;
+	pass.has_started_over = true;
 	tdat_sink_restart(destination->file);
 	return tdat_cursor_restart(cursor) ?: run_once(&pass, &must_repeat);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The Perfetto export's pass over the selected events. It turns each batch into rows, which know
- * their type and their task's name, and starts over if a loss spoils what was written.
+ * The Perfetto export's pass over the selected events. Any thread turns a batch into rows, which
+ * know their type, and picks the few that later rows depend on. Only those are seen in order. The
+ * pass starts over if a loss spoils what was written.
  */
 #ifndef TDAT_EXPORT_ROWS_PASS_H
 #define TDAT_EXPORT_ROWS_PASS_H
@@ -15,14 +16,13 @@
 struct row {
 	const struct tdat_event *event;
 	const struct row_type *type;
-	/* As in a report. The pointer is the same for one name of one task, and lasts. */
-	const char *comm;
+	bool needs_turn; /* it is to be seen in order */
 };
 
 struct rows {
-	const struct row *items;
+	struct row *items;
 	size_t count;
-	uint64_t first;	   /* how many rows came before */
+	uint64_t first;	   /* how many rows came before; not yet known in .survey */
 	unsigned int slot; /* below .slots, and unique among unfinished batches */
 	/* Empty at first. If a format leaves bytes here, the pass writes them in order. */
 	struct tdat_buffer *out;
@@ -36,26 +36,28 @@ struct export_pass {
 	unsigned int slots;
 
 	struct tdat_reader *reader;
-	struct tdat_task_names *tasks; /* for the calling thread alone */
+	struct tdat_task_names *tasks;
 
 	/*
 	 * A format whose output is right only without losses sets .assumes_no_loss, if it may.
 	 * Should a loss turn up, the pass starts over, and it may not.
 	 */
-	bool may_assume_no_loss, assumes_no_loss;
+	bool may_assume_no_loss, assumes_no_loss, has_started_over;
 
 	void *private_data; /* the format's: .private_size bytes, zeroed */
 };
 
-/* All calls but .process are made on the calling thread, in order. */
 struct row_writer {
 	size_t private_size;
 
 	struct tdat_error *(*begin)(struct export_pass *pass);
-	/* Before the first row of @type. Earlier batches may be in .process meanwhile. */
+	/* Before the first row of @type, on any thread, though never twice at once. */
 	struct tdat_error *(*add_type)(struct export_pass *pass, struct row_type *type);
-	/* Settle whatever depends on earlier events. */
-	struct tdat_error *(*prepare)(struct export_pass *pass, const struct rows *rows);
+	/* On any thread, in any order: set .needs_turn in more rows. */
+	void (*survey)(struct export_pass *pass, const struct rows *rows);
+	/* For each of those, in order, on the calling thread. */
+	struct tdat_error *(*settle)(struct export_pass *pass, const struct rows *rows,
+				     unsigned int index);
 	/* On any thread, in any order. @thread is below .threads. */
 	struct tdat_error *(*process)(struct export_pass *pass, const struct rows *rows,
 				      unsigned int thread);

@@ -18,6 +18,7 @@ struct row_type {
 	const struct tdat_type *handle; /* NULL for unreadable events */
 	const char *system;
 	const char *name;
+	bool tells_names;
 	void *private_data; /* the format's */
 	size_t column_count;
 	struct column columns[];

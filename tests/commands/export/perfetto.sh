@@ -33,6 +33,11 @@ test_loss_that_turns_up_late() {
 	expect_same_in_file_and_pipe 0
 	expect_line warnings '1 calls and interrupts have no slice'
 
+	# Without an index, nothing tells of it beforehand.
+	tdat convert -i trace.dat -o plain.dat --file-version 6 2>warnings && mv plain.dat trace.dat
+	expect_same_in_file_and_pipe 0
+	expect_line warnings '1 calls and interrupts have no slice'
+
 	copy_with_bad_chunk "$DATA/graph.v7-zstd.dat" trace.dat
 	expect_same_in_file_and_pipe 3
 }
@@ -44,6 +49,28 @@ test_threads_make_no_difference() {
 		tdat export --threads 1 -o one.pftrace "$DATA/$name.v7-zstd.dat"
 		tdat export --threads 4 -o four.perfetto-trace "$DATA/$name.v7-zstd.dat"
 		expect_same one.pftrace four.perfetto-trace
+	done
+}
+
+# Tasks, functions and a second instance keep turning up, over many batches.
+test_what_turns_up_late_is_settled_in_order() {
+	local threads
+
+	awk 'BEGIN {
+		for (i = 0; i < 30000; i++) {
+			pid = 3 + i * 7 % (1 + int(i / 10))
+			address = 256 * (1 + i % (1 + int(i / 6000)))
+			start = "event " (i >= 20000 && i % 2) " " i % 3
+			if (i % 10 == 0)
+				print "task", 3 + i / 10, "task" i
+			print start, 10 * i + 1, pid, 0, 11, "8:" address, "4:0"
+			print start, 10 * i + 2, pid, 0, 10, "8:" address, "4:0 4:0 8:0 8:1"
+		}
+	}' | make_trace
+	for threads in 1 2 7; do
+		expect_message 0 ': 10000 events are generic' \
+			tdat export --threads "$threads" -o "$threads.pftrace"
+		expect_same 1.pftrace "$threads.pftrace"
 	done
 }
 
