@@ -30,27 +30,27 @@ row_columns_report() {
 	FIGURE=time NOTE="the time from tdat's file with zstd"
 }
 
-against_iterating_zstd() { # command...
-	against_iteration
-	OURS=("$@")
-	NOTE="as fast as libtracecmd's tracecmd_iterate_events() on zstd"
-}
-
 # For each type, since the index alone has the total.
 row_columns_count() {
 	need_columns
-	against_iterating_zstd tdat info --events "$IN_COLUMNS"
+	against_iteration
+	OURS=(tdat info --events "$IN_COLUMNS")
+	NOTE+=' on zstd'
 }
 
+# Both add up the values, in the order of time, and must get the same sum.
 row_columns_fields() {
-	local fields
+	local fields sum
 
 	need_columns
 	NOTE='has none of the types'
 	for fields in sched_switch:prev_pid,next_pid funcgraph_exit:calltime,rettime function:ip,parent_ip; do
-		[[ $("$BUILD/tests/bench/scan" "$IN_COLUMNS" "$fields" 2>/dev/null) == [1-9]* ]] || continue
-		against_iterating_zstd "$BUILD/tests/bench/scan" "$IN_COLUMNS" "$fields"
-		NOTE+=", for $fields"
+		sum=$("$BUILD/tests/bench/scan" --sum "$IN_COLUMNS" "$fields" 2>/dev/null) || continue
+		[[ $sum != 0 ]] || continue
+		OURS=("$BUILD/tests/bench/scan" --sum "$IN_COLUMNS" "$fields")
+		BASE=("$CLIENT" "$TRACE" "$fields")
+		NOTE="as fast as libtracecmd on zstd, for $fields"
+		[[ $(limited "${BASE[@]}") == "$sum" ]] || { echo "the sums of $fields differ" >&2 && exit 1; }
 		break
 	done
 }

@@ -3,6 +3,7 @@
  * A program of libtracecmd's, to be run on the system's library and on the drop-in.
  *
  *	client TRACE		    print how many events the top instance has
+ *	client TRACE TYPE:A,B	    print the sum of two fields over all events of a type
  *	client TRACE EVENTS	    fail unless it has so many
  *	client TRACE EVENTS RUN	    then read RUN neighbouring events again at each of PLACES random
  *				    places, and print the microseconds that this took
@@ -50,6 +51,40 @@ static int take_note(struct tracecmd_input *input, struct tep_record *record, in
 			(struct note){ .offset = record->offset, .time = record->ts };
 	notes->count++;
 	return 0;
+}
+
+struct sum {
+	struct tep_format_field *fields[2];
+	unsigned long long total;
+};
+
+static int add_fields(struct tracecmd_input *input, struct tep_record *record, int cpu,
+		      void *context)
+{
+	struct sum *sum = context;
+	const struct tep_event *type = sum->fields[0]->event;
+	unsigned long long value;
+
+	if (tep_data_type(type->tep, record) != type->id)
+		return 0;
+	for (int i = 0; i < 2; i++)
+		if (tep_read_number_field(sum->fields[i], record->data, &value) == 0)
+			sum->total += value;
+	return 0;
+}
+
+static void print_sum(struct tracecmd_input *input, char *words)
+{
+	struct tep_event *type =
+		tep_find_event_by_name(tracecmd_get_tep(input), NULL, strsep(&words, ":"));
+	struct sum sum = { 0 };
+
+	for (int i = 0; i < 2; i++)
+		if (!type || !words || !(sum.fields[i] = tep_find_field(type, strsep(&words, ","))))
+			errx(1, "there are no such two fields");
+	if (tracecmd_iterate_events(input, NULL, 0, add_fields, &sum) < 0)
+		errx(1, "cannot read the trace");
+	printf("%llu\n", sum.total);
 }
 
 static long long microseconds(void)
@@ -126,12 +161,14 @@ int main(int argc, char **argv)
 	struct tracecmd_input *input;
 
 	if (argc < 2 || argc > 4)
-		errx(2, "usage: client TRACE [EVENTS [RUN | ACTION]]");
+		errx(2, "usage: client TRACE [TYPE:A,B | EVENTS [RUN | ACTION]]");
 	if (!(notes.items = calloc(notes.capacity + 1, sizeof(*notes.items))))
 		err(1, "calloc");
 	if (!(input = tracecmd_open(argv[1], TRACECMD_FL_LOAD_NO_PLUGINS)))
 		errx(1, "cannot open %s", argv[1]);
-	if (is_viewer)
+	if (argc == 3 && strchr(argv[2], ':'))
+		print_sum(input, argv[2]);
+	else if (is_viewer)
 		load_each_cpu(input, &notes);
 	else if (tracecmd_iterate_events(input, NULL, 0, take_note, &notes) < 0)
 		errx(1, "cannot read %s", argv[1]);
