@@ -14,6 +14,8 @@
 #define NO_KEY UINT64_MAX
 /* How many events ahead in a strand. A processor follows only a few strands by itself. */
 #define PREFETCH_LEAD 4
+/* A strand that has won so often in a row is taken to have the trace to itself for a while. */
+#define LONG_STREAK 8
 
 _Static_assert(TDAT_BATCH_CAPACITY < 1 << STRAND_BITS, "each event may have its own strand");
 
@@ -89,12 +91,30 @@ static inline uint64_t step(struct tdat_segment *events, uint64_t start, size_t 
 	return key_of(events->next, start, strand);
 }
 
+/* Deliver the events of the winning @strand for as long as it wins, up to its segment's last. */
+static const struct tdat_event **take_run(struct tree tree, struct tdat_segment *events,
+					  uint64_t start, size_t strand,
+					  const struct tdat_event **out)
+{
+	const uint64_t rival =
+		MIN(winner_among(tree, 0, strand), winner_among(tree, strand + 1, tree.leaves));
+	struct tdat_event *event = events->next, *last = events->end - 1;
+
+	for (; event < last && key_of(event, start, strand) < rival; event++)
+		if (likely(!(event->flags & TDAT_EVENT_HIDDEN)))
+			*out++ = event;
+	events->next = event;
+	update(tree, strand, key_of(event, start, strand));
+	return out;
+}
+
 void tdat_slice_merge(struct tdat_slice *slice)
 {
 	const struct tree tree = { slice->tree.items, slice->strands.count };
 	struct tdat_strand *strands = slice->strands.items;
 	const struct tdat_event **out = slice->events;
 	const uint64_t start = slice->start;
+	size_t streak = 0;
 
 	if (!tree.leaves)
 		return;
@@ -112,6 +132,13 @@ void tdat_slice_merge(struct tdat_slice *slice)
 		if (likely(!(event->flags & TDAT_EVENT_HIDDEN)))
 			*out++ = event;
 		winner = update(tree, index, key);
+		streak = (streak + 1) & -(size_t)(key == winner);
+		if (unlikely(streak == LONG_STREAK) && key != NO_KEY && !strand->leaves->is_pair) {
+			out = take_run(tree, &strand->events, start, index, out);
+			winner = tree.nodes[1];
+			streak = 0;
+			continue;
+		}
 		next = strand->events.next;
 		if (key == NO_KEY || !tdat_is_leaf(strand->leaves, event, next) ||
 		    (key != winner &&
