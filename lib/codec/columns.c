@@ -41,7 +41,7 @@ static bool is_same_layout(const struct tdat_page_layout *a, const struct tdat_p
 	       a->big_endian == b->big_endian && a->old_format == b->old_format;
 }
 
-/* Without a @layout, this gives the whole pages. */
+/* Without @needs, this gives the whole pages. */
 static struct tdat_error *columns_outline(struct tdat_codec *codec, struct tdat_span stored,
 					  const struct tdat_page_layout *layout,
 					  const struct tdat_needs *needs, void *pages, size_t size,
@@ -50,20 +50,20 @@ static struct tdat_error *columns_outline(struct tdat_codec *codec, struct tdat_
 	struct decompressor *state = get_decompressor(codec);
 	struct tdat_columns_decoder *decoder;
 	struct tdat_error *err;
-	bool serves;
 
 	if (!state)
 		return tdat_error_nomem();
 	if (!tdat_columns_has_magic(stored))
 		return tdat_codec_decompress(&state->zstd, stored, pages, size);
 	decoder = &state->decoder;
-	err = tdat_columns_lay_out(decoder, stored, pages, size);
-	serves = !err && layout && decoder->is_regular && is_same_layout(layout, &decoder->layout);
-	if (err || (err = tdat_columns_fill(decoder, serves ? needs : NULL, pages)))
+	err = tdat_columns_lay_out(decoder, stored, needs, pages, size);
+	if (!err && needs && !(decoder->is_regular && is_same_layout(layout, &decoder->layout)))
+		err = tdat_columns_lay_out(decoder, stored, NULL, pages, size);
+	if (err || (err = tdat_columns_fill(decoder, pages)))
 		return tdat_error_prefix(err, "columns");
-	if (serves)
-		*outline =
-			(struct tdat_outline){ decoder->events.items, decoder->page_starts.items };
+	if (needs && decoder->needs)
+		*outline = (struct tdat_outline){ decoder->events.items, decoder->stretches.items,
+						  decoder->stretches.count };
 	return NULL;
 }
 

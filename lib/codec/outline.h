@@ -5,45 +5,43 @@
 
 #include "ring/page.h"
 
-#define TDAT_ALL_WORDS UINT64_MAX
-
-/* Which parts of which events are going to be read. */
-struct tdat_needs {
-	/* A bit for each four bytes of the type @id. The last bit stands for all from there on. */
-	uint64_t (*words)(const void *context, uint16_t id);
-	const void *context;
-	/* Events of which nothing is read may be left out, but for each page's first and last. */
-	bool skips;
-};
-
+/* A bit for each four bytes of an event. The last bit stands for all from there on. */
 static inline uint64_t tdat_word_bit(size_t offset)
 {
 	return (uint64_t)1 << MIN(offset / sizeof(uint32_t), 63);
 }
 
+#define TDAT_ALL_WORDS UINT64_MAX
+/* An event whose first word is not needed may lie anywhere, and not where its page has it. */
+#define TDAT_IN_PLACE tdat_word_bit(0)
+
+/* Which parts of which events are going to be read. */
+struct tdat_needs {
+	uint64_t (*words)(const void *context, uint16_t id);
+	const void *context;
+	/* Unread events may be left out, but for the first, the last and those beside a loss. */
+	bool skips;
+};
+
 struct tdat_outline_event {
 	uint64_t time;	 /* raw */
-	uint32_t offset; /* of its data in the pages */
+	uint32_t offset; /* of its data, in the room for the pages */
 	uint16_t size;
 	uint16_t id;
 };
 
-/*
- * The events that walking a chunk's pages would give, all of them sound. The pages then have their
- * headers and their counts of lost events, but of the records only what was needed.
- */
-struct tdat_outline {
-	const struct tdat_outline_event *events;
-	const uint32_t *page_starts; /* the first event of each page, and then their count */
+/* The events from one loss to the next. */
+struct tdat_outline_stretch {
+	struct tdat_loss loss; /* before them; only the first stretch may have none */
+	uint64_t loss_time;    /* of the page that marks it */
+	size_t end;	       /* among all events; each starts where the one before it ends */
 };
 
-/* The events of the page with the index @page, and in *@end the place after them. */
-static inline const struct tdat_outline_event *
-tdat_outline_page(const struct tdat_outline *outline, size_t page,
-		  const struct tdat_outline_event **end)
-{
-	*end = outline->events + outline->page_starts[page + 1];
-	return outline->events + outline->page_starts[page];
-}
+/* What walking a chunk's pages would give, all of it sound. Only the needed words are unpacked. */
+struct tdat_outline {
+	const struct tdat_outline_event *events;
+	const struct tdat_outline_stretch *stretches;
+	size_t stretch_count;
+};
 
 #endif

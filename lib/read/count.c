@@ -101,27 +101,43 @@ static inline void count_event(struct tdat_count *count, struct tdat_type_count 
 	}
 }
 
+static struct tdat_count count_after(struct tdat_loss loss)
+{
+	return (struct tdat_count){ .min_time = UINT64_MAX,
+				    .loss = loss,
+				    .leading_marks = loss.marks };
+}
+
+static void count_outline(struct job *job, struct tdat_type_count *types,
+			  const struct tdat_outline *outline)
+{
+	const struct tdat_outline_event *event = outline->events;
+
+	for (size_t i = 0; i < outline->stretch_count; i++) {
+		const struct tdat_outline_event *end = outline->events + outline->stretches[i].end;
+		struct tdat_count count = count_after(outline->stretches[i].loss);
+
+		for (; event < end; event++)
+			count_event(&count, types, event->time, event->id, event->size);
+		append_count(&job->count, &count);
+	}
+}
+
 static void count_page(struct job *job, struct worker *worker, const struct tdat_chunk *chunk,
-		       const struct tdat_outline *outline, size_t page)
+		       size_t page)
 {
 	const struct tdat_page_layout layout = job->instance->layout;
 	const size_t offset = page * layout.page_size;
 	struct tdat_type_count *types = worker->types;
-	struct tdat_count count = { .min_time = UINT64_MAX };
-	const struct tdat_outline_event *event, *end;
 	struct tdat_page_walk walk;
 	struct tdat_record record;
+	struct tdat_count count;
 
 	tdat_page_begin(&walk, &layout, worker->pages.data + offset);
-	count.loss = walk.loss;
-	count.leading_marks = walk.loss.marks;
-	if (outline->events)
-		for (event = tdat_outline_page(outline, page, &end); event < end; event++)
-			count_event(&count, types, event->time, event->id, event->size);
-	else
-		while (tdat_page_next(&walk, &record))
-			count_event(&count, types, record.time, tdat_record_id(&record, &layout),
-				    record.size);
+	count = count_after(walk.loss);
+	while (tdat_page_next(&walk, &record))
+		count_event(&count, types, record.time, tdat_record_id(&record, &layout),
+			    record.size);
 	append_count(&job->count, &count);
 	note_fault(job, tdat_page_fault(&walk, &layout, chunk->plain_offset + offset));
 }
@@ -147,8 +163,11 @@ static void read_chunk(struct job *job, struct worker *worker, const struct tdat
 		note_fault(job, tdat_chunk_fault(err, chunk));
 		return;
 	}
-	for (size_t page = 0; page < extent->plain_size / layout->page_size; page++)
-		count_page(job, worker, chunk, &outline, page);
+	if (outline.events)
+		count_outline(job, worker->types, &outline);
+	else
+		for (size_t page = 0; page < extent->plain_size / layout->page_size; page++)
+			count_page(job, worker, chunk, page);
 }
 
 static bool summary_serves(const struct counter *counter, const struct tdat_chunk *chunk)

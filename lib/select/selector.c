@@ -149,10 +149,11 @@ static uint64_t needed_words(const void *context, uint16_t id)
 		return 0;
 	if (!read || selector->has_filters || selector->goes_by_context)
 		return TDAT_ALL_WORDS;
-	return *read | tdat_word_bit(0);
+	/* An event of which nothing is read is still needed, and few have such a word. */
+	return *read ?: tdat_word_bit(SIZE_MAX);
 }
 
-/* A page's first and last events are enough to place its losses; a stack needs its neighbour. */
+/* A stack needs the event before it, whatever that is. */
 struct tdat_needs tdat_selector_needs(const struct tdat_selector *selector)
 {
 	return (struct tdat_needs){
@@ -182,6 +183,16 @@ static struct tdat_loss losses_in_window(const struct tdat_origin *origin,
 	return sum;
 }
 
+/* How many events after @first are of its type, and have no flags. */
+static size_t count_alike(const struct tdat_event *first, const struct tdat_event *end)
+{
+	const struct tdat_event *event = first + 1;
+
+	while (event < end && event->id == first->id && !event->flags)
+		event++;
+	return (size_t)(event - first) - 1;
+}
+
 struct tdat_selected tdat_selector_apply(struct tdat_origin *origin,
 					 const struct tdat_selector *selector)
 {
@@ -201,6 +212,7 @@ struct tdat_selected tdat_selector_apply(struct tdat_origin *origin,
 		return selected;
 	for (size_t i = 0; i < origin->events.count; i++) {
 		bool has_note = i && (events[i].flags & TDAT_EVENT_AFTER_LOSS);
+		size_t more = 0;
 
 		if (!goes_by_id || !i || events[i].id != events[i - 1].id)
 			verdict = tdat_selector_judge(selector, &events[i]);
@@ -224,8 +236,12 @@ struct tdat_selected tdat_selector_apply(struct tdat_origin *origin,
 		if (has_note)
 			notes[kept_notes++] =
 				(struct tdat_loss_note){ kept, notes[next_note - 1].loss };
-		if (kept++ != i)
-			events[kept - 1] = events[i];
+		if (goes_by_id && verdict == TDAT_SHOW)
+			more = count_alike(events + i, events + origin->events.count);
+		if (kept != i)
+			memmove(events + kept, events + i, (1 + more) * sizeof(*events));
+		kept += 1 + more;
+		i += more;
 	}
 	selected.only_stacks = selected.leading_stacks == origin->events.count;
 	origin->events.count = kept;

@@ -19,38 +19,53 @@ static size_t read_claims(struct tdat_span stored, struct tdat_page_layout *layo
 	return succeeded(tdat_scanner_finish(&scan)) ? size : 0;
 }
 
-static uint64_t second_word_of_odd_ids(const void *context, uint16_t id)
+/* The input's size says which types are read, so that it is one or many. */
+static uint64_t some_words(const void *context, uint16_t id)
 {
-	return id % 2 ? tdat_word_bit(4) : 0;
+	const size_t size = *(const size_t *)context;
+
+	if (id % (size % 16 + 1) != size / 16 % 2)
+		return 0;
+	return size / 32 % 2 ? 0x56 : 0x3c0;
 }
 
-static void compare(const struct tdat_outline *outline, const struct tdat_page_layout *layout,
-		    const uint8_t *partial, struct tdat_span whole)
+static void compare(const struct tdat_outline *outline, const struct tdat_needs *needs,
+		    const struct tdat_page_layout *layout, const uint8_t *partial,
+		    struct tdat_span whole)
 {
-	const uint8_t *pages = whole.data;
+	const struct tdat_outline_event *event = outline->events;
+	const struct tdat_outline_event *end =
+		event + outline->stretches[outline->stretch_count - 1].end;
+	struct tdat_page_walk walk;
+	struct tdat_record record;
 
-	for (size_t page = 0; page < whole.size / layout->page_size; page++) {
-		const struct tdat_outline_event *event, *end;
-		struct tdat_page_walk walk;
-		struct tdat_record record;
+	for (size_t page = 0; page < whole.size; page += layout->page_size) {
+		tdat_page_begin(&walk, layout, (const uint8_t *)whole.data + page);
+		while (tdat_page_next(&walk, &record)) {
+			const uint16_t id = tdat_record_id(&record, layout);
+			const uint64_t words = needs->words(needs->context, id);
 
-		tdat_page_begin(&walk, layout, pages + page * layout->page_size);
-		for (event = tdat_outline_page(outline, page, &end); event < end; event++) {
-			require(tdat_page_next(&walk, &record));
-			require(event->time == record.time && event->size == record.size);
-			require(pages + event->offset == record.data);
-			require(event->id == tdat_record_id(&record, layout));
-			require(event->id % 2 == 0 || event->size < 8 ||
-				memcmp(partial + event->offset + 4, record.data + 4, 4) == 0);
+			while (needs->skips && event < end &&
+			       !needs->words(needs->context, event->id))
+				event++;
+			if (needs->skips && !words)
+				continue;
+			require(event < end && event->time == record.time);
+			require(event->size == record.size && event->id == id);
+			for (size_t at = 0; at < record.size; at++)
+				require(!(words & tdat_word_bit(at)) ||
+					partial[event->offset + at] == record.data[at]);
+			event++;
 		}
-		require(!tdat_page_next(&walk, &record) && !walk.fault);
+		require(!walk.fault);
 	}
+	require(needs->skips || event == end);
 }
 
 /* @expected may be NULL. */
 static void decode(struct tdat_span stored, const uint8_t *expected)
 {
-	static const struct tdat_needs needs = { .words = second_word_of_odd_ids };
+	const struct tdat_needs needs = { some_words, &stored.size, .skips = stored.size / 64 % 2 };
 	TDAT_AUTO(tdat_codec_release)
 	struct tdat_codec codec = { .compression = TDAT_COMPRESSION_COLUMNS };
 	struct tdat_page_layout layout = { 0 };
@@ -64,7 +79,7 @@ static void decode(struct tdat_span stored, const uint8_t *expected)
 	require(!expected || (is_sound && memcmp(whole, expected, size) == 0));
 	require(is_outlined || !is_sound);
 	if (is_sound && outline.events)
-		compare(&outline, &layout, partial, (struct tdat_span){ whole, size });
+		compare(&outline, &needs, &layout, partial, (struct tdat_span){ whole, size });
 	free(whole);
 	free(partial);
 }

@@ -2,6 +2,9 @@
 /* The decoder's last step: events from their templates and the values of their slots. */
 #include "codec/columns/decoder.h"
 
+/* With more, copying each event whole is faster. */
+#define MOST_MOVED_WORDS 8
+
 static void drop_unneeded_slots(struct tdat_columns_decoder *decoder)
 {
 	tdat_array_for_each(shape, &decoder->shapes) {
@@ -20,7 +23,6 @@ static void link_templates(struct tdat_columns_decoder *decoder)
 	tdat_array_for_each(template, &decoder->templates) {
 		const struct tdat_shape *shape = &decoder->shapes.items[template->shape];
 
-		template->is_needed = shape->needed_words;
 		template->slots = decoder->slots.items + shape->first_slot;
 		template->slots_end = template->slots + shape->slot_count;
 	}
@@ -41,98 +43,147 @@ static inline void copy_template(uint8_t *to, const uint8_t *from, size_t size)
 	}
 }
 
-static TDAT_ALWAYS_INLINE void write_data(const struct tdat_template *template,
-					  const uint8_t *bytes, const uint32_t **next,
-					  uint8_t *data, bool big_endian)
+static TDAT_ALWAYS_INLINE void write_in_place(const struct tdat_columns_decoder *decoder,
+					      const uint32_t **next, uint8_t *pages,
+					      bool big_endian)
 {
-	const struct tdat_slot *slot = template->slots, *end = template->slots_end;
-
-	copy_template(data, bytes + template->offset, template->size);
-	for (; slot < end; slot++)
-		tdat_store32(data + slot->offset, *next[slot->column]++, big_endian);
-	tdat_store16(data, template->id, big_endian);
-}
-
-static TDAT_ALWAYS_INLINE void write_all(const struct tdat_columns_decoder *decoder,
-					 const uint32_t **next, uint8_t *pages, bool big_endian)
-{
-	const struct tdat_outline_event *event = decoder->events.items;
-	const struct tdat_outline_event *end = event + decoder->event_count;
-	const struct tdat_template *templates = decoder->templates.items;
-	const uint32_t *number = decoder->event_templates.items;
-	const uint8_t *bytes = decoder->bytes.data;
-
-	for (; event < end; event++)
-		write_data(&templates[*number++], bytes, next, pages + event->offset, big_endian);
-}
-
-static TDAT_ALWAYS_INLINE void write_some(struct tdat_columns_decoder *decoder, bool skips,
-					  const uint32_t **next, uint8_t *pages, bool big_endian)
-{
-	const size_t page_count = decoder->plain_size / decoder->layout.page_size;
+	const struct tdat_outline_event *events = decoder->events.items;
 	const struct tdat_template *templates = decoder->templates.items;
 	const uint32_t *numbers = decoder->event_templates.items;
+	const uint32_t *row = decoder->rows.items, *end = row + decoder->rows.count;
 	const uint8_t *bytes = decoder->bytes.data;
-	struct tdat_outline_event *events = decoder->events.items, *kept = events;
-	uint32_t *starts = decoder->page_starts.items;
 
-	for (size_t page = 0; page < page_count; page++) {
-		const size_t first = starts[page], end = starts[page + 1];
+	for (; row < end; row++) {
+		const struct tdat_template *template = &templates[numbers[*row]];
+		const struct tdat_slot *slot = template->slots, *slots_end = template->slots_end;
+		uint8_t *data = pages + events[*row].offset;
 
-		starts[page] = (uint32_t)(kept - events);
-		for (size_t i = first; i < end; i++) {
-			const struct tdat_template *template = &templates[numbers[i]];
-			const struct tdat_slot *slot = template->slots;
-
-			if (template->is_needed)
-				write_data(template, bytes, next, pages + events[i].offset,
-					   big_endian);
-			else
-				for (; slot < template->slots_end; slot++)
-					next[slot->column]++;
-			if (template->is_needed || !skips || i == first || i == end - 1)
-				*kept++ = events[i];
-		}
-	}
-	starts[page_count] = (uint32_t)(kept - events);
-}
-
-static void write_headers(const struct tdat_columns_decoder *decoder, uint8_t *restrict pages)
-{
-	const bool big_endian = decoder->layout.big_endian;
-
-	for (size_t i = 0; i < decoder->event_count; i++) {
-		const struct tdat_template *template =
-			&decoder->templates.items[decoder->event_templates.items[i]];
-		uint8_t *record = pages + decoder->events.items[i].offset - template->header_size;
-		struct tdat_record_header header = { template->size / TDAT_WORD,
-						     decoder->deltas.items[i] };
-
-		if (unlikely(template->header_size > TDAT_WORD)) {
-			header.type = TDAT_RECORD_LONG_EVENT;
-			tdat_store32(record + TDAT_WORD, template->size + TDAT_WORD, big_endian);
-		}
-		tdat_store_record_header(record, header, big_endian);
+		copy_template(data, bytes + template->offset, template->size);
+		for (; slot < slots_end; slot++)
+			tdat_store32(data + slot->offset, *next[slot->column]++, big_endian);
+		tdat_store16(data, template->id, big_endian);
 	}
 }
 
-void tdat_columns_assemble(struct tdat_columns_decoder *decoder, const struct tdat_needs *needs,
-			   const uint32_t **next, uint8_t *pages)
+/* The needed words that the events of @shape have. */
+static uint64_t words_of(const struct tdat_shape *shape)
 {
-	const bool skips = needs && needs->skips;
-	bool needs_all = true;
+	return shape->needed_words & (2 * tdat_word_bit(shape->size - TDAT_WORD) - 1);
+}
 
-	tdat_array_for_each(shape, &decoder->shapes)
-		needs_all &= shape->needed_words != 0;
-	drop_unneeded_slots(decoder);
-	link_templates(decoder);
-	/* The constants let the compiler drop the tests of the byte order. */
-	if (decoder->layout.big_endian)
-		write_some(decoder, skips, next, pages, true);
-	else if (needs_all)
-		write_all(decoder, next, pages, false);
+/* The shape of all needed events, if there is one and a few of its words are enough. */
+static const struct tdat_shape *find_movable_shape(const struct tdat_columns_decoder *decoder)
+{
+	const uint32_t number = decoder->event_templates.items[decoder->rows.items[0]];
+	const struct tdat_shape *shape =
+		&decoder->shapes.items[decoder->templates.items[number].shape];
+	const uint64_t words = words_of(shape);
+
+	if (shape->event_count < decoder->rows.count ||
+	    words & (TDAT_IN_PLACE | tdat_word_bit(SIZE_MAX)) ||
+	    __builtin_popcountll(words) > MOST_MOVED_WORDS)
+		return NULL;
+	return shape;
+}
+
+/* The least distance at which events can overlap without their @words meeting. */
+static size_t least_stride(uint64_t words)
+{
+	size_t stride = 1;
+
+	for (size_t shift = 1; shift < 64; shift += stride)
+		if (words & words >> shift) {
+			stride++;
+			shift = 0;
+		}
+	return stride * TDAT_WORD;
+}
+
+/* Few words take little cache if their events overlap. They are written a word at a time. */
+static TDAT_ALWAYS_INLINE void write_moved(struct tdat_columns_decoder *decoder,
+					   const struct tdat_shape *shape, const uint32_t **next,
+					   uint8_t *pages, bool big_endian)
+{
+	struct tdat_outline_event *events = decoder->events.items;
+	const struct tdat_template *templates = decoder->templates.items;
+	const struct tdat_slot *slot = decoder->slots.items + shape->first_slot;
+	const uint32_t *numbers = decoder->event_templates.items, *rows = decoder->rows.items;
+	uint64_t words = words_of(shape);
+	const size_t count = shape->event_count, stride = least_stride(words);
+
+	for (size_t i = 0; i < count; i++)
+		events[rows[i]].offset = (uint32_t)(i * stride);
+	for (const struct tdat_slot *end = slot + shape->slot_count; slot < end; slot++) {
+		const size_t uses = decoder->columns[slot->column].needed_count / count;
+		const uint32_t *values = next[slot->column]++;
+		uint8_t *to = pages + slot->offset;
+
+		if (!(words & tdat_word_bit(slot->offset)))
+			continue;
+		words -= tdat_word_bit(slot->offset);
+#pragma GCC unroll 4
+		for (size_t i = 0; i < count; i++)
+			tdat_store32(to + i * stride, values[i * uses], big_endian);
+	}
+	for (; words; words &= words - 1) {
+		const size_t offset = (size_t)__builtin_ctzll(words) * TDAT_WORD;
+		const uint8_t *from = decoder->bytes.data + offset;
+		uint8_t *to = pages + offset;
+
+#pragma GCC unroll 4
+		for (size_t i = 0; i < count; i++)
+			memcpy(to + i * stride, from + templates[numbers[rows[i]]].offset,
+			       TDAT_WORD);
+	}
+}
+
+static TDAT_ALWAYS_INLINE void write_events(struct tdat_columns_decoder *decoder,
+					    const uint32_t **next, uint8_t *pages, bool big_endian)
+{
+	const struct tdat_shape *shape = find_movable_shape(decoder);
+
+	if (shape)
+		write_moved(decoder, shape, next, pages, big_endian);
 	else
-		write_some(decoder, skips, next, pages, false);
-	if (!needs)
-		write_headers(decoder, pages);
+		write_in_place(decoder, next, pages, big_endian);
+}
+
+/* Of each stretch, keep the needed events, and the first and the last. */
+static void drop_unneeded_events(struct tdat_columns_decoder *decoder)
+{
+	struct tdat_outline_event *events = decoder->events.items, *kept = events;
+	uint32_t *row = decoder->rows.items;
+	size_t first = 0;
+
+	row[decoder->rows.count] = UINT32_MAX;
+	tdat_array_for_each(stretch, &decoder->stretches) {
+		const size_t end = stretch->end;
+
+		if (first < end) {
+			*kept++ = events[first];
+			for (row += *row == first; *row < end - 1; row++)
+				*kept++ = events[*row];
+			row += *row == end - 1;
+		}
+		if (first + 1 < end)
+			*kept++ = events[end - 1];
+		stretch->end = (size_t)(kept - events);
+		first = end;
+	}
+}
+
+void tdat_columns_assemble(struct tdat_columns_decoder *decoder, const uint32_t **next,
+			   uint8_t *pages)
+{
+	if (decoder->rows.count) {
+		drop_unneeded_slots(decoder);
+		link_templates(decoder);
+		/* The constants let the compiler drop the tests of the byte order. */
+		if (decoder->layout.big_endian)
+			write_events(decoder, next, pages, true);
+		else
+			write_events(decoder, next, pages, false);
+	}
+	if (decoder->rows.count < decoder->event_count && decoder->needs->skips)
+		drop_unneeded_events(decoder);
 }

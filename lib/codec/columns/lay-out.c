@@ -14,8 +14,9 @@ void tdat_columns_decoder_release(struct tdat_columns_decoder *decoder)
 	free(decoder->templates.items);
 	free(decoder->event_templates.items);
 	free(decoder->deltas.items);
-	free(decoder->page_starts.items);
+	free(decoder->rows.items);
 	free(decoder->events.items);
+	free(decoder->stretches.items);
 	free(decoder->values.items);
 	free(decoder->scratch.items);
 }
@@ -123,6 +124,7 @@ static void scan_slots(struct tdat_columns_decoder *decoder, struct tdat_scanner
 
 static void scan_shape(struct tdat_columns_decoder *decoder, struct tdat_scanner *scan)
 {
+	const struct tdat_needs *needs = decoder->needs;
 	struct tdat_shape shape = { .first_slot = (uint32_t)decoder->slots.count };
 	uint32_t header_words, words;
 
@@ -135,6 +137,7 @@ static void scan_shape(struct tdat_columns_decoder *decoder, struct tdat_scanner
 	shape.header_size = (uint8_t)(header_words * TDAT_WORD);
 	shape.size = (uint16_t)(words * TDAT_WORD);
 	shape.slot_count = (uint16_t)scan_u32(scan, words, "a shape");
+	shape.needed_words = needs ? needs->words(needs->context, shape.id) : TDAT_ALL_WORDS;
 	require(scan, header_words && words && decoder->shapes.count < decoder->event_count,
 		"a shape");
 	if (!tdat_array_reserve(&decoder->shapes, decoder->shapes.count + 1) ||
@@ -186,6 +189,7 @@ static struct tdat_error *read_templates(struct tdat_columns_decoder *decoder)
 			.id = shape->id,
 			.size = shape->size,
 			.header_size = shape->header_size,
+			.is_needed = shape->needed_words,
 		};
 		size += shape->size;
 	}
@@ -194,45 +198,82 @@ static struct tdat_error *read_templates(struct tdat_columns_decoder *decoder)
 						     : tdat_columns_error("the templates' size");
 }
 
-/* Goes through the pages. .deltas starts with the pages' differences among the events'. */
+/* Goes through the pages. For an outline, each is written over the one before it. */
 struct framer {
 	struct tdat_columns_decoder *decoder;
 	struct tdat_scanner scan;
-	uint8_t *pages;
-	size_t at, page_end;
+	uint8_t *page;
+	size_t page_offset, at; /* among the pages, and within this one */
 	uint64_t time;
 	const uint32_t *difference;
 	size_t event;
 };
 
-static void place_events(struct framer *framer)
+static size_t room_left(const struct framer *framer)
 {
-	struct tdat_columns_decoder *decoder = framer->decoder;
-	size_t count =
-		scan_u32(&framer->scan, decoder->event_count - framer->event, "a run of events");
+	return framer->decoder->layout.page_size - framer->at;
+}
+
+static void write_headers(const struct framer *framer, size_t count)
+{
+	const struct tdat_columns_decoder *decoder = framer->decoder;
 	const struct tdat_template *templates = decoder->templates.items;
 	const uint32_t *numbers = decoder->event_templates.items + framer->event;
-	struct tdat_outline_event *events = decoder->events.items + framer->event;
-	uint32_t *deltas = decoder->deltas.items + framer->event, all_deltas = 0;
-	const uint32_t *differences = framer->difference;
-	uint64_t time = framer->time, at = framer->at;
+	const uint32_t *deltas = framer->difference;
+	const bool big_endian = decoder->layout.big_endian;
+	uint8_t *record = framer->page + framer->at;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct tdat_template *template = &templates[numbers[i]];
-		uint32_t delta = differences[i];
+		const uint32_t size = template->size, header_size = template->header_size;
+		struct tdat_record_header header = { size / TDAT_WORD, deltas[i] };
 
-		all_deltas |= deltas[i] = delta;
-		time += delta;
-		at += template->header_size;
-		events[i] = (struct tdat_outline_event){ time, (uint32_t)at, template->size,
-							 template->id };
-		at += template->size;
+		if (unlikely(header_size > TDAT_WORD)) {
+			header.type = TDAT_RECORD_LONG_EVENT;
+			tdat_store32(record + TDAT_WORD, size + TDAT_WORD, big_endian);
+		}
+		tdat_store_record_header(record, header, big_endian);
+		record += header_size + size;
 	}
-	require(&framer->scan, at <= framer->page_end && all_deltas <= MAX_DELTA,
+}
+
+static void place_events(struct framer *framer)
+{
+	struct tdat_columns_decoder *decoder = framer->decoder;
+	const size_t first = framer->event;
+	const size_t count =
+		scan_u32(&framer->scan, decoder->event_count - first, "a run of events");
+	struct tdat_template *templates = decoder->templates.items;
+	const uint32_t *numbers = decoder->event_templates.items;
+	struct tdat_outline_event *events = decoder->events.items;
+	const uint32_t *delta = framer->difference;
+	uint32_t *row = decoder->rows.items + decoder->rows.count, all_deltas = 0;
+	uint64_t time = framer->time, at = framer->page_offset + framer->at;
+
+	for (size_t i = first; i < first + count; i++) {
+		const struct tdat_template template = templates[numbers[i]];
+
+		templates[numbers[i]].event_count++;
+		all_deltas |= *delta;
+		time += *delta++;
+		at += template.header_size;
+		events[i] = (struct tdat_outline_event){ time, (uint32_t)at, template.size,
+							 template.id };
+		at += template.size;
+		*row = (uint32_t)i;
+		row += template.is_needed;
+	}
+	at -= framer->page_offset;
+	require(&framer->scan, at <= decoder->layout.page_size && all_deltas <= MAX_DELTA,
 		"a run of events");
+	if (framer->scan.error)
+		return;
+	if (!decoder->needs)
+		write_headers(framer, count);
+	decoder->rows.count = (size_t)(row - decoder->rows.items);
 	framer->time = time;
-	framer->at = (size_t)MIN(at, framer->page_end);
-	framer->difference += count;
+	framer->at = (size_t)at;
+	framer->difference = delta;
 	framer->event += count;
 }
 
@@ -240,9 +281,9 @@ static void copy_bytes(struct framer *framer, uint64_t size, const char *what)
 {
 	struct tdat_span bytes;
 
-	require(&framer->scan, size <= framer->page_end - framer->at, what);
+	require(&framer->scan, size <= room_left(framer), what);
 	bytes = tdat_scan_bytes(&framer->scan, size, what);
-	memcpy(framer->pages + framer->at, bytes.data, bytes.size);
+	memcpy(framer->page + framer->at, bytes.data, bytes.size);
 	framer->at += bytes.size;
 }
 
@@ -263,11 +304,11 @@ static bool place_other(struct framer *framer)
 		header.type > TDAT_RECORD_PADDING ||
 			(header.type == TDAT_RECORD_PADDING && header.delta && word >= TDAT_WORD),
 		"a record");
-	require(scan, framer->page_end - framer->at >= 2 * TDAT_WORD, "a record");
+	require(scan, room_left(framer) >= 2 * TDAT_WORD, "a record");
 	if (scan->error)
 		return false;
-	tdat_store_record_header(framer->pages + framer->at, header, big_endian);
-	tdat_store32(framer->pages + framer->at + TDAT_WORD, word, big_endian);
+	tdat_store_record_header(framer->page + framer->at, header, big_endian);
+	tdat_store32(framer->page + framer->at + TDAT_WORD, word, big_endian);
 	framer->at += 2 * TDAT_WORD;
 	framer->time = tdat_time_after_record(framer->time, header, word);
 	if (header.type == TDAT_RECORD_PADDING)
@@ -275,41 +316,55 @@ static bool place_other(struct framer *framer)
 	return true;
 }
 
+/* Tell the outline what a walk over the page would find. */
+static void outline_page(struct framer *framer, size_t records_end)
+{
+	struct tdat_columns_decoder *decoder = framer->decoder;
+	struct tdat_outline_stretch *stretches = decoder->stretches.items;
+	struct tdat_page_walk walk;
+
+	tdat_page_begin(&walk, &decoder->layout, framer->page);
+	if (walk.fault || walk.end != framer->page + records_end)
+		decoder->is_regular = false;
+	if (walk.loss.marks || !decoder->stretches.count)
+		stretches[decoder->stretches.count++] =
+			(struct tdat_outline_stretch){ .loss = walk.loss, .loss_time = walk.time };
+	stretches[decoder->stretches.count - 1].end = framer->event;
+}
+
 static void frame_page(struct framer *framer)
 {
 	const struct tdat_page_layout *layout = &framer->decoder->layout;
+	const size_t start = tdat_page_header_size(layout);
 	struct tdat_scanner *scan = &framer->scan;
-	uint8_t *page = framer->pages + framer->page_end;
-	const size_t start = framer->page_end + tdat_page_header_size(layout);
-	struct tdat_page_walk walk;
 	size_t records_end;
 	uint64_t commit;
 
 	framer->at = start;
-	framer->page_end += layout->page_size;
 	framer->time += tdat_scan_varint(scan, UINT32_MAX, "a page's time") << 32;
 	framer->time += *framer->difference++;
-	tdat_store64(page, framer->time, layout->big_endian);
+	tdat_store64(framer->page, framer->time, layout->big_endian);
 	do
 		place_events(framer);
 	while (place_other(framer));
 	records_end = framer->at;
 	commit = tdat_scan_varint(scan, layout->long_size == 4 ? UINT32_MAX : UINT64_MAX,
 				  "a page's commit");
-	tdat_store(page + sizeof(uint64_t), layout->long_size, commit ^ (records_end - start),
-		   layout->big_endian);
+	tdat_store(framer->page + sizeof(uint64_t), layout->long_size,
+		   commit ^ (records_end - start), layout->big_endian);
 	copy_bytes(framer, tdat_scan_varint(scan, UINT32_MAX, "a page's tail"), "a page's tail");
-	memset(framer->pages + framer->at, 0, framer->page_end - framer->at);
-
-	tdat_page_begin(&walk, layout, page);
-	if (walk.fault || walk.end != framer->pages + records_end)
-		framer->decoder->is_regular = false;
+	memset(framer->page + framer->at, 0, room_left(framer));
+	if (framer->decoder->needs)
+		outline_page(framer, records_end);
+	else
+		framer->page += layout->page_size;
+	framer->page_offset += layout->page_size;
 }
 
 static struct tdat_error *frame_pages(struct tdat_columns_decoder *decoder, uint8_t *pages,
 				      size_t page_count)
 {
-	struct framer framer = { decoder, .pages = pages, .difference = decoder->deltas.items };
+	struct framer framer = { decoder, .page = pages, .difference = decoder->deltas.items };
 	struct tdat_error *err;
 
 	if ((err = tdat_read_series(&decoder->reader, &decoder->parts.differences,
@@ -319,28 +374,29 @@ static struct tdat_error *frame_pages(struct tdat_columns_decoder *decoder, uint
 		return err;
 	framer.scan = tdat_scanner_over(tdat_buffer_span(&decoder->bytes), 0, false);
 	decoder->is_regular = true;
-	for (size_t i = 0; i < page_count && !framer.scan.error; i++) {
-		decoder->page_starts.items[i] = (uint32_t)framer.event;
+	decoder->rows.count = decoder->stretches.count = 0;
+	for (size_t i = 0; i < page_count && !framer.scan.error; i++)
 		frame_page(&framer);
-	}
-	decoder->page_starts.items[page_count] = (uint32_t)framer.event;
 	require(&framer.scan, framer.event == decoder->event_count, "the count of events");
 	return finish(&framer.scan, "the frames' end");
 }
 
 struct tdat_error *tdat_columns_lay_out(struct tdat_columns_decoder *decoder,
-					struct tdat_span stored, uint8_t *pages, size_t size)
+					struct tdat_span stored, const struct tdat_needs *needs,
+					uint8_t *pages, size_t size)
 {
 	struct tdat_error *err;
 	size_t page_count;
 
 	if ((err = find_parts(decoder, stored, size)))
 		return err;
+	decoder->needs = needs;
 	page_count = size / decoder->layout.page_size;
 	if (!tdat_array_reserve(&decoder->event_templates, decoder->event_count) ||
 	    !tdat_array_reserve(&decoder->events, decoder->event_count) ||
+	    !tdat_array_reserve(&decoder->rows, decoder->event_count + 1) ||
 	    !tdat_array_reserve(&decoder->deltas, decoder->event_count + page_count) ||
-	    !tdat_array_reserve(&decoder->page_starts, page_count + 1))
+	    !tdat_array_reserve(&decoder->stretches, page_count))
 		return tdat_error_nomem();
 	if ((err = read_shapes(decoder)) || (err = read_templates(decoder)))
 		return err;

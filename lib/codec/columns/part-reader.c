@@ -7,27 +7,9 @@
 #define MAX_PACK_RATIO 2
 /* So many symbols are decoded between two checks that their bits are there. */
 #define SYMBOL_BATCH ((size_t)256)
-
-#define OCTAVE(width, each) each(4, width), each(5, width), each(6, width), each(7, width)
-#define OCTAVES(width, each)                                                   \
-	OCTAVE(width, each), OCTAVE(width + 1, each), OCTAVE(width + 2, each), \
-		OCTAVE(width + 3, each)
-#define FOUR(first, each) each(first, 0), each(first + 1, 0), each(first + 2, 0), each(first + 3, 0)
-#define CLASS(top, width)                                                \
-	{                                                                \
-		(uint32_t)(top) << (width), (1u << (width)) - 1, (width) \
-	}
-
-static const struct class
-{
-	uint32_t least;
-	uint32_t mask;
-	uint64_t width;
-} classes[TDAT_SYMBOL_CORRECTS] = {
-	FOUR(0, CLASS),	    FOUR(4, CLASS),	FOUR(8, CLASS),	    FOUR(12, CLASS),
-	OCTAVES(2, CLASS),  OCTAVES(6, CLASS),	OCTAVES(10, CLASS), OCTAVES(14, CLASS),
-	OCTAVES(18, CLASS), OCTAVES(22, CLASS), OCTAVES(26, CLASS),
-};
+#define SYMBOL_GROUP sizeof(uint64_t)
+/* So many references are checked at once. */
+#define REFERENCE_BATCH 16
 
 void tdat_part_reader_release(struct tdat_part_reader *reader)
 {
@@ -115,6 +97,20 @@ struct tdat_error *tdat_read_list(struct tdat_part_reader *reader, const struct 
 	return at == list->size && done == count ? NULL : tdat_columns_error("a list");
 }
 
+/* Number the next REFERENCE_BATCH from 0, if all are to known things. This compiles to vectors. */
+static inline bool take_known_references(uint32_t *numbers, uint32_t known)
+{
+	uint32_t unknown = 0;
+
+	for (size_t i = 0; i < REFERENCE_BATCH; i++)
+		unknown |= -(uint32_t)(numbers[i] - 1 >= known);
+	if (unknown)
+		return false;
+	for (size_t i = 0; i < REFERENCE_BATCH; i++)
+		numbers[i]--;
+	return true;
+}
+
 struct tdat_error *tdat_read_references(struct tdat_part_reader *reader,
 					const struct tdat_pack *list, uint32_t *numbers,
 					size_t count, size_t *distinct)
@@ -124,35 +120,51 @@ struct tdat_error *tdat_read_references(struct tdat_part_reader *reader,
 
 	if (err)
 		return err;
-#pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++) {
-		if (likely(--numbers[i] < known))
+	for (size_t first = 0; first < count; first += REFERENCE_BATCH) {
+		const size_t end = MIN(first + REFERENCE_BATCH, count);
+
+		if (end - first == REFERENCE_BATCH && take_known_references(numbers + first, known))
 			continue;
-		if (numbers[i] != UINT32_MAX)
-			return tdat_columns_error("a reference");
-		numbers[i] = known++;
+		for (size_t i = first; i < end; i++) {
+			const uint32_t number = numbers[i];
+
+			if (unlikely(number > known))
+				return tdat_columns_error("a reference");
+			known += !number;
+			numbers[i] = (number ?: known) - 1;
+		}
 	}
 	*distinct = known;
 	return NULL;
 }
 
+/* @bits has TDAT_BITS_SLACK bytes after the last that the symbols can ask for. */
+static void read_codes(struct tdat_span symbols, const uint8_t *bits, uint64_t *bit,
+		       uint32_t *codes)
+{
+	const uint8_t *symbol = symbols.data;
+	size_t i = tdat_read_codes(symbols, bits, bit, codes);
+	uint64_t next = *bit;
+
+	for (; i < symbols.size; i++) {
+		const uint32_t class = symbol[i] % TDAT_SYMBOL_CORRECTS;
+		const uint32_t is_wide = -(uint32_t)(class >= TDAT_EXACT_CLASSES);
+		const uint32_t width = (class / 4 - 2) & is_wide;
+		const uint32_t top = class - ((4 * width + 4) & is_wide);
+		const uint32_t rest = (uint32_t)(tdat_load64(bits + next / 8, false) >> next % 8);
+
+		codes[i] = top << width | (rest & ((1u << width) - 1));
+		next += width;
+	}
+	*bit = next;
+}
+
 struct series_state {
-	const uint8_t *bits;
-	uint64_t bit;
 	uint64_t step;
 	uint32_t *number;
 	uint32_t fraction;
 	uint32_t correction;
 };
-
-static TDAT_ALWAYS_INLINE uint32_t next_code(struct series_state *state, size_t class_number)
-{
-	const struct class *class = &classes[class_number];
-	uint64_t bits = tdat_load64(state->bits + state->bit / 8, false) >> state->bit % 8;
-
-	state->bit += class->width;
-	return class->least + ((uint32_t)bits & class->mask);
-}
 
 static TDAT_ALWAYS_INLINE uint64_t sum_of(const struct series_state *state,
 					  enum tdat_series_kind kind, uint32_t code)
@@ -164,9 +176,8 @@ static TDAT_ALWAYS_INLINE uint64_t sum_of(const struct series_state *state,
 
 /* Any symbol, without a branch: a correction writes a number that the next symbol replaces. */
 static TDAT_ALWAYS_INLINE void take_symbol(struct series_state *state, enum tdat_series_kind kind,
-					   uint8_t symbol)
+					   uint8_t symbol, uint32_t code)
 {
-	uint32_t code = next_code(state, symbol % TDAT_SYMBOL_CORRECTS);
 	uint32_t corrects = -(uint32_t)(symbol / TDAT_SYMBOL_CORRECTS);
 	uint64_t sum = sum_of(state, kind, code);
 
@@ -178,20 +189,29 @@ static TDAT_ALWAYS_INLINE void take_symbol(struct series_state *state, enum tdat
 	state->correction = tdat_unzigzag(code) & corrects;
 }
 
+/* Whether the next SYMBOL_GROUP symbols are there, and need no correction. */
+static inline bool is_uncorrected(const struct series_state *state, const uint8_t *symbols,
+				  size_t count)
+{
+	return count >= SYMBOL_GROUP && !state->correction &&
+	       !(tdat_load64(symbols, false) & TDAT_SYMBOL_CORRECTS * 0x0101010101010101u);
+}
+
 static TDAT_ALWAYS_INLINE void take_symbols(struct series_state *out, enum tdat_series_kind kind,
-					    const uint8_t *symbol, const uint8_t *end)
+					    const uint8_t *symbols, const uint32_t *codes,
+					    size_t count)
 {
 	struct series_state state = *out;
 
-	/* Rounding makes corrections common, unless the step is whole or a clock's. */
-	while (kind != TDAT_SERIES_CLOCK && (uint32_t)state.step && symbol < end)
-		take_symbol(&state, kind, *symbol++);
-	while (symbol < end) {
-		take_symbol(&state, kind, *symbol++);
-		if (state.correction)
+	for (size_t i = 0; i < count; i += SYMBOL_GROUP) {
+		if (!is_uncorrected(&state, symbols + i, count - i)) {
+			for (size_t j = i; j < MIN(i + SYMBOL_GROUP, count); j++)
+				take_symbol(&state, kind, symbols[j], codes[j]);
 			continue;
-		for (; symbol < end && *symbol < TDAT_SYMBOL_CORRECTS; symbol++) {
-			uint64_t sum = sum_of(&state, kind, next_code(&state, *symbol));
+		}
+#pragma GCC unroll 8
+		for (size_t j = 0; j < SYMBOL_GROUP; j++) {
+			uint64_t sum = sum_of(&state, kind, codes[i + j]);
 
 			*state.number++ = (uint32_t)(sum >> 32);
 			state.fraction = (uint32_t)sum;
@@ -211,31 +231,34 @@ struct tdat_error *tdat_read_series_up_to(struct tdat_part_reader *reader,
 				      .number = numbers,
 				      .fraction = TDAT_STEP_HALF };
 	const uint8_t *symbol, *end;
+	uint64_t bit = 0;
 	struct tdat_error *err;
 
 	reader->bits.size = 0;
 	tdat_buffer_put(&reader->bits, series->bits.data, series->bits.size);
-	tdat_buffer_put_zeros(&reader->bits, (MIN(symbol_count, SYMBOL_BATCH) + 2) * TDAT_WORD);
+	tdat_buffer_put_zeros(&reader->bits,
+			      MIN(symbol_count, SYMBOL_BATCH) * TDAT_WORD + TDAT_BITS_SLACK);
 	if ((err = tdat_buffer_error(&reader->bits)) ||
 	    (err = tdat_read_pack(reader, &series->symbols, &reader->symbols)))
 		return err;
-	state.bits = reader->bits.data;
 	symbol = reader->symbols.data;
 	end = symbol + symbol_count;
-	while (symbol < end && state.number < limit && state.bit <= bit_count) {
+	while (symbol < end && state.number < limit && bit <= bit_count) {
 		size_t batch = MIN((size_t)MIN(end - symbol, limit - state.number), SYMBOL_BATCH);
+		uint32_t codes[SYMBOL_BATCH];
 
+		read_codes((struct tdat_span){ symbol, batch }, reader->bits.data, &bit, codes);
 		if (kind == TDAT_SERIES_CLOCK)
-			take_symbols(&state, TDAT_SERIES_CLOCK, symbol, symbol + batch);
+			take_symbols(&state, TDAT_SERIES_CLOCK, symbol, codes, batch);
 		else if (kind == TDAT_SERIES_SIGNED)
-			take_symbols(&state, TDAT_SERIES_SIGNED, symbol, symbol + batch);
+			take_symbols(&state, TDAT_SERIES_SIGNED, symbol, codes, batch);
 		else
-			take_symbols(&state, TDAT_SERIES_UNSIGNED, symbol, symbol + batch);
+			take_symbols(&state, TDAT_SERIES_UNSIGNED, symbol, codes, batch);
 		symbol += batch;
 	}
 	*count = (size_t)(state.number - numbers);
 	if (symbol < end || (symbol_count && end[-1] >= TDAT_SYMBOL_CORRECTS) ||
-	    (state.bit + 7) / 8 != series->bits.size)
+	    (bit + 7) / 8 != series->bits.size)
 		return tdat_columns_error("a series");
 	return NULL;
 }

@@ -73,13 +73,15 @@ static void add_fault(struct tdat_block *block, struct tdat_fault fault)
 	}
 }
 
-/* The loss seen since the last event belongs to the event at @index. */
+/* The loss seen since the last event belongs to the event at @index, if that has come. */
 static void attach_loss(struct tdat_block *block, size_t index)
 {
 	struct tdat_origin *origin = &block->origin;
-	struct tdat_loss_note *note =
-		index ? tdat_array_push(&origin->losses) : origin->losses.items;
+	struct tdat_loss_note *note;
 
+	if (!block->final_loss.marks || index == origin->events.count)
+		return;
+	note = index ? tdat_array_push(&origin->losses) : origin->losses.items;
 	if (!note) {
 		block->out_of_memory = true;
 		return;
@@ -108,51 +110,65 @@ void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *p
 	*page = walk;
 }
 
-/* Append the events that the codec found in a page of the chunk at @pages. There is room. */
-static void take_outline(struct tdat_origin *origin, const struct tdat_outline *outline,
-			 const uint8_t *pages, size_t page)
+static void note_loss(struct tdat_block *block, const struct tdat_loss *loss, uint64_t time)
 {
-	struct tdat_event *event = origin->events.items + origin->events.count;
-	const struct tdat_outline_event *found, *end;
-
-	for (found = tdat_outline_page(outline, page, &end); found < end; found++)
-		*event++ = (struct tdat_event){
-			.time = found->time,
-			.data = pages + found->offset,
-			.origin = origin,
-			.size = found->size,
-			.id = found->id,
-		};
-	origin->events.count = (size_t)(event - origin->events.items);
+	if (!loss->marks)
+		return;
+	tdat_loss_add(&block->final_loss, loss);
+	block->final_loss_time = tdat_clock_correct(block->source->clock, block->origin.cpu, time);
 }
 
-/* The page with the index @page in the chunk that is at @start in the block. */
-static void load_page(struct tdat_block *block, const struct tdat_outline *outline, size_t start,
-		      size_t page)
+static bool reserve_events(struct tdat_block *block, size_t more)
+{
+	if (!tdat_array_reserve(&block->origin.events, block->origin.events.count + more + 1))
+		block->out_of_memory = true;
+	return !block->out_of_memory;
+}
+
+/* Append the events that the codec found in the chunk at @pages. */
+static void take_outline(struct tdat_block *block, const struct tdat_outline *outline,
+			 const uint8_t *pages)
+{
+	const struct tdat_outline_stretch *stretch = outline->stretches;
+	const struct tdat_outline_stretch *last = stretch + outline->stretch_count - 1;
+	const struct tdat_outline_event *found = outline->events;
+	struct tdat_origin *origin = &block->origin;
+
+	if (!reserve_events(block, last->end))
+		return;
+	for (; stretch <= last; stretch++) {
+		const struct tdat_outline_event *end = outline->events + stretch->end;
+		const size_t first = origin->events.count;
+		struct tdat_event *event = origin->events.items + first;
+
+		origin->events.count += (size_t)(end - found);
+		for (; found < end; found++)
+			*event++ = (struct tdat_event){
+				.time = found->time,
+				.data = pages + found->offset,
+				.origin = origin,
+				.size = found->size,
+				.id = found->id,
+			};
+		note_loss(block, &stretch->loss, stretch->loss_time);
+		attach_loss(block, first);
+	}
+}
+
+/* The page at @offset in the block. */
+static void load_page(struct tdat_block *block, size_t offset)
 {
 	const struct tdat_page_layout *layout = &block->source->instance->layout;
 	struct tdat_origin *origin = &block->origin;
-	size_t first = origin->events.count, offset = start + page * layout->page_size;
+	const size_t first = origin->events.count;
 	struct tdat_page_walk walk;
 
 	tdat_page_begin(&walk, layout, origin->pages + offset);
-	if (walk.loss.marks) {
-		tdat_loss_add(&block->final_loss, &walk.loss);
-		block->final_loss_time =
-			tdat_clock_correct(block->source->clock, origin->cpu, walk.time);
-	}
-	if (!outline->events &&
-	    !tdat_array_reserve(&origin->events,
-				first + (size_t)(walk.end - walk.next) / SMALLEST_RECORD + 1)) {
-		block->out_of_memory = true;
+	note_loss(block, &walk.loss, walk.time);
+	if (!reserve_events(block, (size_t)(walk.end - walk.next) / SMALLEST_RECORD))
 		return;
-	}
-	if (outline->events)
-		take_outline(origin, outline, origin->pages + start, page);
-	else
-		tdat_origin_split_page(origin, &walk, *layout);
-	if (block->final_loss.marks && origin->events.count > first)
-		attach_loss(block, first);
+	tdat_origin_split_page(origin, &walk, *layout);
+	attach_loss(block, first);
 	if (walk.fault)
 		add_fault(block, tdat_page_fault(&walk, layout, origin->plain_offset + offset));
 }
@@ -190,7 +206,6 @@ static struct tdat_error *load_chunk(struct tdat_block *block, const struct tdat
 	size_t start = (size_t)(chunk->plain_offset - block->origin.plain_offset);
 	const struct tdat_page_layout *layout = &block->source->instance->layout;
 	const struct tdat_needs needs = tdat_selector_needs(block->source->selector);
-	const size_t page_count = extent->plain_size / layout->page_size;
 	struct tdat_outline outline;
 	struct tdat_error *err;
 	uint8_t *pages;
@@ -202,12 +217,11 @@ static struct tdat_error *load_chunk(struct tdat_block *block, const struct tdat
 	    (err = tdat_model_outline_chunk(model, extent, unpacker, layout, &needs, pages + start,
 					    &outline)))
 		return err;
-	if (outline.events &&
-	    !tdat_array_reserve(&block->origin.events,
-				block->origin.events.count + outline.page_starts[page_count]))
-		block->out_of_memory = true;
-	for (size_t page = 0; page < page_count && !block->out_of_memory; page++)
-		load_page(block, &outline, start, page);
+	if (outline.events)
+		take_outline(block, &outline, pages + start);
+	else
+		for (size_t page = 0; page < extent->plain_size / layout->page_size; page++)
+			load_page(block, start + page * layout->page_size);
 	return NULL;
 }
 

@@ -22,11 +22,13 @@ static uint64_t words_of_column(const struct tdat_column *column)
 	case TDAT_FROM_SEQUENCE:
 	case TDAT_FROM_INSTANCE:
 	case TDAT_FROM_LOST:
-	case TDAT_FROM_ORDER:
 		return 0;
+	case TDAT_FROM_ORDER:
+		return TDAT_IN_PLACE;
 	case TDAT_FROM_PID:
-	case TDAT_FROM_COMM:
 		return tdat_word_bit(sizeof(int32_t));
+	case TDAT_FROM_COMM: /* which goes by the order too */
+		return tdat_word_bit(sizeof(int32_t)) | TDAT_IN_PLACE;
 	case TDAT_FROM_FIELD:
 		return words_of_field(column->field);
 	default:

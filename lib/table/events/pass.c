@@ -31,6 +31,7 @@ struct input {
 struct slot {
 	struct tdat_cut cut;
 	size_t route_count;
+	const struct route *sole_route; /* of all events, if .routes is not filled in */
 	const struct route *routes[TDAT_BATCH_CAPACITY];
 	const char *comms[TDAT_BATCH_CAPACITY];
 } TDAT_APART;
@@ -70,7 +71,7 @@ static struct tdat_error *add_route(struct tdat_event_pass *pass, struct input *
 	route->type = table->type;
 	route->number = pass->routes.count;
 	*added = pass->routes.items[pass->routes.count++] = route;
-	route->tells_names = table->type && !input->comms.cursor &&
+	route->tells_names = table->type && pass->opts.naming == TDAT_NAMES_AS_SELECTED &&
 			     tdat_task_names_learns_from(input->comms.names, table->type->id);
 	err = pass->opts.meet(pass->opts.context, table, &route->reading);
 	if (err || !route->reading)
@@ -102,10 +103,26 @@ static struct tdat_error *find_route(struct tdat_event_pass *pass, struct input 
 	return NULL;
 }
 
-static struct tdat_error *prepare(void *context, const struct tdat_batch *batch)
+/* A scan of one table mostly has such batches, which need neither routing nor sorting. */
+static const struct route *find_sole_route(const struct tdat_event_pass *pass,
+					   const struct tdat_batch *batch)
 {
-	struct tdat_event_pass *pass = context;
-	struct slot *slot = &pass->slots[batch->slot];
+	const struct tdat_event *first = batch->events[0];
+	const struct route *route = pass->inputs->routes[first->id];
+
+	if (pass->input_count > 1 || !route || !route->reading || route->needs_comm ||
+	    route->tells_names || route->type->dynamic_fields.count ||
+	    !tdat_type_accepts(route->type, first))
+		return NULL;
+	for (size_t i = 1; i < batch->count; i++)
+		if (batch->events[i]->id != first->id || batch->events[i]->size != first->size)
+			return NULL;
+	return route;
+}
+
+static struct tdat_error *route_events(struct tdat_event_pass *pass, struct slot *slot,
+				       const struct tdat_batch *batch)
+{
 	struct tdat_error *err;
 
 	for (size_t i = 0; i < batch->count; i++) {
@@ -127,14 +144,45 @@ static struct tdat_error *prepare(void *context, const struct tdat_batch *batch)
 		if (route->tells_names && (err = tdat_task_names_learn(input->comms.names, event)))
 			return err;
 	}
-	slot->cut.batch = batch;
 	slot->route_count = pass->routes.count;
 	return NULL;
+}
+
+static struct tdat_error *prepare(void *context, const struct tdat_batch *batch)
+{
+	struct tdat_event_pass *pass = context;
+	struct slot *slot = &pass->slots[batch->slot];
+
+	slot->cut.batch = batch;
+	slot->sole_route = find_sole_route(pass, batch);
+	return slot->sole_route ? NULL : route_events(pass, slot, batch);
 }
 
 static struct tdat_error *settle(void *context, const struct tdat_batch *batch, unsigned int lane)
 {
 	return prepare(context, batch);
+}
+
+/* Returns the number of pieces. */
+static size_t divide_events(struct worker *worker, struct slot *slot)
+{
+	const struct tdat_batch *batch = slot->cut.batch;
+	const size_t rows = batch->count, pieces = (rows + PIECE_ROWS - 1) / PIECE_ROWS;
+
+	for (size_t piece = 0; piece < pieces; piece++) {
+		uint16_t *piece_of_row = slot->cut.piece_of_row + piece * PIECE_ROWS;
+		uint16_t *positions = worker->positions + piece * PIECE_ROWS;
+
+		worker->route_of_piece[piece] = slot->sole_route;
+		worker->ends[piece] = (uint16_t)MIN((piece + 1) * PIECE_ROWS, rows);
+		for (int i = 0; i < PIECE_ROWS; i++)
+			piece_of_row[i] = (uint16_t)piece;
+		for (int i = 0; i < PIECE_ROWS; i++)
+			positions[i] = (uint16_t)(piece * PIECE_ROWS + (uint16_t)i);
+	}
+	memcpy(worker->events, batch->events, rows * sizeof(*worker->events));
+	slot->cut.row_count = rows;
+	return pieces;
 }
 
 /* A counting sort. Returns the number of pieces. */
@@ -187,12 +235,13 @@ static struct tdat_error *process(void *context, const struct tdat_batch *batch,
 	struct slot *slot = &pass->slots[batch->slot];
 	struct tdat_cut *cut = &slot->cut;
 	struct tdat_error *err;
+	size_t count;
 
 	while (worker->piece_of_route.count < slot->route_count)
 		if (!tdat_array_push(&worker->piece_of_route))
 			return tdat_error_nomem();
-	for (size_t count = sort_events(worker, slot), i = 0, start = 0; i < count;
-	     start = worker->ends[i++]) {
+	count = slot->sole_route ? divide_events(worker, slot) : sort_events(worker, slot);
+	for (size_t i = 0, start = 0; i < count; start = worker->ends[i++]) {
 		const struct tdat_fill fill = {
 			.reading = worker->route_of_piece[i]->reading,
 			.batch = batch,
@@ -268,7 +317,8 @@ static struct tdat_error *start_run(struct tdat_event_pass *pass)
 {
 	static const struct tdat_handover handover = { .settle = settle, .lanes = 1 };
 	const struct tdat_event_pass_opts *opts = &pass->opts;
-	const bool hands_over = opts->meets_anywhere && !opts->names_beyond_selection &&
+	const bool hands_over = opts->meets_anywhere &&
+				opts->naming != TDAT_NAMES_BEYOND_SELECTION &&
 				!tdat_cursor_is_live(opts->cursor);
 	const struct tdat_batch_ops ops = { sizeof(ops), hands_over ? NULL : prepare, process,
 					    finish };
@@ -301,7 +351,8 @@ struct tdat_error *tdat_event_pass_new(const struct tdat_event_pass_opts *opts,
 
 		input->big_endian = tdat_reader_info(opts->tables[i]->reader)->big_endian;
 		input->comms.tables = opts->tables[i];
-		input->comms.cursor = opts->names_beyond_selection ? opts->cursor : NULL;
+		input->comms.cursor =
+			opts->naming == TDAT_NAMES_BEYOND_SELECTION ? opts->cursor : NULL;
 		if ((err = tdat_comms_start(&input->comms)))
 			return err;
 	}

@@ -19,11 +19,17 @@ struct tdat_cut {
 	uint16_t piece_of_row[TDAT_BATCH_CAPACITY];
 };
 
+/* From which events the names of tasks are learned. */
+enum tdat_naming {
+	TDAT_NAMES_AS_SELECTED,
+	TDAT_NAMES_BEYOND_SELECTION, /* as if the cursor hid no event; it then has one input */
+	TDAT_NAMES_UNREAD,	     /* no reading has them */
+};
+
 struct tdat_event_pass_opts {
 	struct tdat_cursor *cursor;
 	struct tdat_tables *const *tables; /* for each of its inputs */
-	/* Name tasks as if the cursor hid no event. It then has one input. */
-	bool names_beyond_selection;
+	enum tdat_naming naming;
 	/* Whether .meet may run on any thread, beside .finish, though never twice at once. */
 	bool meets_anywhere;
 	void *context;

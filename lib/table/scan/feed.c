@@ -203,17 +203,16 @@ static bool reads_type(void *context, uint16_t id)
 	return reads_table(feed, tdat_tables_of_id(feed->opts.tables, id));
 }
 
-/* Names are then learned from fields that may be no column. */
-static bool names_tasks_itself(const struct tdat_feed *feed)
+static bool reads_names(const struct tdat_feed *feed)
 {
-	for (size_t i = 0; feed->opts.names_as_selected && i < feed->opts.tables->count; i++) {
+	for (size_t i = 0; i < feed->opts.tables->count; i++) {
 		if (!feed->open[i].reading)
 			continue;
 		tdat_array_for_each(column, &feed->open[i].reading->columns)
 			if ((*column)->source == TDAT_FROM_COMM)
 				return true;
 	}
-	return false;
+	return feed->make_reading;
 }
 
 /*
@@ -227,8 +226,9 @@ static struct tdat_error *push_down(struct tdat_feed *feed)
 
 	if (feed->make_reading || reads_table(feed, tdat_tables_unreadable(tables)))
 		return NULL;
-	if ((err = tdat_cursor_keep_types(feed->opts.cursor, reads_type, feed)) ||
-	    names_tasks_itself(feed))
+	err = tdat_cursor_keep_types(feed->opts.cursor, reads_type, feed);
+	/* Names are then learned from fields that may be no column. */
+	if (feed->opts.names_as_selected && reads_names(feed))
 		return err;
 	for (size_t i = TDAT_DERIVED_TABLES; !err && i < tables->count; i++)
 		if (feed->open[i].reading)
@@ -249,8 +249,10 @@ static struct tdat_error *start_events(struct tdat_feed *feed)
 	};
 	struct tdat_error *err = push_down(feed);
 
-	opts.names_beyond_selection =
-		!feed->opts.names_as_selected && tdat_cursor_selects(opts.cursor);
+	if (!reads_names(feed))
+		opts.naming = TDAT_NAMES_UNREAD;
+	else if (!feed->opts.names_as_selected && tdat_cursor_selects(opts.cursor))
+		opts.naming = TDAT_NAMES_BEYOND_SELECTION;
 	return err ?: tdat_event_pass_new(&opts, &feed->pass);
 }
 

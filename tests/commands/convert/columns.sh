@@ -57,6 +57,9 @@ test_partial_reads_agree() {
 		expect_alike "$trace" report -F 'sched_switch: next_pid > 20'
 		expect_alike "$trace" report --pid 0 --event sched_switch
 		expect_alike "$trace" query 'SELECT prev_pid, next_pid FROM sched_switch'
+		expect_alike "$trace" query 'SELECT common_ts, common_cpu FROM sched_switch'
+		expect_alike "$trace" query 'SELECT common_order, next_pid FROM sched_switch'
+		expect_alike "$trace" query 'SELECT next_comm, prev_state FROM sched_switch'
 		expect_alike "$trace" query 'SELECT common_comm, next_comm, prev_state FROM sched_switch'
 		tdat info --events "$trace" | grep -Ev '^(File|Data):' >wanted
 		tdat info --events columns.dat | grep -Ev '^(File|Data):' >got

@@ -170,10 +170,10 @@ static struct tdat_outline outline_of(struct sample *sample, const struct tdat_n
 	return outline;
 }
 
-/* The third word of the type 1, and all of the type 3. */
-static uint64_t some_words(const void *context, uint16_t id)
+/* @context has the words of each type. */
+static uint64_t words_by_id(const void *context, uint16_t id)
 {
-	return id == 1 ? tdat_word_bit(8) : id == 3 ? TDAT_ALL_WORDS : 0;
+	return id < IDS ? ((const uint64_t *)context)[id] : 0;
 }
 
 START_TEST(every_byte_comes_back)
@@ -190,6 +190,7 @@ END_TEST
 
 START_TEST(spoiled_pages_come_back_as_they_are)
 {
+	const struct tdat_needs needs = { .words = words_by_id, .context = (uint64_t[IDS]){ 0 } };
 	TDAT_AUTO(sample_release) struct sample sample;
 	uint64_t seed = _i;
 
@@ -200,7 +201,7 @@ START_TEST(spoiled_pages_come_back_as_they_are)
 	memset(sample.pages.data + sizeof(uint64_t), 0x7f, sample.layout.long_size);
 	encode(&sample);
 	assert_comes_back(&sample);
-	ck_assert_ptr_null(outline_of(&sample, &(struct tdat_needs){ .words = some_words }).events);
+	ck_assert_ptr_null(outline_of(&sample, &needs).events);
 	ck_assert(memcmp(sample.back.data, sample.pages.data, sample.pages.size) == 0);
 }
 END_TEST
@@ -233,8 +234,8 @@ START_TEST(every_kind_of_column_is_chosen)
 
 	make_sample(&sample, _i, 256 * KIB, 1, false);
 	encode(&sample);
-	assert_ok(tdat_columns_lay_out(&decoder, tdat_buffer_span(&sample.stored), sample.back.data,
-				       sample.back.size));
+	assert_ok(tdat_columns_lay_out(&decoder, tdat_buffer_span(&sample.stored), NULL,
+				       sample.back.data, sample.back.size));
 	for (size_t i = 0; i < decoder.column_count; i++)
 		kinds |= 1u << decoder.columns[i].kind;
 	ck_assert_uint_eq(kinds, (2u << TDAT_STORED_MOMENT) - 1);
@@ -282,50 +283,131 @@ START_TEST(lists_read_alike_on_either_path)
 }
 END_TEST
 
-static void check_page(const struct sample *sample, const struct tdat_outline *outline, size_t page,
-		       bool skips)
+/* Vector instructions take symbols by eights, so short series are left to plain ones. */
+START_TEST(series_read_alike_on_either_path)
 {
-	const size_t start = page * sample->layout.page_size;
-	const struct tdat_outline_event *end, *event = tdat_outline_page(outline, page, &end);
-	struct tdat_page_walk walk, partial;
-	struct tdat_record record, next;
-	bool is_first = true, has_next;
+	TDAT_AUTO(tdat_part_writer_release)
+	struct tdat_part_writer writer = { .level = 1, .tick = TDAT_STEP_ONE * 10015 / 1000 };
+	TDAT_AUTO(tdat_codec_release)
+	struct tdat_codec zstd = { .compression = TDAT_COMPRESSION_ZSTD };
+	TDAT_AUTO(tdat_part_reader_release) struct tdat_part_reader reader = { .zstd = &zstd };
+	const enum tdat_series_kind kind = _i % 3;
+	const size_t length = _i % 2 ? 3 : 900;
+	uint32_t numbers[900], back[ARRAY_SIZE(numbers)];
+	uint64_t seed = _i + 1;
 
-	tdat_page_begin(&walk, &sample->layout, sample->pages.data + start);
-	tdat_page_begin(&partial, &sample->layout, sample->back.data + start);
-	ck_assert(partial.time == walk.time && partial.loss.count == walk.loss.count);
-	for (has_next = tdat_page_next(&walk, &next); has_next; is_first = false) {
-		uint16_t id = tdat_record_id(&next, &sample->layout);
-		const uint8_t *data;
-
-		record = next;
-		has_next = tdat_page_next(&walk, &next);
-		if (skips && !some_words(NULL, id) && !is_first && has_next)
-			continue;
-		data = sample->back.data + (record.data - sample->pages.data);
-		if (event == end || event->time != record.time || event->id != id ||
-		    event->size != record.size || sample->back.data + event->offset != data ||
-		    (id == 1 && memcmp(data + 8, record.data + 8, 4) != 0) ||
-		    (id == 3 && memcmp(data, record.data, record.size) != 0) ||
-		    (id == 2 && data[0] != 0xa5))
-			ck_abort_msg("the event at %td differs", record.data - sample->pages.data);
-		event++;
+	/* Of any width; all of the widest; or near the ticks. */
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		numbers[i] = (uint32_t)next_random(&seed) >> (_i / 6 ? 0 : random_below(&seed, 32));
+		if (_i / 6 == 2)
+			numbers[i] = (uint32_t)(numbers[i] % 5000 * 10.015);
 	}
-	ck_assert(event == end);
+	for (size_t first = 0; first < ARRAY_SIZE(numbers); first += length) {
+		TDAT_AUTO(tdat_buffer_release) struct tdat_buffer stored = { 0 };
+		struct tdat_scanner scan;
+		struct tdat_series series;
+
+		tdat_put_series(&writer, kind, numbers + first, length, &stored);
+		scan = tdat_scanner_over(tdat_buffer_span(&stored), 0, false);
+		series = tdat_scan_series(&scan, KIB);
+		assert_ok(tdat_read_series(&reader, &series, kind, back + first, length));
+	}
+	ck_assert_mem_eq(back, numbers, sizeof(numbers));
 }
+END_TEST
+
+/* Goes through an outline beside a walk over the pages. */
+struct comparison {
+	const struct sample *sample;
+	const struct tdat_needs *needs;
+	const struct tdat_outline_event *event;
+	struct tdat_record left_out; /* the last record, if it was */
+	bool starts_stretch;
+};
+
+static void expect_event(struct comparison *comparison, const struct tdat_record *record)
+{
+	const struct sample *sample = comparison->sample;
+	const struct tdat_outline_event *event = comparison->event++;
+	const uint64_t words = words_by_id(comparison->needs->context, event->id);
+	const ptrdiff_t offset = record->data - sample->pages.data;
+	bool is_same = event->time == record->time && event->size == record->size &&
+		       event->id == tdat_record_id(record, &sample->layout) &&
+		       (!(words & TDAT_IN_PLACE) || event->offset == (size_t)offset);
+
+	for (size_t at = 0; is_same && at < record->size; at++)
+		is_same = !(words & tdat_word_bit(at)) ||
+			  sample->back.data[event->offset + at] == record->data[at];
+	if (!is_same)
+		ck_abort_msg("the event at %td differs", offset);
+}
+
+static void compare_record(struct comparison *comparison, const struct tdat_record *record)
+{
+	const struct tdat_needs *needs = comparison->needs;
+
+	comparison->left_out = (struct tdat_record){ 0 };
+	if (!needs->skips || comparison->starts_stretch ||
+	    words_by_id(needs->context, tdat_record_id(record, &comparison->sample->layout)))
+		expect_event(comparison, record);
+	else
+		comparison->left_out = *record;
+	comparison->starts_stretch = false;
+}
+
+static void end_stretch(struct comparison *comparison, const struct tdat_outline_event *end)
+{
+	if (comparison->left_out.data)
+		expect_event(comparison, &comparison->left_out);
+	ck_assert_ptr_eq(comparison->event, end);
+	comparison->left_out.data = NULL;
+	comparison->starts_stretch = true;
+}
+
+static void check_outline(struct sample *sample, const struct tdat_needs *needs)
+{
+	const struct tdat_outline outline = outline_of(sample, needs);
+	const struct tdat_outline_stretch *stretch = outline.stretches;
+	struct comparison comparison = { sample, needs, outline.events, .starts_stretch = true };
+	struct tdat_page_walk walk;
+	struct tdat_record record;
+
+	ck_assert_ptr_nonnull(outline.events);
+	for (size_t at = 0; at < sample->pages.size; at += sample->layout.page_size) {
+		tdat_page_begin(&walk, &sample->layout, sample->pages.data + at);
+		if (at && walk.loss.marks)
+			end_stretch(&comparison, outline.events + stretch++->end);
+		if (!at || walk.loss.marks)
+			ck_assert(stretch->loss.count == walk.loss.count &&
+				  stretch->loss_time == walk.time);
+		while (tdat_page_next(&walk, &record))
+			compare_record(&comparison, &record);
+	}
+	end_stretch(&comparison, outline.events + stretch++->end);
+	ck_assert_ptr_eq(stretch, outline.stretches + outline.stretch_count);
+}
+
+/* Of each type. The second word of all is in one column, and the type 0 has several sizes. */
+static const uint64_t wishes[][IDS] = {
+	{ 0 },
+	{ [1] = 04, [3] = TDAT_ALL_WORDS },
+	{ [0] = 02 },
+	{ [1] = 06 },
+	{ [2] = 016 },
+	{ [2] = 04, [3] = 02 },
+	{ [3] = (uint64_t)1 << 63 },
+	{ [4] = 012 },
+	{ [4] = 015 },
+};
 
 START_TEST(outline_has_what_is_needed)
 {
-	const struct tdat_needs needs = { .words = some_words, .skips = _i % 3 };
+	const struct tdat_needs needs = { words_by_id, wishes[_i / 4], .skips = _i % 3 };
 	TDAT_AUTO(sample_release) struct sample sample;
-	struct tdat_outline outline;
 
 	make_sample(&sample, _i, 128 * KIB, 1, true);
 	encode(&sample);
-	outline = outline_of(&sample, &needs);
-	ck_assert_ptr_nonnull(outline.events);
-	for (size_t page = 0; page < sample.pages.size / sample.layout.page_size; page++)
-		check_page(&sample, &outline, page, needs.skips);
+	check_outline(&sample, &needs);
 
 	/* A chunk that has other pages than its instance's is walked as those. */
 	sample.layout.long_size ^= 4 ^ 8;
@@ -382,6 +464,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_kind_of_column_is_chosen, 0, 4);
 	tcase_add_loop_test(tests, tick_of_a_clock_is_found, 0, 6);
 	tcase_add_loop_test(tests, lists_read_alike_on_either_path, 0, 19);
-	tcase_add_loop_test(tests, outline_has_what_is_needed, 0, 24);
+	tcase_add_loop_test(tests, series_read_alike_on_either_path, 0, 18);
+	tcase_add_loop_test(tests, outline_has_what_is_needed, 0, 4 * ARRAY_SIZE(wishes));
 	tcase_add_loop_test(tests, damage_shows, 0, 4);
 }
