@@ -80,6 +80,8 @@ TDAT_API void tdat_profile_free(struct tdat_profile *profile);
 /** The two events of a hook, as SYSTEM:EVENT or EVENT. Callers make room, so it never grows. */
 struct tdat_hook_info {
 	struct tdat_span start, end;
+	/** The fields that pair them, and the start's PID-FIELD, which may be empty. */
+	struct tdat_span start_field, end_field, pid_field;
 	bool wants_stack;
 };
 
@@ -100,6 +102,8 @@ struct tdat_allocator {
 	struct tdat_allocated held, total, most;
 	/** The most that it held without having asked for it. */
 	uint64_t most_waste;
+	/** Given to objects that may have been freed among lost events, and that .held lacks. */
+	uint64_t unknown;
 };
 
 struct tdat_allocators;

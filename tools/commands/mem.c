@@ -20,15 +20,16 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
-static void print_heading(void)
+static void print_heading(bool with_unknown)
 {
-	puts("                Function            \tWaste\tAlloc\treq\t\tTotAlloc     TotReq"
-	     "\t\tMaxAlloc     MaxReq\tMaxWaste\n"
-	     "                --------            \t-----\t-----\t---\t\t--------     ------"
-	     "\t\t--------     ------\t--------");
+	printf("                Function            \tWaste\tAlloc\treq\t\tTotAlloc     TotReq"
+	       "\t\tMaxAlloc     MaxReq\tMaxWaste%s\n"
+	       "                --------            \t-----\t-----\t---\t\t--------     ------"
+	       "\t\t--------     ------\t--------%s\n",
+	       with_unknown ? "\tUnknown" : "", with_unknown ? "\t-------" : "");
 }
 
-static void print_allocator(const struct tdat_allocator *allocator)
+static void print_allocator(const struct tdat_allocator *allocator, bool with_unknown)
 {
 	struct tdat_allocated held = allocator->held;
 
@@ -38,21 +39,27 @@ static void print_allocator(const struct tdat_allocator *allocator)
 	       held.given, held.requested);
 	printf("\t\t%8" PRIu64 "   %8" PRIu64, allocator->total.given, allocator->total.requested);
 	printf("\t\t%8" PRIu64 "   %8" PRIu64, allocator->most.given, allocator->most.requested);
-	printf("\t%" PRIu64 "\n", allocator->most_waste);
+	printf("\t%" PRIu64, allocator->most_waste);
+	if (with_unknown)
+		printf("\t\t%" PRIu64, allocator->unknown);
+	putchar('\n');
 }
 
 static struct tdat_error *print_allocators(struct tdat_reader *reader,
 					   const struct tdat_allocators *allocators)
 {
 	const struct tdat_allocator *allocator, *previous = NULL;
+	bool with_unknown = false;
 
+	for (size_t i = 0; (allocator = tdat_allocators_item(allocators, i)); i++)
+		with_unknown |= allocator->unknown > 0;
 	for (size_t i = 0; (allocator = tdat_allocators_item(allocators, i)); i++) {
 		if (!previous || previous->instance != allocator->instance) {
 			profile_print_instance(
 				tdat_reader_instance(reader, allocator->instance)->name);
-			print_heading();
+			print_heading(with_unknown);
 		}
-		print_allocator(previous = allocator);
+		print_allocator(previous = allocator, with_unknown);
 	}
 	if (previous)
 		return output_flush();

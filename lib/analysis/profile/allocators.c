@@ -14,19 +14,27 @@ enum {
 	BYTES_ALLOC
 };
 
+struct owner {
+	struct tdat_allocator shown;
+	uint64_t time;	/* of its latest allocation */
+	uint64_t epoch; /* grows whenever a loss makes all that it holds unknown */
+};
+
 struct tdat_allocators {
-	TDAT_MAP(struct tdat_allocator) functions;
+	TDAT_MAP(struct owner) owners;
 	struct tdat_arena names;
 };
 
 struct object {
-	size_t allocator; /* its number from 1, or 0 once it is freed */
+	size_t owner; /* its number from 1, or 0 once it is freed */
+	uint64_t epoch;
 	struct tdat_allocated size;
 };
 
 struct pass {
 	struct tdat_reader *reader;
 	struct tdat_dispatch dispatch;
+	struct tdat_gaps *gaps;
 	struct tdat_allocators *allocators;
 	TDAT_MAP(struct object) objects;
 };
@@ -44,24 +52,39 @@ static uint64_t waste_in(struct tdat_allocated size)
 
 static void give_back(struct pass *pass, struct object *object)
 {
-	struct tdat_allocated *held;
+	struct owner *owner;
 
-	if (!object || !object->allocator)
+	if (!object || !object->owner)
 		return;
-	held = &pass->allocators->functions.items[object->allocator - 1].held;
-	held->requested -= object->size.requested;
-	held->given -= object->size.given;
-	object->allocator = 0;
+	owner = &pass->allocators->owners.items[object->owner - 1];
+	if (object->epoch == owner->epoch) {
+		owner->shown.held.requested -= object->size.requested;
+		owner->shown.held.given -= object->size.given;
+	} else {
+		owner->shown.unknown -= object->size.given;
+	}
+	object->owner = 0;
 }
 
-static struct tdat_error *find_allocator(struct pass *pass, const struct tdat_match *match,
-					 struct tdat_allocator **out)
+/* Any CPU may have freed any object while it was losing events. */
+static void advance(const struct pass *pass, struct owner *owner, uint64_t time)
+{
+	if (tdat_gaps_overlap(pass->gaps, owner->shown.instance, owner->time, time)) {
+		owner->shown.unknown += owner->shown.held.given;
+		owner->shown.held = (struct tdat_allocated){ 0 };
+		owner->epoch++;
+	}
+	owner->time = time;
+}
+
+static struct tdat_error *find_owner(struct pass *pass, const struct tdat_match *match,
+				     struct owner **out)
 {
 	struct tdat_allocators *all = pass->allocators;
 	uint64_t site = tdat_match_uint(match, CALL_SITE);
 	char number[sizeof("0x0123456789abcdef")];
-	struct tdat_allocator *allocator;
 	struct tdat_symbol_info symbol;
+	struct owner *owner;
 	struct tdat_error *err =
 		tdat_reader_find_symbol_in(pass->reader, match->instance, site, &symbol);
 
@@ -71,13 +94,13 @@ static struct tdat_error *find_allocator(struct pass *pass, const struct tdat_ma
 		symbol = (struct tdat_symbol_info){
 			site, .name = { number, (size_t)sprintf(number, "0x%" PRIx64, site) }
 		};
-	if (!(allocator = tdat_map_get(&all->functions, key_of(match, symbol.address))))
+	if (!(owner = tdat_map_get(&all->owners, key_of(match, symbol.address))))
 		return tdat_error_nomem();
-	if (!allocator->function)
-		allocator->function =
+	if (!owner->shown.function)
+		owner->shown.function =
 			tdat_arena_copy(&all->names, symbol.name.data, symbol.name.size);
-	allocator->instance = match->instance;
-	*out = allocator;
+	owner->shown.instance = match->instance;
+	*out = owner;
 	return tdat_arena_error(&all->names);
 }
 
@@ -89,18 +112,21 @@ static struct tdat_error *handle_allocation(void *context, const struct tdat_mat
 	uint64_t address = tdat_match_uint(match, PTR);
 	struct tdat_allocator *allocator;
 	struct object *object;
+	struct owner *owner;
 	struct tdat_error *err;
 
 	if (!address)
 		return NULL;
-	if ((err = find_allocator(pass, match, &allocator)))
+	if ((err = find_owner(pass, match, &owner)))
 		return err;
 	if (!(object = tdat_map_get(&pass->objects, key_of(match, address))))
 		return tdat_error_nomem();
 	/* Whatever had the address was freed, though no event says so. */
 	give_back(pass, object);
-	*object = (struct object){ (size_t)(allocator - pass->allocators->functions.items) + 1,
-				   size };
+	advance(pass, owner, match->time);
+	*object = (struct object){ (size_t)(owner - pass->allocators->owners.items) + 1,
+				   owner->epoch, size };
+	allocator = &owner->shown;
 	allocator->held.requested += size.requested;
 	allocator->held.given += size.given;
 	allocator->total.requested += size.requested;
@@ -134,18 +160,30 @@ static const struct tdat_handler handlers[] = {
 	{ 0 },
 };
 
-static int compare_allocators(const void *left, const void *right)
+static int compare_owners(const void *left, const void *right)
 {
-	const struct tdat_allocator *a = left, *b = right;
+	const struct tdat_allocator *a = &((const struct owner *)left)->shown;
+	const struct tdat_allocator *b = &((const struct owner *)right)->shown;
 
 	return tdat_compare(a->instance, b->instance) ?:
 	       tdat_compare(waste_in(b->held), waste_in(a->held)) ?:
-	       tdat_compare(b->held.given, a->held.given) ?: strcmp(a->function, b->function);
+	       tdat_compare(b->held.given, a->held.given) ?: tdat_compare(b->unknown, a->unknown) ?:
+	       strcmp(a->function, b->function);
+}
+
+static struct tdat_error *find_gaps(struct tdat_cursor *cursor, struct tdat_gaps **gaps)
+{
+	TDAT_AUTO(tdat_cursor_closep) struct tdat_cursor *ahead = NULL;
+
+	tdat_cursor_quiet_damage(cursor);
+	return tdat_cursor_open_unselected(cursor, &ahead)
+		       ?: tdat_gaps_find(ahead, NULL, NULL, gaps);
 }
 
 static void pass_release(struct pass *pass)
 {
 	tdat_dispatch_release(&pass->dispatch);
+	tdat_gaps_free(pass->gaps);
 	tdat_allocators_free(pass->allocators);
 	tdat_map_release(&pass->objects);
 }
@@ -155,7 +193,7 @@ struct tdat_error *tdat_allocators_collect(struct tdat_cursor *cursor,
 {
 	TDAT_AUTO(pass_release) struct pass pass = { .reader = tdat_cursor_reader(cursor, 0) };
 	struct tdat_error *err =
-		tdat_profile_check_cursor(cursor)
+		tdat_profile_check_cursor(cursor) ?: find_gaps(cursor, &pass.gaps)
 			?: tdat_dispatch_add(&pass.dispatch, pass.reader, handlers, &pass);
 	const struct tdat_event *event;
 
@@ -170,9 +208,11 @@ struct tdat_error *tdat_allocators_collect(struct tdat_cursor *cursor,
 	}
 	if (err)
 		return err;
-	if (pass.allocators->functions.count)
-		qsort(pass.allocators->functions.items, pass.allocators->functions.count,
-		      sizeof(struct tdat_allocator), compare_allocators);
+	tdat_array_for_each(owner, &pass.allocators->owners)
+		advance(&pass, owner, tdat_gaps_time_span(pass.gaps).to);
+	if (pass.allocators->owners.count)
+		qsort(pass.allocators->owners.items, pass.allocators->owners.count,
+		      sizeof(struct owner), compare_owners);
 	*allocators = TDAT_TAKE(pass.allocators);
 	return NULL;
 }
@@ -180,14 +220,14 @@ struct tdat_error *tdat_allocators_collect(struct tdat_cursor *cursor,
 const struct tdat_allocator *tdat_allocators_item(const struct tdat_allocators *allocators,
 						  size_t index)
 {
-	return index < allocators->functions.count ? &allocators->functions.items[index] : NULL;
+	return index < allocators->owners.count ? &allocators->owners.items[index].shown : NULL;
 }
 
 void tdat_allocators_free(struct tdat_allocators *allocators)
 {
 	if (!allocators)
 		return;
-	tdat_map_release(&allocators->functions);
+	tdat_map_release(&allocators->owners);
 	tdat_arena_release(&allocators->names);
 	free(allocators);
 }
