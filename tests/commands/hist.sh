@@ -75,6 +75,16 @@ test_chains_of_the_function_tracer() {
 	expect_same wanted got
 }
 
+test_callers_are_where_calls_return_to() {
+	{
+		format ftrace function 1 'unsigned long ip:8:8' 'unsigned long parent_ip:16:8'
+		call 10 0x400 0x200
+		switch 0 20 1 1 2
+		kernel_stack 0 21 1 0x300 0x50
+	} | make_trace
+	expect_equal "$(tdat hist | grep -vE '%|\|' | xargs)" '--- d a --- *sched_switch* b 0x50'
+}
+
 test_trace_without_events() {
 	expect_message 1 'no events' tdat hist "$DATA/no-events.v7-zstd.dat"
 }

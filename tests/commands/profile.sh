@@ -111,6 +111,37 @@ test_nothing_is_measured_across_a_loss() {
 	expect_line stderr 'leaves out 2 intervals'
 }
 
+test_each_cpu_has_an_idle_task_to_hook() {
+	{
+		format a begin 500 'int n:8:4' && format a end 501 'int n:8:4'
+		event 0 1000 0 500 4:7
+		event 1 1500 0 500 4:7
+		event 0 3000 0 501 4:7
+		event 1 9000 0 501 4:7
+	} | make_trace
+	expect_quiet_success tdat report --profile -H begin,n/end,n
+	expect_line stdout 'begin:0x7 \(2\) Total: 9500 .* Min:2000'
+}
+
+test_a_stack_serves_all_that_its_event_began_and_nothing_else() {
+	{
+		switch 0 1000 1 2 2
+		kernel_stack 0 1001 1 0x200 0x50
+		switch 0 5000 2 1 1
+	} | make_trace
+	tdat report --profile -H sched_switch,prev_pid/sched_switch,next_pid,g >got
+	expect_equal "$(grep -cE '\+ a \(0x200\)$|  0x50 \(0x50\)$' got)" 4
+	{
+		format a begin 500 'int n:8:4' && format a end 501 'int n:8:4'
+		event 0 1000 1 500 4:7
+		event 1 1001 2 500 4:7
+		kernel_stack 1 1002 2 0x210
+		kernel_stack 0 1003 1 0x110
+		event 1 2000 2 501 4:7
+	} | make_trace
+	expect_equal "$(tdat report --profile -H begin,n/end,n,g | grep -o '+ .*')" '+ b (0x210)'
+}
+
 test_chosen_tasks_keep_their_figures() {
 	local trace=$DATA/sched.v6.dat pid
 

@@ -20,6 +20,16 @@ test_profile_of_a_sleep() {
 	expect_line profile.txt 'Event: func: .*\(\) \([0-9]+\) Total: '
 }
 
+test_where_the_profile_goes() {
+	expect_status 0 tdat profile --stderr -S -e sched_process_exec /bin/echo own
+	expect_equal "$(<stdout)" own
+	expect_line stderr 'Event: sched_process_exec'
+	expect_status 0 tdat profile --stderr -o - -S -e sched_process_exec true
+	expect_line stdout 'Event: sched_process_exec'
+	expect_message 1 'no event matches' tdat profile -o new.txt -e none true
+	[[ ! -e new.txt && ! -e - ]]
+}
+
 test_recording_keeps_its_hook() {
 	tdat record --profile -S -H hrtimer_expire_entry,hrtimer/hrtimer_expire_exit,hrtimer,p sleep 0.1
 	tdat report --profile >ours

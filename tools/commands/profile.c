@@ -13,7 +13,9 @@
 struct profiler {
 	struct tapped_sink sink;
 	const struct plan *plan;
-	int output; /* in place of standard output, or -1 */
+	const char *path;
+	int output;	    /* in place of standard output, or -1 */
+	bool is_output_new; /* and still empty */
 };
 
 static const struct flag flags[] = {
@@ -32,9 +34,9 @@ static const struct flag flags[] = {
 };
 
 /* Only now: the traced command has kept our standard output, and a failure has spared the file. */
-static struct tdat_error *redirect_output(const struct profiler *profiler)
+static struct tdat_error *redirect_output(struct profiler *profiler)
 {
-	const char *path = profiler->plan->profile.output;
+	const char *path = profiler->path;
 	struct stat file;
 
 	if (profiler->output < 0)
@@ -43,12 +45,13 @@ static struct tdat_error *redirect_output(const struct profiler *profiler)
 	     ftruncate(profiler->output, 0)) ||
 	    dup2(profiler->output, STDOUT_FILENO) < 0)
 		return tdat_error_system(errno, "cannot write to %s", path ?: "standard error");
+	profiler->is_output_new = false;
 	return output_protect_terminal();
 }
 
 static struct tdat_error *print_profile(void *context, struct tdat_cursor *cursor)
 {
-	const struct profiler *profiler = context;
+	struct profiler *profiler = context;
 	const struct tdat_profile_opts opts = {
 		.size = sizeof(opts),
 		.by_comm = profiler->plan->profile.by_comm,
@@ -63,13 +66,17 @@ static struct tdat_error *print_profile(void *context, struct tdat_cursor *curso
 
 static enum status record_and_profile(const struct plan *plan)
 {
-	const char *path = plan->profile.output;
+	const char *named = plan->profile.output,
+		   *path = named && strcmp(named, "-") != 0 ? named : NULL;
+	struct stat file;
 	struct profiler profiler = {
 		.sink = { .sink = { .ops = &tapped_sink_ops, .name = "profile" },
 			  .tap = { .consume = print_profile, .context = &profiler },
 			  .compression = TDAT_COMPRESSION_ZSTD },
 		.plan = plan,
-		.output = plan->profile.to_stderr ? STDERR_FILENO : -1,
+		.path = path,
+		.output = plan->profile.to_stderr && !named ? STDERR_FILENO : -1,
+		.is_output_new = path && lstat(path, &file),
 	};
 	enum status status;
 
@@ -81,6 +88,8 @@ static enum status record_and_profile(const struct plan *plan)
 	status = record_into(plan, &profiler.sink.sink);
 	if (path)
 		close(profiler.output);
+	if (path && profiler.is_output_new)
+		unlink(path);
 	return status;
 }
 

@@ -113,8 +113,8 @@ static struct tdat_error *handle_function(void *context, const struct tdat_match
 	uint64_t key = tdat_key_of_pair(match->instance << 8 | tdat_context_of(match->event) | 1,
 					tdat_task_or_idle(match->pid, match->cpu));
 	struct chain *chain = tdat_map_get(&pass->chains, key);
-	uint64_t caller = tdat_summing_function(&pass->summing, match->instance,
-						tdat_match_uint(match, PARENT_IP));
+	uint64_t caller = tdat_summing_caller(&pass->summing, match->instance,
+					      tdat_match_uint(match, PARENT_IP));
 	size_t depth;
 
 	if (!chain || !tdat_array_reserve(&chain->functions, chain->functions.count + 2))
@@ -147,11 +147,9 @@ static struct tdat_error *handle_stack(void *context, const struct tdat_match *m
 	if (err || pass->summing.last_owner.pid != match->pid ||
 	    !(sum = chain ? count_last(pass, chain) : pass->summing.last_owner.sum))
 		return err;
-	/* A call may be its function's last instruction. */
 	tdat_array_for_each(address, stack)
-		*address = tdat_summing_function(&pass->summing, match->instance, *address - 1);
-	/* The stack of a function starts with the tracer's own frames, and then has that function.
-	 */
+		*address = tdat_summing_caller(&pass->summing, match->instance, *address);
+	/* A function's stack starts with the tracer's own frames, and then has that function. */
 	for (size_t i = 0; chain && !first && i < stack->count; i++)
 		first = stack->items[i] == sum->number ? i + 1 : 0;
 	for (size_t i = first; i < stack->count; i++)

@@ -65,8 +65,14 @@ struct tdat_error *tdat_hook_describe(const char *text, struct tdat_hook_info *i
 	struct tdat_error *err = parse(text, &hook);
 
 	if (!err)
-		*info = (struct tdat_hook_info){ hook.start.event, hook.end.event,
-						 has_flag(&hook, "sS") };
+		*info = (struct tdat_hook_info){
+			.start = hook.start.event,
+			.end = hook.end.event,
+			.start_field = hook.start.field,
+			.end_field = hook.end.field,
+			.pid_field = hook.start.last,
+			.wants_stack = has_flag(&hook, "sS"),
+		};
 	return err;
 }
 

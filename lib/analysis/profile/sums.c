@@ -105,6 +105,14 @@ uint64_t tdat_summing_function(struct tdat_summing *pass, unsigned int instance,
 	return symbol.length ? symbol.address : address;
 }
 
+/* A call may be its function's last instruction. */
+uint64_t tdat_summing_caller(struct tdat_summing *pass, unsigned int instance, uint64_t address)
+{
+	struct tdat_symbol symbol = find_symbol(pass, instance, address - 1);
+
+	return symbol.length ? symbol.address : address;
+}
+
 void tdat_sum_name_code(struct tdat_summing *pass, struct tdat_profile_sum *sum, const char *before,
 			uint64_t address, const char *after)
 {
@@ -115,6 +123,12 @@ void tdat_sum_name_code(struct tdat_summing *pass, struct tdat_profile_sum *sum,
 			      after);
 	else
 		tdat_sum_name(pass, sum, "%s0x%" PRIx64 "%s", before, address, after);
+}
+
+void tdat_sum_name_frame(struct tdat_summing *pass, struct tdat_profile_sum *frame)
+{
+	tdat_sum_name_code(pass, frame, "",
+			   tdat_summing_caller(pass, node_of(frame)->instance, frame->number), "");
 }
 
 void tdat_sum_set_task(struct tdat_profile_sum *sum, int32_t pid)
@@ -153,7 +167,7 @@ static struct tdat_error *change_owner(struct tdat_summing *pass, const struct t
 		*cpu = (struct tdat_cpu_owners){ 0 };
 	pass->owner = &cpu->by_context[tdat_context_of(match->event) / TDAT_IN_HARDIRQ];
 	pass->last_owner = *pass->owner;
-	*pass->owner = (struct tdat_stack_owner){ .pid = match->pid };
+	*pass->owner = (struct tdat_stack_owner){ .event = ++pass->event_count, .pid = match->pid };
 	return NULL;
 }
 

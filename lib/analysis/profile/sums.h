@@ -28,6 +28,7 @@ struct tdat_callers_list {
 
 /* What a stack would belong to, if it were the next event in one context of a CPU. */
 struct tdat_stack_owner {
+	uint64_t event; /* its number in the pass */
 	int32_t pid;
 	struct tdat_profile_sum *sum;
 	uint64_t key; /* the caller's; 0 for none */
@@ -46,6 +47,7 @@ struct tdat_summing {
 	TDAT_MAP(struct tdat_cpu_owners) owners;
 	/* For the event at hand to fill in, and what the one before it in its context left. */
 	struct tdat_stack_owner *owner, last_owner;
+	uint64_t event_count;
 	struct tdat_callers_list stack; /* of the latest kernel_stack event */
 };
 
@@ -73,6 +75,8 @@ void tdat_sum_name(struct tdat_summing *pass, struct tdat_profile_sum *sum, cons
 /* Name it by the function that has @address, between two texts. */
 void tdat_sum_name_code(struct tdat_summing *pass, struct tdat_profile_sum *sum, const char *before,
 			uint64_t address, const char *after);
+/* Name it by the function that its .number returns to. */
+void tdat_sum_name_frame(struct tdat_summing *pass, struct tdat_profile_sum *frame);
 void tdat_sum_set_task(struct tdat_profile_sum *sum, int32_t pid);
 
 /* Count an event, or with @period an interval. */
@@ -80,6 +84,8 @@ void tdat_sum_add(struct tdat_profile_sum *sum, const struct tdat_period *period
 
 /* The start of the function that has @address, or without a symbol @address itself. */
 uint64_t tdat_summing_function(struct tdat_summing *pass, unsigned int instance, uint64_t address);
+/* The same for the @address that a call returns to. */
+uint64_t tdat_summing_caller(struct tdat_summing *pass, unsigned int instance, uint64_t address);
 
 /* The handler of an event that is not counted by itself. */
 struct tdat_error *tdat_summing_pass_over(void *context, const struct tdat_match *match);

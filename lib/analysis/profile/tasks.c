@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What each task did: the engine's intervals and those of hooks by length, other events by count.
- */
+/* What each task did: intervals, the engine's and those of hooks, by length; events by count. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,8 +16,7 @@
 /* A raised softirq waits for its CPU, whichever task then runs it. */
 #define RAISE_HOOK "irq:softirq_raise,vec/irq:softirq_entry,vec,pg"
 
-/* The variety of an event's sum is one of these, and a kind of interval, a type's id or an index.
- */
+/* The variety of an event's sum: one of these, and a kind of interval, a type's id or an index. */
 enum {
 	PAIRED = 1 << 16,
 	COUNTED = 2 << 16,
@@ -28,7 +26,9 @@ enum {
 /* The latest event that may begin some interval, and the stack that followed it. */
 struct start {
 	uint64_t time;
-	bool is_open; /* of a hook */
+	uint64_t event; /* its number */
+	uint64_t twin;	/* the key of another start that the same event made, or 0 */
+	bool is_open;	/* of a hook */
 	struct tdat_callers_list stack;
 };
 
@@ -86,9 +86,8 @@ static void add_frames(struct pass *pass, struct tdat_profile_sum *sum,
 	tdat_array_for_each(address, stack) {
 		sum = tdat_sum_child(&pass->summing, sum,
 				     (struct tdat_sum_key){ TDAT_SUM_CODE, .number = *address });
-		/* A call may be its function's last instruction. */
 		if (!sum->name)
-			tdat_sum_name_code(&pass->summing, sum, "", *address - 1, "");
+			tdat_sum_name_frame(&pass->summing, sum);
 		tdat_sum_add(sum, period);
 	}
 }
@@ -168,9 +167,11 @@ static struct start *note_start(struct pass *pass, const struct tdat_match *matc
 {
 	struct start *start = tdat_map_get(&pass->starts, key);
 
-	if (start) {
+	if (start && start->event != pass->summing.owner->event) {
 		start->time = match->time;
+		start->event = pass->summing.owner->event;
 		start->stack.count = 0;
+		start->twin = pass->summing.owner->key;
 		pass->summing.owner->key = key;
 	}
 	return start;
@@ -252,19 +253,23 @@ static struct tdat_error *handle_stack(void *context, const struct tdat_match *m
 	struct pass *pass = context;
 	const struct tdat_stack_owner *owner = &pass->summing.last_owner;
 	const struct tdat_callers_list *stack = &pass->summing.stack;
-	struct start *start = tdat_map_find(&pass->starts, owner->key);
 	struct tdat_error *err = tdat_summing_read_stack(&pass->summing, match);
+	struct start *start;
 
 	if (err || owner->pid != match->pid || !stack->count)
 		return err;
 	if (owner->sum)
 		add_frames(pass, owner->sum, stack, NULL);
-	if (!start)
-		return NULL;
-	if (!tdat_array_reserve(&start->stack, stack->count))
-		return tdat_error_nomem();
-	memcpy(start->stack.items, stack->items, stack->count * sizeof(*stack->items));
-	start->stack.count = stack->count;
+	for (uint64_t key = owner->key; key && (start = tdat_map_find(&pass->starts, key));
+	     key = start->twin) {
+		/* Another CPU may have begun the same anew. */
+		if (start->event != owner->event)
+			break;
+		if (!tdat_array_reserve(&start->stack, stack->count))
+			return tdat_error_nomem();
+		memcpy(start->stack.items, stack->items, stack->count * sizeof(*stack->items));
+		start->stack.count = stack->count;
+	}
 	return NULL;
 }
 
@@ -294,7 +299,7 @@ static uint64_t key_of_hooked(const struct pass *pass, const struct tdat_hook *h
 	int32_t pid = end->pid ? (int32_t)tdat_field_integer(end->pid, match->event) : match->pid;
 	const uint64_t parts[] = {
 		tdat_key_of_pair((uint32_t)(hook - pass->hooks.items), match->instance),
-		tdat_key_of_pair(hook->is_global ? 0 : (uint32_t)pid,
+		tdat_key_of_pair(hook->is_global ? 0 : tdat_task_or_idle(pid, match->cpu),
 				 hook->is_pinned ? match->cpu : 0),
 		(uint64_t)tdat_field_int(end->value, match->event),
 	};
