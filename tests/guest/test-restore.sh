@@ -26,6 +26,14 @@ test_pages_are_joined_with_any_head() {
 	trace_cmd restore -i trace-partial.dat -o joined.dat t.cpu0
 	tdat report joined.dat >text
 	expect_marks text line 20
+
+	expect_quiet_success tdat report -f own.dat
+	touch -d 2000-01-01 t.cpu0
+	expect_status 0 tdat restore t.cpu0
+	expect_line stderr 'older than this boot'
+	tdat report >text
+	expect_marks text line 20
+	expect_message 1 'holds no kernel symbols' tdat report -f
 }
 
 run_tests "$@"

@@ -8,9 +8,11 @@
 #include "cli/traces/head.h"
 #include "cli/util.h"
 #include "record/metadata/metadata.h"
+#include "system/clock.h"
 
 #define CPU_MARK ".cpu"
 #define MAX_CPU 8191
+#define NS_PER_SECOND 1000000000
 
 /* A sink, so that the recorder's code can describe the running kernel to it. */
 struct joint {
@@ -20,6 +22,7 @@ struct joint {
 	unsigned int cpu_count;
 	uint32_t page_size;
 	struct tdat_writer *writer;
+	const char *of_earlier_boot; /* one of the paths */
 	bool damaged;
 };
 
@@ -54,12 +57,15 @@ static struct tdat_error *check_paths(struct joint *joint)
 {
 	struct stat output, file;
 	bool output_exists = !stat(joint->conversion->output, &output);
+	const time_t boot = time(NULL) - (time_t)(clock_now_ns(CLOCK_BOOTTIME) / NS_PER_SECOND);
 
 	for (unsigned int i = 0; joint->paths[i]; i++) {
 		const char *path = joint->paths[i];
 
 		if (stat(path, &file))
 			return tdat_error_system(errno, "%s", path);
+		if (file.st_mtime < boot)
+			joint->of_earlier_boot = path;
 		if (output_exists && file.st_dev == output.st_dev && file.st_ino == output.st_ino)
 			return tdat_error_new(TDAT_ERR_ARGUMENT, "%s is an input itself", path);
 		for (unsigned int other = 0; other < i; other++)
@@ -114,8 +120,14 @@ static struct tdat_error *describe(struct joint *joint, const struct kernel_copy
 
 	if (head)
 		return describe_as_head(head, &joint->sink);
-	return copy->tracefs ? describe_as_copy(copy, &joint->sink)
-			     : metadata_describe_kernel(&joint->sink, copy->kallsyms);
+	if (copy->tracefs)
+		return describe_as_copy(copy, &joint->sink);
+	if (!joint->of_earlier_boot)
+		return metadata_describe_kernel(&joint->sink, copy->kallsyms);
+	cli_warning("%s is older than this boot, which can tell only the formats of events: "
+		    "for names, give any trace of that boot with -i",
+		    joint->of_earlier_boot);
+	return describe_earlier_boot(copy->kallsyms, &joint->sink);
 }
 
 static struct tdat_error *add_pages(struct joint *joint, unsigned int position)

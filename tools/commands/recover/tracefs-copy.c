@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Nothing here comes from the running kernel, whose symbols and types may be other ones. */
+/* No name here comes from the running kernel, whose addresses and pids mean other things. */
 #include "commands/recover/tracefs-copy.h"
 
 #include "system/files.h"
@@ -84,4 +84,16 @@ struct tdat_error *describe_as_copy(const struct kernel_copy *copy, struct sink 
 		return add_lines(writer, TDAT_ID_KALLSYMS, copy->kallsyms);
 	cli_warning("functions will have no names: give that machine's /proc/kallsyms with -k");
 	return NULL;
+}
+
+struct tdat_error *describe_earlier_boot(const char *kallsyms, struct sink *sink)
+{
+	AUTO_CONTROL struct instance top = { 0 };
+	struct tdat_writer *writer = NULL;
+	struct tdat_error *err;
+
+	if ((err = control_open(&top, NULL, R_OK)) || (err = begin(&top, sink, &writer)) ||
+	    (err = add_formats(&top, writer)))
+		return err;
+	return kallsyms ? add_lines(writer, TDAT_ID_KALLSYMS, kallsyms) : NULL;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Starting a trace from copies of the files that another machine's kernel showed. */
+/* Starting a trace of another machine or another boot. */
 #ifndef TDAT_COMMANDS_RECOVER_TRACEFS_COPY_H
 #define TDAT_COMMANDS_RECOVER_TRACEFS_COPY_H
 
@@ -13,5 +13,9 @@ struct kernel_copy {
 
 /* Begin @sink's writer for that machine, and give it the formats, symbols and task names. */
 struct tdat_error *describe_as_copy(const struct kernel_copy *copy, struct sink *sink);
+
+/* The same for an earlier boot of this machine: its formats, and the symbols of @kallsyms if any.
+ */
+struct tdat_error *describe_earlier_boot(const char *kallsyms, struct sink *sink);
 
 #endif
