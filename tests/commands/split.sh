@@ -320,6 +320,8 @@ test_instances_change_places() {
 	expect_status 2 tdat split -i "$trace" -o bad --top -B "$first" -t
 	expect_status 2 tdat split -i "$trace" -o bad --top -b "$first"
 	expect_status 2 tdat split -i "$trace" -o bad -B none -t
+	expect_status 2 tdat split -i "$trace" -o bad -B "$first" -B none
+	expect_status 2 tdat split -i "$trace" -o bad --top -b a/b
 	[[ ! -e bad.1 ]]
 }
 

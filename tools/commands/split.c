@@ -18,7 +18,8 @@ struct split_args {
 	const char *base;
 	struct split_rule rule;
 	struct selection selection;
-	const char *last_named; /* by -B; NULL after --top */
+	struct string_list named; /* by -B */
+	const char *last_named;	  /* NULL after --top */
 	bool keeps_top;
 	const char *promoted, *top_name;
 	struct tdat_output_opts opts;
@@ -71,7 +72,8 @@ static struct tdat_error *keep_named(void *target, const char *name)
 	struct split_args *args = target;
 
 	args->last_named = name;
-	return flag_add_instances(&args->selection.instances, name);
+	return string_list_add(&args->named, name)
+		       ?: flag_add_instances(&args->selection.instances, name);
 }
 
 static struct tdat_error *keep_top(void *target, const char *none)
@@ -108,7 +110,7 @@ static const struct flag split_flags[] = {
 	  FLAG_BOOL(struct split_args, rule.per_cpu) },
 	{ 'C', NULL, "CPU", "only this CPU, as with --cpu",
 	  SELECT_CPUS(struct split_args, selection) },
-	{ 'B', NULL, "NAME", "only this instance, as with --instance", FLAG_CALL(keep_named) },
+	{ 'B', NULL, "NAME", "only the instance NAME", FLAG_CALL(keep_named) },
 	{ 't', NULL, NULL, "make the instance of the -B before it the top one",
 	  FLAG_CALL(promote) },
 	{ 0, "top", NULL, "only the top instance, as with --instance top", FLAG_CALL(keep_top) },
@@ -185,6 +187,9 @@ static enum status parse(struct split_args *args, int argc, char **argv)
 		return status;
 	if (args->top_name && !args->keeps_top)
 		return cli_usage_error(&split_command, "-b needs --top");
+	if (args->top_name && strchr(args->top_name, '/'))
+		return cli_usage_error(&split_command, "'%s' cannot name an instance",
+				       args->top_name);
 	if (args->promoted && !args->top_name && may_select_top(&args->selection))
 		return cli_usage_error(&split_command,
 				       "-t replaces the top instance: keep it with --top -b NAME");
@@ -238,6 +243,24 @@ static struct tdat_error *make_plan(struct split_args *args, enum time_unit unit
 	return err;
 }
 
+/* A slip of the hand must not replace a piece with an empty one. */
+static struct tdat_error *check_named(const struct split_args *args)
+{
+	tdat_array_for_each(name, &args->named) {
+		const struct tdat_instance_info *instance;
+		unsigned int i = 1;
+
+		while ((instance = tdat_reader_instance(args->input.reader, i)) &&
+		       strcmp(instance->name, *name) != 0)
+			i++;
+		if (!instance)
+			return tdat_error_new(TDAT_ERR_ARGUMENT,
+					      "%s has no instance '%s'; 'tdat info' names them",
+					      tdat_reader_info(args->input.reader)->name, *name);
+	}
+	return NULL;
+}
+
 static struct tdat_error *create_splitter(struct split_args *args, struct split_output *output)
 {
 	struct tdat_output_opts opts = args->opts;
@@ -267,7 +290,7 @@ static enum status split(struct split_args *args)
 	struct split_plan plan = { 0 };
 	struct tdat_error *err;
 
-	if (!(err = create_splitter(args, &output)) &&
+	if (!(err = check_named(args)) && !(err = create_splitter(args, &output)) &&
 	    !(err = make_plan(args, output.unit, &plan)) &&
 	    !(err = input_require_events(args->input.reader)))
 		err = split_write(&plan, &output);
@@ -287,6 +310,7 @@ static enum status run_split(int argc, char **argv)
 	if (!(status = parse(&args, argc, argv)) && !(status = input_open(&args.input)))
 		status = split(&args);
 	tdat_map_release(&args.warnings);
+	free(args.named.items);
 	selection_release(&args.selection);
 	return status;
 }
