@@ -31,6 +31,7 @@ test_mistakes() {
 	expect_status 1 tdat sqlhist -t copy 'SELECT pid FROM'
 	expect_line stderr 'not understood'
 	expect_message 1 "'dealy' is not a name" tdat sqlhist -t copy -m dealy "$join"
+	expect_message 1 'second event lacks' tdat sqlhist -t copy -m delay -S colour "$join"
 	expect_message 1 'need a statement with JOIN' tdat sqlhist -t copy -m pid 'SELECT pid FROM sched_waking'
 	expect_message 1 'nowhere/events has no events' tdat sqlhist -t nowhere "$join"
 	expect_status 2 tdat sqlhist -t copy

@@ -59,6 +59,13 @@ test_show_and_snapshot() {
 	expect_as_trace_cmd show -B other -f -s -c 1
 	expect_as_trace_cmd show --tracing_on --cpumask --buffer_size
 	expect_message 1 'no CPU 999' tdat show -c 999
+	# Only a kernel with a latency tracer has it.
+	if [[ -e $OTHER/tracing_max_latency ]]; then
+		echo 123 >$OTHER/tracing_max_latency
+		expect_equal "$(tdat show -B other --max_latency)" 123
+	else
+		expect_message 1 'has no .*/tracing_max_latency' tdat show -B other --max_latency
+	fi
 	tdat snapshot -B other -r
 	expect_line $OTHER/snapshot 'Snapshot is allocated'
 	tdat snapshot -B other -f
@@ -114,11 +121,13 @@ test_stat_and_reset() {
 	expect_line stdout '^Triggers:'
 
 	size=$(<$TRACING/buffer_total_size_kb)
+	echo 3 >$TRACING/max_graph_depth
 	expect_status 0 tdat reset
 	expect_line stderr 'left the dynamic event kprobes/theirs'
 	expect_line stderr 'left the instance other'
 	expect_line $TRACING/kprobe_events theirs
 	expect_line $OTHER/set_event signal
+	expect_equal "$(<$TRACING/max_graph_depth)" 0
 	expect_equal "$(<$TRACING/buffer_total_size_kb)" "$size"
 	expect_equal "$(<$TRACING/tracing_cpumask)" "$mask"
 	expect_quiet_success tdat stat

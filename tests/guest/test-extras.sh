@@ -95,10 +95,19 @@ test_events_of_a_module() {
 	expect_line types '^qrtr:'
 	expect_message 1 'cannot be left out before' tdat set -v -e some_event:mod:other
 	expect_message 1 'no event matches' tdat set -e none:mod:qrtr
+	expect_message 1 'has a glob' tdat set -e 'qrtr_*:mod:qrtr'
+	expect_message 1 "does not end in a module's name" tdat set -e :mod:
+	expect_message 1 'built into this kernel' tdat set -v -e console:mod:printk
+	expect_message 1 'no event matches' tdat set -v -e none:mod:9pnet-virtio
 	tdat set -e :mod:qrtr -v -e qrtr_ns_message:mod:qrtr
 	grep -v qrtr_ns_message enabled | grep ^qrtr: | diff - <(grep ^qrtr: $TRACING/set_event)
 	tdat set -v -e :mod:qrtr
 	settings | diff before -
+}
+
+test_show_settings_of_newer_kernels() {
+	set_until_exit buffer_percent 37 50
+	expect_equal "$(tdat show --buffer_percent --buffer_subbuf_size | xargs)" '37 4'
 }
 
 test_stack() {
@@ -139,11 +148,29 @@ test_histogram_and_synthetic_event() {
 	tdat show --hist sched_switch >text
 	expect_line text 'onmax'
 	expect_message 1 "no event matches 'none'" tdat show --hist none
+	expect_message 1 'has no histogram' tdat show --hist kfree
+	expect_equal "$(tdat show --hist sched | grep '^# sched:' | sort | xargs)" \
+		'# sched:sched_switch # sched:sched_waking'
 
 	echo 'p:entered vfs_read' >>$TRACING/dynamic_events
 	echo 'r:left vfs_read' >>$TRACING/dynamic_events
 	tdat reset --all -k kretprobe -k synth
 	expect_equal "$(grep -oE '/[a-z]+' $TRACING/dynamic_events | xargs)" '/woken /left'
+}
+
+test_times_in_a_histogram_spoil_no_clock() {
+	local trigger=hist:keys=pid:woken=common_timestamp clock
+
+	for clock in '' mono; do
+		tdat record ${clock:+-C $clock} -e sched_waking -R $trigger cp $TRACING/trace_clock used
+		expect_line used "\[${clock:=global}\]"
+		expect_equal "$(tdat info --json | jq -r '.instances[].clock')" "$clock"
+		expect_line $TRACING/trace_clock '\[local\]'
+	done
+
+	start_recorder -e print
+	expect_message 1 'another tdat is recording' tdat sqlhist -e "$JOIN"
+	stop_recorder INT
 }
 
 test_check_events_lists_what_a_report_would() {

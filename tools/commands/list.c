@@ -101,7 +101,7 @@ static const struct flag flags[] = {
 	{ 'o', NULL, NULL, "ftrace's options", FLAG_BOOL(struct args, options) },
 	{ 'f', NULL, "[REGEX]", "the traceable functions, or those that match",
 	  FLAG_CALL(set_functions) },
-	{ 0, "proto", NULL, "with -f: their parameters", FLAG_BOOL(struct args, prototypes) },
+	{ 0, "proto", NULL, "as -f, with their parameters", FLAG_BOOL(struct args, prototypes) },
 	{ 'B', NULL, NULL, "the instances", FLAG_BOOL(struct args, instances) },
 	{ 'C', NULL, NULL, "the clocks, with the current one in brackets",
 	  FLAG_BOOL(struct args, clocks) },
@@ -191,6 +191,7 @@ static enum status run(int argc, char **argv)
 	if (status == STATUS_OK && !query->name &&
 	    (query->fields || query->filter || query->trigger))
 		status = cli_usage_error(&list_command, "-F, -l and -R need -e REGEX");
+	args.functions |= args.prototypes;
 	if (status == STATUS_OK)
 		status = cli_finish(list(&args));
 	if (status == STATUS_OK && args.usdt_path)

@@ -76,26 +76,38 @@ static struct tdat_error *show_file(const struct args *args, const struct instan
 	return control_print(instance, file.text);
 }
 
-static struct tdat_error *show_setting(const struct args *args, const struct instance *instance,
-				       const struct setting *setting)
+/* Neither kind of file names its event, so a heading does if there are several. */
+static struct tdat_error *show_event_files(const struct instance *instance,
+					   const struct setting *setting)
 {
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer all = { 0 };
 	TDAT_AUTO(tdat_freep) char *events = NULL;
-	struct tdat_error *err;
-	bool found = false;
+	struct tdat_error *err = control_events(instance, &events);
+	size_t matches = 0;
 
-	if (!setting->event)
-		return show_file(args, instance, -1, setting->file);
-	err = control_events(instance, &events);
 	for (char *rest = events, *event; !err && (event = next_line(&rest));) {
+		TDAT_AUTO(tdat_freep) char *text = NULL;
+
 		if (!event_matches(setting->event, event))
 			continue;
-		found = true;
-		err = show_file(args, instance, -1, event_file(event, setting->file).text);
+		matches++;
+		err = control_read(instance, event_file(event, setting->file).text, &text);
+		if (!err && *text)
+			tdat_buffer_printf(&all, "# %s\n%s\n", event, text);
 	}
-	if (err || found)
+	if (err || (err = tdat_buffer_error(&all)))
 		return err;
-	return tdat_error_new(TDAT_ERR_NOT_FOUND,
-			      "no event matches '%s'; 'tdat list -e' names them", setting->event);
+	if (!matches)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND,
+				      "no event matches '%s'; 'tdat list -e' names them",
+				      setting->event);
+	if (!all.size)
+		return tdat_error_new(TDAT_ERR_NOT_FOUND, "'%s' has no %s", setting->event,
+				      strcmp(setting->file, "hist") != 0
+					      ? "triggers"
+					      : "histogram; 'tdat sqlhist -e' makes one");
+	fputs(matches > 1 ? buffer_text(&all) : strchr(buffer_text(&all), '\n') + 1, stdout);
+	return NULL;
 }
 
 static struct tdat_error *show(const struct args *args)
@@ -103,8 +115,12 @@ static struct tdat_error *show(const struct args *args)
 	AUTO_CONTROL struct instance instance = { 0 };
 	struct tdat_error *err = control_open(&instance, args->instance, R_OK);
 
-	for (size_t i = 0; !err && i < args->settings.count; i++)
-		err = show_setting(args, &instance, &args->settings.items[i]);
+	for (size_t i = 0; !err && i < args->settings.count; i++) {
+		const struct setting *setting = &args->settings.items[i];
+
+		err = setting->event ? show_event_files(&instance, setting)
+				     : show_file(args, &instance, -1, setting->file);
+	}
 	if (err || args->settings.count)
 		return err;
 	if (args->pipe)

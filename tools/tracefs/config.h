@@ -16,6 +16,7 @@ struct event_request {
 	char *pattern; /* owned */
 	char *filter;  /* owned */
 	struct string_list triggers;
+	struct tdat_span hooked_fields[2]; /* -H: the integers that the event must have */
 	const char *probe; /* --probe: the definition of the event, which .pattern then names */
 	bool excluded;	   /* it came after -v */
 	bool optional;	   /* it comes from a preset, and the kernel may lack it */

@@ -5,6 +5,7 @@
 #include <tracefs.h>
 
 #include "tracefs/control.h"
+#include "tracefs/setup/buffers.h"
 
 #define USUAL_MOUNT "/sys/kernel/tracing"
 
@@ -63,6 +64,20 @@ static struct tdat_error *kernel_refusal(struct tracefs_instance *instance, cons
 	return tdat_error_system(errnum, "the kernel refuses the statement");
 }
 
+/* Claim the instance if the @commands would spoil a recording from it. */
+static struct tdat_error *claim(struct tracefs_instance *instance, struct trace_seq *commands,
+				int *fd)
+{
+	TDAT_AUTO(tdat_freep) char *directory = NULL;
+
+	trace_seq_terminate(commands);
+	if (!strstr(commands->buffer, TIMESTAMP_FIELD))
+		return NULL;
+	if (!(directory = tracefs_instance_get_dir(instance)))
+		return tdat_error_nomem();
+	return instance_lock(&(struct instance){ .directory = directory }, fd);
+}
+
 static struct tdat_error *add_actions(struct tracefs_synth *synth,
 				      const struct histogram_request *request)
 {
@@ -74,9 +89,14 @@ static struct tdat_error *add_actions(struct tracefs_synth *synth,
 
 	if (!variable)
 		return NULL;
+	if (saved && tracefs_synth_save(synth, when, variable, saved))
+		return tdat_error_new(
+			TDAT_ERR_ARGUMENT,
+			"-S names a field that the second event lacks, or '%s' is not "
+			"a name that the statement gives with AS",
+			variable);
 	/* The event comes before the snapshot, so as to be in it. */
-	if ((saved && tracefs_synth_save(synth, when, variable, saved)) ||
-	    (traces && tracefs_synth_trace(synth, when, variable)) ||
+	if ((traces && tracefs_synth_trace(synth, when, variable)) ||
 	    ((request->snapshot || request->trace) &&
 	     tracefs_synth_snapshot(synth, when, variable)))
 		return tdat_error_new(TDAT_ERR_ARGUMENT,
@@ -91,6 +111,7 @@ static struct tdat_error *make_synthetic_event(struct tracefs_synth *synth,
 {
 	TDAT_AUTO(tdat_freep) char *before = NULL;
 	struct tdat_error *err = add_actions(synth, request);
+	AUTO_CLOSE int lock = -1;
 
 	if (err)
 		return err;
@@ -98,8 +119,8 @@ static struct tdat_error *make_synthetic_event(struct tracefs_synth *synth,
 		return tdat_error_new(
 			TDAT_ERR_SYSTEM,
 			"libtracefs cannot write out a JOIN unless tracefs is mounted");
-	if (!request->execute)
-		return NULL;
+	if (!request->execute || (err = claim(NULL, commands, &lock)))
+		return err;
 	before = tracefs_error_last(NULL);
 	return tracefs_synth_create(synth) ? kernel_refusal(NULL, before) : NULL;
 }
@@ -124,6 +145,7 @@ static struct tdat_error *make_histogram(struct tracefs_hist *histogram,
 {
 	struct tracefs_instance *instance = NULL;
 	struct tdat_error *err = NULL;
+	AUTO_CLOSE int lock = -1;
 
 	if (request->on_max || request->on_change)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "-m and -c need a statement with JOIN");
@@ -136,7 +158,7 @@ static struct tdat_error *make_histogram(struct tracefs_hist *histogram,
 	    tracefs_hist_echo_cmd(commands, instance, histogram, TRACEFS_HIST_CMD_START) < 0)
 		err = tdat_error_new(TDAT_ERR_ARGUMENT, "the statement makes no histogram");
 	else if (request->execute)
-		err = start_histogram(histogram, instance);
+		err = claim(instance, commands, &lock) ?: start_histogram(histogram, instance);
 	tracefs_instance_free(instance);
 	return err;
 }

@@ -28,6 +28,7 @@ static const struct setting {
 	{ "set_ftrace_notrace", "", "#### no functions disabled ####" },
 	{ "set_graph_function", "", "#### all functions enabled ####" },
 	{ "set_graph_notrace", "", "#### no functions disabled ####" },
+	{ "max_graph_depth", "0", "0" },
 	{ "trace_clock", "local", NULL },
 	{ "tracing_max_latency", "0", NULL },
 	{ "error_log", "", NULL },

@@ -224,7 +224,8 @@ struct tdat_error *apply_config(const struct instance *instance, pid_t command)
 	    (config->event_stacks && (err = set_option(instance, "stacktrace"))) ||
 	    (err = apply_options(instance, &config->options)) ||
 	    (err = set_timerlat_stacks(instance)) || (err = events_enable(instance)) ||
-	    !config->tracer || (err = instance_set(instance, "current_tracer", config->tracer)))
+	    (err = buffers_keep_clock(instance)) || !config->tracer ||
+	    (err = instance_set(instance, "current_tracer", config->tracer)))
 		return err;
 	return config_measures_latency(config) ? instance_set(instance, "tracing_max_latency", "0")
 					       : NULL;

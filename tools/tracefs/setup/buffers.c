@@ -96,6 +96,39 @@ static struct tdat_error *set_cpu_mask(const struct instance *instance, const ch
 	return instance_set(instance, "tracing_cpumask", text);
 }
 
+/* The last of the histograms that take times. The kernel switches to their clock unasked. */
+static const char *timed_trigger(const struct instance_config *config)
+{
+	const char *last = NULL;
+
+	tdat_array_for_each(request, &config->events) {
+		tdat_array_for_each(trigger, &request->triggers) {
+			if (!strncmp(*trigger, "hist:", strlen("hist:")) &&
+			    strstr(*trigger, TIMESTAMP_FIELD))
+				last = *trigger;
+		}
+	}
+	return last;
+}
+
+static struct tdat_error *set_clock(const struct instance *instance)
+{
+	const char *trigger = timed_trigger(instance->config);
+	const char *attribute = trigger ? strstr(trigger, ":clock=") : NULL;
+	char of_trigger[32] = "global";
+
+	if (attribute)
+		sscanf(attribute, ":clock=%31[^: ]", of_trigger);
+	if (!trigger && !instance->config->clock)
+		return NULL;
+	return instance_set(instance, "trace_clock", instance->config->clock ?: of_trigger);
+}
+
+struct tdat_error *buffers_keep_clock(const struct instance *instance)
+{
+	return timed_trigger(instance->config) ? set_clock(instance) : NULL;
+}
+
 struct tdat_error *buffers_apply(const struct instance *instance)
 {
 	const struct instance_config *config = instance->config;
@@ -105,5 +138,5 @@ struct tdat_error *buffers_apply(const struct instance *instance)
 	    (config->subbuf_kb && (err = set_subbuf_size(instance, config->subbuf_kb))) ||
 	    (config->buffer_kb && (err = set_size(instance, config->buffer_kb))))
 		return err;
-	return config->clock ? instance_set(instance, "trace_clock", config->clock) : NULL;
+	return set_clock(instance);
 }

@@ -13,6 +13,7 @@
 #include "usdt/usdt.h"
 
 #define BUILTIN_SYSTEM "ftrace"
+#define MODULE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define PARSE_ERROR "\nparse_error: "
 
 /* How a step went for the events of one request. It may fail for some, but not for all. */
@@ -271,6 +272,38 @@ static struct tdat_error *replace_filter(const struct instance *instance, const 
 	return err ? explain_refusal(instance, event, filter, err) : NULL;
 }
 
+/* An array has brackets after its name, or if its length varies, before it. */
+static bool declares_integer(const char *format, struct tdat_span field)
+{
+	char ending[NAME_MAX];
+	const char *found;
+
+	snprintf(ending, sizeof(ending), " %.*s;\toffset:", (int)field.size,
+		 (const char *)field.data);
+	return (found = strstr(format, ending)) && found > format && found[-1] != ']';
+}
+
+/* Otherwise a hook's mistake would show only when the recording is over. */
+static struct tdat_error *check_hooked(const struct instance *instance, const char *event,
+				       const struct event_request *request)
+{
+	TDAT_AUTO(tdat_freep) char *format = NULL;
+	struct tdat_error *err;
+
+	if (!request->hooked_fields->size)
+		return NULL;
+	err = instance_read(instance, event_file(event, "format").text, &format);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(request->hooked_fields); i++) {
+		const struct tdat_span field = request->hooked_fields[i];
+
+		if (field.size && !declares_integer(format, field))
+			err = tdat_error_new(TDAT_ERR_ARGUMENT,
+					     "%s has no integer field '%.*s' to hook", event,
+					     (int)field.size, (const char *)field.data);
+	}
+	return err;
+}
+
 static struct tdat_error *clear_filter(const struct instance *instance, const char *event,
 				       const struct event_request *request)
 {
@@ -323,17 +356,62 @@ static struct tdat_error *switch_event(const struct instance *instance, const ch
 	return instance_write(instance, file.text, request->excluded ? "0" : "1");
 }
 
+/* -i forgives what is not found. */
+static struct tdat_error *unless_ignored(const struct instance *instance, struct tdat_error *err)
+{
+	if (!instance->config->whole->ignore_missing || tdat_error_code(err) != TDAT_ERR_NOT_FOUND)
+		return err;
+	tdat_error_free(err);
+	return NULL;
+}
+
+/* Only loadable modules have a state, though some of the kernel's own parts have a folder. */
+static struct tdat_error *find_module(const struct event_request *request, bool *is_loaded)
+{
+	const char *module = request_module(request);
+	char name[NAME_MAX], path[PATH_MAX];
+
+	if (!*module || module[strspn(module, MODULE_LETTERS)])
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' does not end in a module's name",
+				      request->pattern);
+	snprintf(name, sizeof(name), "%s", module);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	snprintf(path, sizeof(path), "/sys/module/%s/initstate", name);
+	*is_loaded = !access(path, F_OK);
+	*strrchr(path, '/') = '\0';
+	if (*is_loaded || access(path, F_OK))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_NOT_FOUND,
+			      "%s is built into this kernel: name its events without " MODULE_MARK,
+			      module);
+}
+
+/* The kernel compares names letter by letter, except that a lone star stands for all. */
+static bool has_glob(const char *pattern)
+{
+	for (size_t length; *pattern; pattern += length + (pattern[length] == ':')) {
+		length = strcspn(pattern, ":");
+		if (length > 1 && strcspn(pattern, "*?[") < length)
+			return true;
+	}
+	return false;
+}
+
 /* The kernel keeps a request for a module that is not loaded, and applies it when the module is. */
 static struct tdat_error *switch_module(const struct instance *instance,
 					const struct event_request *request)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer line = { 0 };
 	struct tdat_error *err;
-	char folder[PATH_MAX];
-	bool is_loaded;
+	bool is_loaded = false;
 
-	snprintf(folder, sizeof(folder), "/sys/module/%s", request_module(request));
-	is_loaded = !access(folder, F_OK);
+	if ((err = find_module(request, &is_loaded)))
+		return unless_ignored(instance, err);
+	if (has_glob(request->pattern))
+		return tdat_error_new(TDAT_ERR_ARGUMENT,
+				      "'%s' has a glob, which " MODULE_MARK " does not take",
+				      request->pattern);
 	/* The kernel cannot note such an exception, and some crash when they are asked to. */
 	if (!is_loaded && request->excluded &&
 	    request_module(request) != request->pattern + strlen(MODULE_MARK))
@@ -350,11 +428,11 @@ static struct tdat_error *switch_module(const struct instance *instance,
 	if (!err || tdat_error_errno(err) != EINVAL)
 		return err;
 	tdat_error_free(err);
-	if (instance->config->whole->ignore_missing)
-		return NULL;
-	return tdat_error_new(TDAT_ERR_NOT_FOUND,
-			      "no event matches '%s', or this kernel is older than Linux 6.14",
-			      request->pattern);
+	return unless_ignored(
+		instance,
+		tdat_error_new(TDAT_ERR_NOT_FOUND,
+			       "no event matches '%s', or this kernel is older than Linux 6.14",
+			       request->pattern));
 }
 
 struct tdat_error *events_enable(const struct instance *instance)
@@ -363,6 +441,7 @@ struct tdat_error *events_enable(const struct instance *instance)
 	struct tdat_error *err;
 
 	if ((err = catalog_fill(&catalog)) ||
+	    (err = for_each_request(&catalog, check_hooked, "not paired")) ||
 	    (err = for_each_request(&catalog, clear_filter, "left with an earlier filter")) ||
 	    (err = for_each_request(&catalog, set_filter, "recorded without the filter")) ||
 	    (err = for_each_request(&catalog, add_triggers, "left without the trigger")))

@@ -71,3 +71,28 @@ struct tdat_error *preset_add_profile(struct instance_config *instance)
 		err = prepend(&instance->events, &profile_events[i]);
 	return err;
 }
+
+static struct tdat_error *append(struct event_requests *requests, struct tdat_span event,
+				 struct tdat_span field, struct tdat_span pid_field)
+{
+	struct event_request *request = tdat_array_push(requests);
+
+	if (!request)
+		return tdat_error_nomem();
+	*request = (struct event_request){ .pattern = strndup(event.data, event.size),
+					   .hooked_fields = { field, pid_field } };
+	return request->pattern ? NULL : tdat_error_nomem();
+}
+
+struct tdat_error *preset_add_hook(struct event_requests *requests, const char *text)
+{
+	struct tdat_hook_info hook;
+	struct tdat_error *err;
+
+	if ((err = tdat_hook_describe(text, &hook)) ||
+	    (err = append(requests, hook.start, hook.start_field, hook.pid_field)) ||
+	    (hook.wants_stack &&
+	     (err = flag_add_string(&requests->items[requests->count - 1].triggers, "stacktrace"))))
+		return err;
+	return append(requests, hook.end, hook.end_field, (struct tdat_span){ 0 });
+}
