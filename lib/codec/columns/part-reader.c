@@ -30,6 +30,8 @@ uint64_t tdat_scan_varint(struct tdat_scanner *scan, uint64_t max, const char *w
 	for (unsigned int shift = 0; shift < 64 && tdat_scanner_left(scan); shift += 7) {
 		uint8_t byte = bytes[scan->offset++ - scan->window_offset];
 
+		if (shift == 63 && byte > 1)
+			break;
 		value |= (uint64_t)(byte & 0x7f) << shift;
 		if (byte < 0x80 && value <= max)
 			return value;
@@ -80,17 +82,21 @@ struct tdat_error *tdat_read_list(struct tdat_part_reader *reader, const struct 
 {
 	struct tdat_error *err = tdat_read_pack(reader, list, &reader->symbols);
 	const uint8_t *bytes = reader->symbols.data;
-	uint32_t number = 0, shift = 0;
+	uint64_t number = 0;
+	unsigned int shift = 0;
 	size_t at, done;
 
 	if (err)
 		return err;
 	at = tdat_read_short_varints(tdat_buffer_span(&reader->symbols), numbers, count, &done);
-	for (; at < list->size && done < count; at++) {
-		number |= (uint32_t)(bytes[at] & 0x7f) << (shift & 31);
+	for (; at < list->size && done < count && shift < 64; at++) {
+		/* A higher shift could lose bits, and any that are set there are too many. */
+		number |= (uint64_t)(bytes[at] & 0x7f) << MIN(shift, 32);
 		shift += 7;
+		if (number > UINT32_MAX)
+			break;
 		if (bytes[at] < 0x80) {
-			numbers[done++] = number;
+			numbers[done++] = (uint32_t)number;
 			number = shift = 0;
 		}
 	}

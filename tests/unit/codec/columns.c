@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The codec "columns", on made-up pages of every layout. */
+#include <stdio.h>
+
 #include "codec/codec.h"
 #include "codec/columns/decoder.h"
 #include "codec/columns/encoder.h"
@@ -188,6 +190,32 @@ START_TEST(every_byte_comes_back)
 }
 END_TEST
 
+/* A round trip would not show that both sides have changed. */
+START_TEST(odd_pages_of_version_1_still_read)
+{
+	static const struct {
+		const char *path;
+		uint32_t crc;
+	} chunks[] = {
+		{ "tests/data/formats/little-endian.columns-1.chunk", 0x609b8e31 },
+		{ "tests/data/formats/big-endian.columns-1.chunk", 0x6bfe2762 },
+	};
+	TDAT_AUTO(tdat_codec_release)
+	struct tdat_codec codec = { .compression = TDAT_COMPRESSION_COLUMNS };
+	static uint8_t stored[8 * KIB], pages[32 * KIB];
+	FILE *file = fopen(chunks[_i].path, "re");
+	size_t size;
+
+	ck_assert_ptr_nonnull(file);
+	size = fread(stored, 1, sizeof(stored), file);
+	fclose(file);
+	assert_ok(tdat_codec_decompress(&codec, (struct tdat_span){ stored, size }, pages,
+					sizeof(pages)));
+	ck_assert_uint_eq(tdat_crc32(0, (struct tdat_span){ pages, sizeof(pages) }),
+			  chunks[_i].crc);
+}
+END_TEST
+
 START_TEST(spoiled_pages_come_back_as_they_are)
 {
 	const struct tdat_needs needs = { .words = words_by_id, .context = (uint64_t[IDS]){ 0 } };
@@ -280,6 +308,24 @@ START_TEST(lists_read_alike_on_either_path)
 	assert_ok(tdat_read_list(&reader, &list, back, ARRAY_SIZE(back)));
 	ck_assert_mem_eq(back, numbers, sizeof(numbers));
 	assert_fails(tdat_read_list(&reader, &list, back, 100), TDAT_ERR_DAMAGED, "list");
+}
+END_TEST
+
+START_TEST(numbers_that_overflow_are_damage)
+{
+	TDAT_AUTO(tdat_part_reader_release) struct tdat_part_reader reader = { 0 };
+	static const uint8_t two_to_64[] = "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x02";
+	static const uint8_t two_to_32[] = "\x80\x80\x80\x80\x10";
+	struct tdat_pack lists[] = { { { two_to_32, 5 }, .size = 5 },
+				     { { two_to_64, 10 }, .size = 10 } };
+	struct tdat_scanner scan = tdat_scanner_over(lists[1].stored, 0, false);
+	uint32_t number;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		assert_fails(tdat_read_list(&reader, &lists[i], &number, 1), TDAT_ERR_DAMAGED,
+			     "list");
+	tdat_scan_varint(&scan, UINT64_MAX, "a number");
+	assert_fails(tdat_scanner_finish(&scan), TDAT_ERR_DAMAGED, "a number");
 }
 END_TEST
 
@@ -459,11 +505,13 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_byte_comes_back, 0, 72);
+	tcase_add_loop_test(tests, odd_pages_of_version_1_still_read, 0, 2);
 	tcase_add_loop_test(tests, spoiled_pages_come_back_as_they_are, 0, 32);
 	tcase_add_loop_test(tests, what_does_not_fit_is_zstd, 0, 3);
 	tcase_add_loop_test(tests, every_kind_of_column_is_chosen, 0, 4);
 	tcase_add_loop_test(tests, tick_of_a_clock_is_found, 0, 6);
 	tcase_add_loop_test(tests, lists_read_alike_on_either_path, 0, 19);
+	tcase_add_test(tests, numbers_that_overflow_are_damage);
 	tcase_add_loop_test(tests, series_read_alike_on_either_path, 0, 18);
 	tcase_add_loop_test(tests, outline_has_what_is_needed, 0, 4 * ARRAY_SIZE(wishes));
 	tcase_add_loop_test(tests, damage_shows, 0, 4);
