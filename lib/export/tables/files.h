@@ -15,7 +15,7 @@ struct table_files {
 	void *workers;
 };
 
-/* All calls but the converter's are made on the calling thread. */
+/* Any thread may call the converter, and one at a time .begin_table. The rest are the caller's. */
 struct table_format {
 	const char *extension;
 	struct tdat_converter converter;

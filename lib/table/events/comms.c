@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "table/events/comms.h"
 
-#include "event/tasks.h"
 #include "read/cursor/cursor.h"
 #include "table/events/fill.h"
 
@@ -39,29 +38,18 @@ static bool comes_before(const struct tdat_tables *tables, const struct tdat_eve
 				  : tdat_event_order(tables, a) < tdat_event_order(tables, b);
 }
 
-static struct tdat_error *catch_up(struct tdat_comms *comms, const struct tdat_event *event,
-				   int32_t pid)
+struct tdat_error *tdat_comms_seek(struct tdat_comms *comms, const struct tdat_event *event,
+				   uint64_t number)
 {
-	struct tdat_error *err = comms->behind ? NULL : open_behind(comms);
+	const int32_t pid = tdat_event_pid(event);
+	struct tdat_error *err;
 
+	if (!comms->cursor || tdat_task_names_lookup(comms->names, pid))
+		return NULL;
+	err = comms->behind ? NULL : open_behind(comms);
 	while (!err && comms->waiting && comes_before(comms->tables, comms->waiting, event) &&
 	       !tdat_task_names_lookup(comms->names, pid))
-		err = tdat_task_names_learn(comms->names, comms->waiting)
+		err = tdat_task_names_learn_for(comms->names, comms->waiting, number)
 			      ?: tdat_cursor_next(comms->behind, &comms->waiting);
 	return err;
-}
-
-struct tdat_error *tdat_comms_seek(struct tdat_comms *comms, const struct tdat_event *event,
-				   int32_t pid, const char **name)
-{
-	struct tdat_error *err;
-	const char *found;
-
-	if (comms->cursor && !tdat_task_names_lookup(comms->names, pid) &&
-	    (err = catch_up(comms, event, pid)))
-		return err;
-	found = tdat_task_names_lookup(comms->names, pid);
-	comms->recent[(uint32_t)pid % TDAT_RECENT_COMMS] = (struct tdat_recent_comm){ pid, found };
-	*name = found ?: TDAT_UNNAMED_TASK;
-	return NULL;
 }

@@ -12,7 +12,7 @@
 
 #define TDAT_RECENT_COMMS 1024
 
-/* For one thread. Names last until it is released. */
+/* Names last until it is released. */
 struct tdat_comms {
 	struct tdat_task_names *names;
 	const struct tdat_tables *tables;
@@ -20,30 +20,36 @@ struct tdat_comms {
 	const struct tdat_cursor *cursor;
 	struct tdat_cursor *behind;
 	const struct tdat_event *waiting; /* the next of .behind; NULL at its end */
+};
+
+/* One thread's, for any inputs. Zeroed, it is empty. */
+struct tdat_recent_comms {
 	struct tdat_recent_comm {
-		int32_t pid;
+		const struct tdat_comms *comms;
 		const char *name;
-	} recent[TDAT_RECENT_COMMS];
+		int32_t pid;
+	} items[TDAT_RECENT_COMMS];
 };
 
 /* The caller has zeroed @comms and set its .tables, and maybe its .cursor. */
 struct tdat_error *tdat_comms_start(struct tdat_comms *comms);
 void tdat_comms_release(struct tdat_comms *comms);
 
+/* With a .cursor, seek the name of @event's task. Events come in order, and this has @number. */
 struct tdat_error *tdat_comms_seek(struct tdat_comms *comms, const struct tdat_event *event,
-				   int32_t pid, const char **name);
+				   uint64_t number);
 
-/* Events come in order. */
-static inline struct tdat_error *tdat_comms_find(struct tdat_comms *comms,
-						 const struct tdat_event *event, int32_t pid,
-						 const char **name)
+/* On any thread: the name that is known by now, or NULL. */
+static inline const char *tdat_comms_known(const struct tdat_comms *comms,
+					   struct tdat_recent_comms *recents, int32_t pid)
 {
-	const struct tdat_recent_comm *recent = &comms->recent[(uint32_t)pid % TDAT_RECENT_COMMS];
+	struct tdat_recent_comm *recent = &recents->items[(uint32_t)pid % TDAT_RECENT_COMMS];
 
-	if (unlikely(recent->pid != pid || !recent->name))
-		return tdat_comms_seek(comms, event, pid, name);
-	*name = recent->name;
-	return NULL;
+	if (unlikely(recent->pid != pid || recent->comms != comms || !recent->name))
+		*recent =
+			(struct tdat_recent_comm){ comms, tdat_task_names_lookup(comms->names, pid),
+						   pid };
+	return recent->name;
 }
 
 #endif

@@ -25,15 +25,20 @@ struct route {
 struct input {
 	struct tdat_comms comms;
 	bool big_endian;
-	struct route *routes[UNREADABLE + 1]; /* by id */
+	const struct route *_Atomic routes[UNREADABLE + 1]; /* by id */
 };
 
 struct slot {
 	struct tdat_cut cut;
 	size_t route_count;
 	const struct route *sole_route; /* of all events, if .routes is not filled in */
+	/* A survey leaves NULL where the batches that have had their turn do not tell. */
 	const struct route *routes[TDAT_BATCH_CAPACITY];
 	const char *comms[TDAT_BATCH_CAPACITY];
+	bool lacks_comms;
+	/* The events that may bring news, and so are seen in order. */
+	size_t turn_count;
+	uint16_t turns[TDAT_BATCH_CAPACITY];
 } TDAT_APART;
 
 struct worker {
@@ -45,6 +50,7 @@ struct worker {
 	uint16_t ends[TDAT_BATCH_CAPACITY];
 	struct tdat_draft draft;
 	struct tdat_label_printer printer;
+	struct tdat_recent_comms recent;
 } TDAT_APART;
 
 struct tdat_event_pass {
@@ -60,7 +66,7 @@ struct tdat_event_pass {
 };
 
 static struct tdat_error *add_route(struct tdat_event_pass *pass, struct input *input,
-				    const struct tdat_table *table, struct route **added)
+				    const struct tdat_table *table, size_t id)
 {
 	struct tdat_error *err;
 	struct route *route;
@@ -70,24 +76,24 @@ static struct tdat_error *add_route(struct tdat_event_pass *pass, struct input *
 		return tdat_error_nomem();
 	route->type = table->type;
 	route->number = pass->routes.count;
-	*added = pass->routes.items[pass->routes.count++] = route;
+	pass->routes.items[pass->routes.count++] = route;
 	route->tells_names = table->type && pass->opts.naming == TDAT_NAMES_AS_SELECTED &&
 			     tdat_task_names_learns_from(input->comms.names, table->type->id);
-	err = pass->opts.meet(pass->opts.context, table, &route->reading);
-	if (err || !route->reading)
+	if ((err = pass->opts.meet(pass->opts.context, table, &route->reading)))
 		return err;
-	tdat_array_for_each(column, &route->reading->columns)
-		route->needs_comm |= (*column)->source == TDAT_FROM_COMM;
+	for (size_t i = 0; route->reading && i < route->reading->columns.count; i++)
+		route->needs_comm |= route->reading->columns.items[i]->source == TDAT_FROM_COMM;
+	input->routes[id] = route;
 	return NULL;
 }
 
-/* For an event that is the first of its id, or that its type does not accept. */
+/* For an event that is among the first of its id, or that its type does not accept. */
 static struct tdat_error *find_route(struct tdat_event_pass *pass, struct input *input,
-				     const struct tdat_event *event, struct route **found)
+				     const struct tdat_event *event, const struct route **found)
 {
 	const struct tdat_tables *tables = input->comms.tables;
 	const struct tdat_table *table = tdat_tables_of_id(tables, event->id);
-	struct route **route = &input->routes[event->id];
+	size_t id = event->id;
 	struct tdat_error *err;
 
 	if (table->type && (err = tdat_catalog_parse(tables->reader->catalog, table->type)))
@@ -95,11 +101,11 @@ static struct tdat_error *find_route(struct tdat_event_pass *pass, struct input 
 	if (!table->type || !tdat_type_accepts(table->type, event)) {
 		pass->unreadable_count++;
 		table = tdat_tables_unreadable(tables);
-		route = &input->routes[UNREADABLE];
+		id = UNREADABLE;
 	}
-	if (!*route && (err = add_route(pass, input, table, route)))
+	if (!input->routes[id] && (err = add_route(pass, input, table, id)))
 		return err;
-	*found = *route;
+	*found = input->routes[id];
 	return NULL;
 }
 
@@ -120,47 +126,98 @@ static const struct route *find_sole_route(const struct tdat_event_pass *pass,
 	return route;
 }
 
-static struct tdat_error *route_events(struct tdat_event_pass *pass, struct slot *slot,
-				       const struct tdat_batch *batch)
+/* Returns whether the event needs a turn. */
+static inline bool survey_event(const struct input *input, struct worker *worker, struct slot *slot,
+				const struct tdat_event *event, size_t index)
 {
-	struct tdat_error *err;
+	const struct route *route = input->routes[event->id];
 
+	slot->comms[index] = NULL;
+	if (unlikely(!route || !tdat_type_accepts(route->type, event))) {
+		slot->routes[index] = NULL;
+		slot->lacks_comms = true;
+		return true;
+	}
+	slot->routes[index] = route;
+	if (route->needs_comm &&
+	    !(slot->comms[index] = tdat_comms_known(&input->comms, &worker->recent,
+						    tdat_event_pid_in(event, input->big_endian)))) {
+		slot->lacks_comms = true;
+		if (input->comms.cursor)
+			return true;
+	}
+	return route->tells_names && tdat_task_names_is_news(input->comms.names, event);
+}
+
+/* Routes and names are only ever added, and no later batch has had its turn yet. */
+static struct tdat_error *survey(void *context, const struct tdat_batch *batch, unsigned int thread)
+{
+	struct tdat_event_pass *pass = context;
+	struct worker *worker = &pass->workers[thread];
+	struct slot *slot = &pass->slots[batch->slot];
+
+	slot->cut.batch = batch;
+	slot->turn_count = 0;
+	slot->lacks_comms = false;
+	if ((slot->sole_route = find_sole_route(pass, batch)))
+		return NULL;
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct tdat_event *event = batch->events[i];
-		struct input *input = &pass->inputs[event->origin->input];
-		struct route *route = input->routes[event->id];
 
 		/* Blocks are filled on other threads, and together they outgrow the cache. */
 		__builtin_prefetch(batch->events[MIN(i + PREFETCH_LEAD, batch->count - 1)]->data);
-		if (unlikely(!route || !tdat_type_accepts(route->type, event)) &&
-		    (err = find_route(pass, input, event, &route)))
-			return err;
-		slot->routes[i] = route;
-		if (route->needs_comm &&
-		    (err = tdat_comms_find(&input->comms, event,
-					   tdat_event_pid_in(event, input->big_endian),
-					   &slot->comms[i])))
-			return err;
-		if (route->tells_names && (err = tdat_task_names_learn(input->comms.names, event)))
-			return err;
+		if (unlikely(survey_event(&pass->inputs[event->origin->input], worker, slot, event,
+					  i)))
+			slot->turns[slot->turn_count++] = (uint16_t)i;
 	}
-	slot->route_count = pass->routes.count;
 	return NULL;
+}
+
+static struct tdat_error *settle_event(struct tdat_event_pass *pass, struct slot *slot,
+				       size_t index)
+{
+	const struct tdat_event *event = slot->cut.batch->events[index];
+	const uint64_t number = slot->cut.batch->first + index;
+	struct input *input = &pass->inputs[event->origin->input];
+	const struct route **route = &slot->routes[index];
+	struct tdat_error *err;
+
+	if (!*route && (err = find_route(pass, input, event, route)))
+		return err;
+	if ((*route)->tells_names)
+		return tdat_task_names_learn_for(input->comms.names, event, number + 1);
+	return (*route)->needs_comm ? tdat_comms_seek(&input->comms, event, number) : NULL;
 }
 
 static struct tdat_error *prepare(void *context, const struct tdat_batch *batch)
 {
 	struct tdat_event_pass *pass = context;
 	struct slot *slot = &pass->slots[batch->slot];
+	struct tdat_error *err = NULL;
 
-	slot->cut.batch = batch;
-	slot->sole_route = find_sole_route(pass, batch);
-	return slot->sole_route ? NULL : route_events(pass, slot, batch);
+	for (size_t i = 0; !err && i < slot->turn_count; i++)
+		err = settle_event(pass, slot, slot->turns[i]);
+	slot->route_count = pass->routes.count;
+	return err;
 }
 
 static struct tdat_error *settle(void *context, const struct tdat_batch *batch, unsigned int lane)
 {
 	return prepare(context, batch);
+}
+
+static void complete_comms(const struct tdat_event_pass *pass, struct slot *slot)
+{
+	const struct tdat_batch *batch = slot->cut.batch;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct tdat_event *event = batch->events[i];
+
+		if (!slot->comms[i] && slot->routes[i]->needs_comm)
+			slot->comms[i] = tdat_task_names_find_for(
+				pass->inputs[event->origin->input].comms.names,
+				tdat_event_pid(event), batch->first + i);
+	}
 }
 
 /* Returns the number of pieces. */
@@ -240,6 +297,8 @@ static struct tdat_error *process(void *context, const struct tdat_batch *batch,
 	while (worker->piece_of_route.count < slot->route_count)
 		if (!tdat_array_push(&worker->piece_of_route))
 			return tdat_error_nomem();
+	if (slot->lacks_comms)
+		complete_comms(pass, slot);
 	count = slot->sole_route ? divide_events(worker, slot) : sort_events(worker, slot);
 	for (size_t i = 0, start = 0; i < count; start = worker->ends[i++]) {
 		const struct tdat_fill fill = {
@@ -311,20 +370,16 @@ TDAT_DEFINE_FREEP(tdat_event_pass_free, struct tdat_event_pass)
 
 /*
  * With a handover, one thread takes a batch from the merge to its pieces, and has the events in its
- * cache throughout. A second cursor and a live reader belong to the calling thread, though.
+ * cache throughout. A second cursor belongs to the calling thread, though.
  */
 static struct tdat_error *start_run(struct tdat_event_pass *pass)
 {
-	static const struct tdat_handover handover = { .settle = settle, .lanes = 1 };
-	const struct tdat_event_pass_opts *opts = &pass->opts;
-	const bool hands_over = opts->meets_anywhere &&
-				opts->naming != TDAT_NAMES_BEYOND_SELECTION &&
-				!tdat_cursor_is_live(opts->cursor);
+	const bool hands_over = pass->opts.naming != TDAT_NAMES_BEYOND_SELECTION;
+	const struct tdat_handover handover = { survey, hands_over ? settle : NULL, 1 };
 	const struct tdat_batch_ops ops = { sizeof(ops), hands_over ? NULL : prepare, process,
 					    finish };
 
-	return tdat_batch_run_new(opts->cursor, hands_over ? &handover : NULL, &ops, pass,
-				  &pass->run);
+	return tdat_batch_run_new(pass->opts.cursor, &handover, &ops, pass, &pass->run);
 }
 
 struct tdat_error *tdat_event_pass_new(const struct tdat_event_pass_opts *opts,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One pass over a cursor's events, which fills any number of event tables. Batch after batch, each
- * event's reading and its task's name are found. Any thread then cuts the batch into pieces.
+ * One pass over a cursor's events, which fills any number of event tables. Any thread finds each
+ * event's reading and its task's name, and cuts the batch into pieces. Only the events that bring a
+ * new table or a new name are seen in order.
  */
 #ifndef TDAT_TABLE_EVENTS_PASS_H
 #define TDAT_TABLE_EVENTS_PASS_H
@@ -30,11 +31,11 @@ struct tdat_event_pass_opts {
 	struct tdat_cursor *cursor;
 	struct tdat_tables *const *tables; /* for each of its inputs */
 	enum tdat_naming naming;
-	/* Whether .meet may run on any thread, beside .finish, though never twice at once. */
-	bool meets_anywhere;
 	void *context;
 
-	/* Before a table's first row. *@reading must outlive the pass; NULL leaves the table out.
+	/*
+	 * Before a table's first row: in order, but on any thread, and beside .finish. *@reading
+	 * must outlive the pass; NULL leaves the table out.
 	 */
 	struct tdat_error *(*meet)(void *context, const struct tdat_table *table,
 				   const struct tdat_reading **reading);

@@ -27,6 +27,7 @@ struct queued_group {
 	struct tdat_feed *feed;
 	struct queued_group *next;
 	size_t count;
+	atomic_size_t unconverted;
 	struct conversion conversions[];
 };
 
@@ -242,7 +243,6 @@ static struct tdat_error *start_events(struct tdat_feed *feed)
 	struct tdat_event_pass_opts opts = {
 		.cursor = feed->opts.cursor,
 		.tables = &feed->opts.tables,
-		.meets_anywhere = feed->opts.makes_anywhere,
 		.context = feed,
 		.meet = meet_table,
 		.finish = take_cut,
@@ -313,6 +313,10 @@ static void convert(struct tdat_task *task, unsigned int thread)
 
 	conversion->err = opts->converter->convert(opts->context, &queued->group, index, thread,
 						   result_of(queued, index));
+	/* Pieces are many, so freeing them is no work for the calling thread. */
+	if (!--queued->unconverted)
+		tdat_pieces_release(
+			&(struct tdat_pieces){ .first = TDAT_TAKE(queued->group.pieces.first) });
 }
 
 /* A task for each column keeps tasks short, so that none holds up the merge for long. */
@@ -328,7 +332,7 @@ static struct tdat_error *enqueue(struct tdat_feed *feed, struct open_table *ope
 		return tdat_error_nomem();
 	}
 	queued->feed = feed;
-	queued->count = count;
+	queued->unconverted = queued->count = count;
 	queued->group.reading = open->reading;
 	queued->group.pieces = open->pieces;
 	feed->open_bytes -= open->pieces.bytes;

@@ -14,7 +14,7 @@
 
 struct tdat_group {
 	const struct tdat_reading *reading;
-	struct tdat_pieces pieces;
+	struct tdat_pieces pieces; /* once they are converted, only their totals are left */
 	/* Zeroed at first: one for each column, or one in all. */
 	void *results;
 };
@@ -39,8 +39,6 @@ struct tdat_feed_opts {
 	size_t first_rows; /* of a table's first group; 0 for the usual */
 	/* Name tasks by the selected events only, as a report does. */
 	bool names_as_selected;
-	/* Whether the @make of tdat_feed_add_all_events() may run on any thread. */
-	bool makes_anywhere;
 	tdat_warning_fn *on_warning; /* hears what the derived tables leave out; may be NULL */
 	void *context;
 };
@@ -56,7 +54,10 @@ TDAT_DEFINE_FREEP(tdat_feed_free, struct tdat_feed)
 /* Before the first group. Takes over @reading, on failure too. */
 struct tdat_error *tdat_feed_add(struct tdat_feed *feed, struct tdat_reading *reading);
 
-/* Also read the other event tables. @make is asked for the reading of each that has rows. */
+/*
+ * Also read the other event tables. @make is asked for the reading of each that has rows: on any
+ * thread, though never twice at once.
+ */
 typedef struct tdat_error *tdat_make_reading_fn(void *context, const struct tdat_table *table,
 						struct tdat_reading **reading);
 struct tdat_error *tdat_feed_add_all_events(struct tdat_feed *feed, tdat_make_reading_fn *make);

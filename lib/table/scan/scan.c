@@ -99,7 +99,6 @@ static struct tdat_error *start(struct tdat_scan *scan, const struct tdat_scan_o
 	struct tdat_feed_opts feed_opts = { .tables = scan->tables,
 					    .converter = &to_arrow,
 					    .first_rows = opts->first_rows,
-					    .makes_anywhere = true,
 					    .on_warning = on_warning,
 					    .context = scan };
 	struct tdat_error *err;

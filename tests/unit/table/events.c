@@ -308,6 +308,45 @@ START_TEST(a_task_is_named_by_events_that_are_not_read)
 }
 END_TEST
 
+/* Each task gets its name in the middle of its events, which last for more than a batch. */
+START_TEST(a_name_holds_from_its_event_on_whatever_the_threads)
+{
+	enum {
+		TASKS = 5,
+		HALF = 5000
+	};
+	const struct tdat_scan_opts opts = { sizeof(opts), .threads = _i < 2 ? 1 : 7 };
+	uint16_t other = sketch_type(&sketch, "test", "other", A_AND_B, "\"\"");
+	uint16_t wakeup = sketch_type(&sketch, "sched", "sched_wakeup",
+				      FIELD("char comm[8]", 8, 8) FIELD("int pid", 16, 4), "\"\"");
+	const struct tdat_table *table;
+	struct result result;
+	size_t seen = 0;
+
+	for (int32_t task = 1; task <= TASKS; task++) {
+		for (int i = 0; i < 2 * HALF; i++) {
+			if (i == HALF)
+				sketch_words(&sketch, wakeup, 'x', (uint64_t)task);
+			sketch_event(&sketch, other, task, (uint64_t[2]){ 0 },
+				     2 * sizeof(uint64_t));
+		}
+	}
+	assert_ok(tdat_tables_open(reader = sketch_open(&sketch), &tables));
+	assert_ok(tdat_tables_find(tables, "other", &table));
+	result = read_rows(_i % 2 ? table : NULL, &opts);
+	tdat_array_for_each(row, &result.rows) {
+		const char *name = seen / HALF % 2 ? "x" : "<...>";
+
+		if (row->table != table)
+			continue;
+		expect(has_text(row, COMM, (struct tdat_span){ name, strlen(name) }));
+		seen++;
+	}
+	ck_assert_uint_eq(seen, (size_t)2 * HALF * TASKS);
+	release_result(&result);
+}
+END_TEST
+
 START_TEST(namesakes_go_by_their_systems)
 {
 	const struct tdat_table *table;
@@ -337,5 +376,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_field_has_the_text_that_its_format_shows, 0,
 			    (int)ARRAY_SIZE(labels));
 	tcase_add_test(tests, a_task_is_named_by_events_that_are_not_read);
+	tcase_add_loop_test(tests, a_name_holds_from_its_event_on_whatever_the_threads, 0, 4);
 	tcase_add_test(tests, namesakes_go_by_their_systems);
 }
