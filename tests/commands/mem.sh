@@ -62,6 +62,17 @@ test_a_loss_is_no_leak() {
 		'a 3 8 5 184 125 128 100 28 160 b 0 0 0 64 60 64 60 4 64'
 }
 
+test_a_cpu_whose_buffer_wrapped_may_have_freed_anything() {
+	{
+		allocate 1 0x110 0x1000 10 32
+		echo lost 0 1
+		event 1 6 2 501 8:0
+		allocate 7 0x210 0x2000 5 8
+	} | make_kmem_trace
+	expect_status 0 tdat mem
+	expect_equal "$(tail -n +3 stdout | xargs)" 'b 3 8 5 8 5 8 5 3 0 a 0 0 0 32 10 32 10 22 32'
+}
+
 test_trace_without_allocations() {
 	expect_message 1 'no allocations: record with -e kmem' tdat mem "$DATA/sched.v6.dat"
 }

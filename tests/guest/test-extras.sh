@@ -110,6 +110,11 @@ test_show_settings_of_newer_kernels() {
 	expect_equal "$(tdat show --buffer_percent --buffer_subbuf_size | xargs)" '37 4'
 }
 
+test_snapshot_of_one_cpu_needs_a_kernel_that_can() {
+	at_exit 'tdat snapshot -f'
+	expect_message 1 'needs CONFIG_RING_BUFFER_ALLOW_SWAP' tdat snapshot -s -c 1
+}
+
 test_stack() {
 	tdat stack --reset --start
 	at_exit 'tdat stack --stop'
@@ -178,7 +183,7 @@ test_check_events_lists_what_a_report_would() {
 
 	tdat record -a -e print true
 	tdat report --check-events >wanted || status=$?
-	expect_status "$status" tdat check-events -N
+	expect_status "$status" unshare -m sh -c "mount -o remount,bind,ro $TRACING && tdat check-events -N"
 	expect_same wanted stdout
 	expect_line stdout '^[a-z0-9_]+:[a-z0-9_]+: '
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* tdat snapshot: take, print, clear or free the kernel's snapshot. */
+#include <errno.h>
+
 #include "tracefs/control.h"
 
 struct args {
@@ -38,8 +40,14 @@ static struct tdat_error *snapshot(const struct args *args)
 	if ((err = control_open(&instance, args->instance, request ? W_OK : R_OK)) ||
 	    (err = control_buffer_file(&instance, args->cpu, "snapshot", &file)))
 		return err;
-	return request ? instance_write(&instance, file.text, request)
-		       : control_print(&instance, file.text);
+	if (!request)
+		return control_print(&instance, file.text);
+	err = instance_write(&instance, file.text, request);
+	if (!err || !args->take || args->cpu < 0 || tdat_error_errno(err) != EINVAL)
+		return err;
+	tdat_error_free(err);
+	return tdat_error_new(TDAT_ERR_UNSUPPORTED, "this kernel takes no snapshot of one CPU: "
+						    "that needs CONFIG_RING_BUFFER_ALLOW_SWAP");
 }
 
 static enum status run(int argc, char **argv)

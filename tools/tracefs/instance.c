@@ -149,7 +149,7 @@ struct tdat_error *instance_open(struct instance *instance, const struct instanc
 	struct tdat_error *err;
 
 	*instance = (struct instance){ .config = config, .undo_log = undo_log, .lock_fd = -1 };
-	if ((err = instance_locate(instance, config->name, W_OK)) ||
+	if ((err = instance_locate(instance, config->name, config->idle ? R_OK : W_OK)) ||
 	    (err = make_if_missing(instance)) ||
 	    (!config->idle && (err = instance_lock(instance, &instance->lock_fd))))
 		return err;
