@@ -17,13 +17,9 @@
 #include "perf/tsc.h"
 #include "system/clock.h"
 #include "system/files.h"
-#include "system/sysctl.h"
 #include "tracefs/setup/buffers.h"
 #include "tracefs/setup/events.h"
 #include "tracefs/wall-clock.h"
-
-/* A kernel without support for modules lacks it. */
-#define MODULES "/proc/modules"
 
 /* The file lists all clocks, with the one in use in brackets. The caller frees *@clock. */
 static struct tdat_error *read_clock(const struct instance *instance, char **clock)
@@ -198,11 +194,11 @@ static struct tdat_error *add_last_boot(struct metadata *metadata, const char *n
 	struct tdat_error *err =
 		add_text_option(metadata, TDAT_ID_LAST_BOOT_INFO, "%s:%s", name, info);
 
-	if (err || metadata->has_modules || !metadata->modules)
+	if (err || metadata->has_modules || !metadata->symbols.modules)
 		return err;
 	metadata->has_modules = true;
 	return tdat_writer_add_section(metadata->writer, TDAT_ID_MODULES,
-				       text_span(metadata->modules));
+				       text_span(metadata->symbols.modules));
 }
 
 /* Where the user has had the kernel note them, the processes of threads that are gone are known. */
@@ -331,15 +327,13 @@ struct tdat_error *metadata_add_all_formats(struct metadata *metadata)
 	return err ? err : add_new_formats(metadata, available);
 }
 
-static struct tdat_error *add_new_lines(struct metadata *metadata, uint16_t id,
-					struct listing *listing, const char *text)
+static struct tdat_error *add_printk_formats(struct metadata *metadata, const char *formats)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer news = { 0 };
-	struct tdat_error *err = listing_update(listing, text, &news);
 
-	return err || !news.size
-		       ? err
-		       : tdat_writer_add_lines(metadata->writer, id, tdat_buffer_span(&news));
+	return listing_update(&metadata->printk_formats, formats, &news)
+		       ?: tdat_writer_add_lines(metadata->writer, TDAT_ID_PRINTK,
+						tdat_buffer_span(&news));
 }
 
 static struct tdat_error *add_tasks(struct metadata *metadata, const char *tasks)
@@ -369,57 +363,13 @@ struct tdat_error *metadata_add_names(struct metadata *metadata)
 	    (err = add_tasks(metadata, tasks)) ||
 	    (err = instance_read(metadata->top, "printk_formats", &formats)))
 		return err;
-	return add_new_lines(metadata, TDAT_ID_PRINTK, &metadata->printk_formats, formats);
-}
-
-/* The start of the line that @position is in. */
-static const char *line_start(const char *text, const char *position)
-{
-	const char *newline = memrchr(text, '\n', (size_t)(position - text));
-
-	return newline ? newline + 1 : text;
-}
-
-/* The kernel's symbols, or NULL and a warning. A trace without them is still worth having. */
-static char *read_symbols(const char *path)
-{
-	char *symbols = NULL;
-	struct tdat_error *err;
-
-	if ((path || sysctl_check_kallsyms()) &&
-	    (err = file_read(path ?: "/proc/kallsyms", &symbols))) {
-		cli_warning("functions will have no names: %s", tdat_error_message(err));
-		tdat_error_free(err);
-	}
-	return symbols;
-}
-
-/* The kernel's own symbols come first and never change. Those of modules follow. */
-static struct tdat_error *add_symbols(struct metadata *metadata, bool with_kernel)
-{
-	TDAT_AUTO(tdat_freep) char *symbols = read_symbols(metadata->kallsyms);
-	const char *first_tag, *modules;
-	struct tdat_error *err;
-
-	if (!symbols)
-		return NULL;
-	first_tag = strchrnul(symbols, '\t');
-	modules = line_start(symbols, first_tag);
-	if (with_kernel && (err = tdat_writer_add_lines(
-				    metadata->writer, TDAT_ID_KALLSYMS,
-				    (struct tdat_span){ symbols, (size_t)(modules - symbols) })))
-		return err;
-	return add_new_lines(metadata, TDAT_ID_KALLSYMS, &metadata->module_symbols, modules);
+	return add_printk_formats(metadata, formats);
 }
 
 struct tdat_error *metadata_add_late_symbols(struct metadata *metadata)
 {
-	TDAT_AUTO(tdat_freep) char *modules = file_try_read(MODULES);
-	struct tdat_error *err = process_maps_save(&metadata->maps, metadata->writer);
-
-	if (err || !modules || !metadata->modules || !strcmp(modules, metadata->modules))
-		return err;
-	return add_symbols(metadata, false);
+	return process_maps_save(&metadata->maps, metadata->writer)
+		       ?: kallsyms_save_new_modules(&metadata->symbols, metadata->writer);
 }
 
 struct tdat_error *metadata_begin(struct metadata *metadata, const struct instance *top,
@@ -430,7 +380,6 @@ struct tdat_error *metadata_begin(struct metadata *metadata, const struct instan
 	struct tdat_error *err;
 
 	metadata->top = top;
-	metadata->modules = file_try_read(MODULES);
 	if ((err = start_from_tracefs(metadata, sink)) ||
 	    (err = instance_read(top, "trace_clock", &clocks)) ||
 	    (err = add_text_option(metadata, TDAT_ID_TRACECLOCK, "%s",
@@ -439,7 +388,7 @@ struct tdat_error *metadata_begin(struct metadata *metadata, const struct instan
 	    (err = add_new_formats(metadata, (char *)builtin.data)) ||
 	    (err = add_requests(metadata)))
 		return err;
-	return add_symbols(metadata, true);
+	return kallsyms_save(&metadata->symbols, metadata->writer);
 }
 
 struct tdat_error *metadata_begin_bare(struct metadata *metadata, const struct plan *plan,
@@ -488,7 +437,7 @@ struct tdat_error *metadata_add_statistics(struct metadata *metadata,
 struct tdat_error *metadata_describe_kernel(struct sink *sink, const char *kallsyms)
 {
 	static const struct instance_config only_look = { .idle = true };
-	struct metadata metadata = { .kallsyms = kallsyms };
+	struct metadata metadata = { .symbols.path = kallsyms };
 	struct instance top;
 	struct tdat_error *err;
 
@@ -507,8 +456,7 @@ void metadata_release(struct metadata *metadata)
 	listing_release(&metadata->tasks);
 	thread_groups_release(&metadata->threads);
 	listing_release(&metadata->printk_formats);
-	listing_release(&metadata->module_symbols);
 	process_maps_release(&metadata->maps);
-	free(metadata->modules);
+	kallsyms_release(&metadata->symbols);
 	free(metadata->dated_clock);
 }

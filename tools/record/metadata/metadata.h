@@ -4,6 +4,7 @@
 #define TDAT_RECORD_METADATA_METADATA_H
 
 #include "record/metadata/btf.h"
+#include "record/metadata/kallsyms.h"
 #include "record/metadata/listing.h"
 #include "record/metadata/process-maps.h"
 #include "record/metadata/thread-groups.h"
@@ -13,9 +14,7 @@
 
 /* What the writer has been given so far. Zeroed, it is ready for metadata_begin(). */
 struct metadata {
-	/* These two may be set before the beginning. */
-	const struct plan *plan;
-	const char *kallsyms; /* a file to read in place of the kernel's */
+	const struct plan *plan; /* may be set before the beginning */
 
 	struct tdat_writer *writer;
 	const struct instance *top; /* NULL without tracefs */
@@ -26,9 +25,8 @@ struct metadata {
 	bool repeats_tasks; /* the writer gets all names each time, not only the new ones */
 	struct thread_groups threads;
 	struct listing printk_formats;
-	struct listing module_symbols;
-	char *modules;	  /* /proc/modules when the symbols were read */
-	bool has_modules; /* the writer has them too */
+	struct saved_kallsyms symbols;
+	bool has_modules; /* the writer has their list too */
 	struct saved_types types;
 	struct process_maps maps;
 	char *dated_clock; /* the clock that metadata_add_date() has measured */
@@ -74,8 +72,8 @@ struct tdat_error *metadata_add_statistics(struct metadata *metadata,
 					   const struct instance *instance);
 
 /*
- * Start @sink's writer with all that any pages of the running kernel may need. @kallsyms is as in
- * struct metadata.
+ * Start @sink's writer with all that any pages of the running kernel may need. @kallsyms is a file
+ * to read in place of the kernel's, or NULL.
  */
 struct tdat_error *metadata_describe_kernel(struct sink *sink, const char *kallsyms);
 
