@@ -8,8 +8,8 @@ HEADERS := $(wildcard include/tracedat/*.h)
 # arrow.h holds only structs that Apache Arrow documents.
 API_PAGES := $(filter-out %-arrow.3,$(HEADERS:include/tracedat/%.h=$(O)/man/man3/tracedat-%.3))
 PAGE_SOURCES := $(wildcard Documentation/*.[1-8].adoc Documentation/commands/*.1.adoc)
-PAGE_PARTS := $(wildcard Documentation/perf/*.adoc Documentation/commands/*/*.adoc \
-	Documentation/examples/*.c Documentation/examples/*.py)
+PAGE_PARTS := $(wildcard Documentation/perf/*.adoc Documentation/format/*.adoc \
+	Documentation/commands/*/*.adoc Documentation/examples/*.c Documentation/examples/*.py)
 man_page = $(O)/man/man$(subst .,,$(suffix $(basename $(1))))/$(basename $(notdir $(1)))
 WRITTEN_PAGES := $(foreach source,$(PAGE_SOURCES),$(call man_page,$(source)))
 

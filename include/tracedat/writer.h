@@ -207,8 +207,9 @@ TDAT_API struct tdat_error *tdat_writer_create_flight(const struct tdat_flight_o
 
 /**
  * The same with the history in @fd, an empty file that can have holes, as on tmpfs. If the process
- * dies, tdat_snapshot_open_fd() finds there all that was added before the last flush. The file's
- * size starts at 3 GiB and keeps growing, but only the history takes room. @fd may be closed.
+ * dies, tdat_snapshot_open_fd() finds there all that was added before the last flush. @fd may be
+ * closed. If the file cannot grow, there is one warning: it then holds the latest pages that fit,
+ * and the process holds the others. Under RLIMIT_FSIZE, ignore SIGXFSZ.
  */
 TDAT_API struct tdat_error *tdat_writer_create_flight_fd(int fd,
 							 const struct tdat_flight_opts *limits,
@@ -236,9 +237,9 @@ TDAT_API struct tdat_error *tdat_writer_snapshot(struct tdat_writer *writer,
 						 struct tdat_snapshot **snapshot);
 
 /**
- * Take a snapshot of the file that a flight recorder of this version has left in @fd, which may
- * then be closed. It is written as an unfinished recording. Any other file gives
- * TDAT_ERR_NOT_A_TRACE.
+ * Take a snapshot of the file that a flight recorder has left in @fd, which may then be closed. It
+ * is written as an unfinished recording. Any other file gives TDAT_ERR_NOT_A_TRACE, and so does one
+ * whose recorder died before its first flush.
  */
 TDAT_API struct tdat_error *tdat_snapshot_open_fd(int fd, struct tdat_snapshot **snapshot);
 

@@ -128,6 +128,7 @@ static struct tdat_error *pack_waiting(struct tdat_writer *writer, unsigned int 
 		.plain_offset = track->plain_offset,
 		.chunk_size = chunk_size(writer, instance),
 		.compress = writer->opts.compression != TDAT_COMPRESSION_NONE,
+		.skip_plain_crc = writer->history && plain_when_busy,
 		.plain_when_busy = plain_when_busy,
 	};
 

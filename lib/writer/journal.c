@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * A journal is a sparse file, of which only the parts in use take room:
+ * tracedat.dat(5) specifies the file, under "A flight recorder's history".
  *
- *	0         the commit
- *	64 KiB    the description: the start of a stream, without names and texts
- *	1, 2 GiB  the frames of names and texts, in one area while the other is rewritten
- *	3 GiB     records, in the order of their arrival; a hole grows behind the oldest
- *
- *	commit:   magic | u8 byte order | u8 size of long | u8 codec | u8 area of names |
- *	          u32 size of description | u32 size of names | u64 first record | u64 end |
- *	          u64 watermark | u32 clocks | u64 start for each
- *	record:   u32 size of fields | fields | stored bytes
- *	fields:   u32 clock | u32 page size | u32 instance | u32 CPU | u32 stored size |
- *	          u32 plain size | u32 CRC | u8 compressed | summary
+ *	commit:  magic | u8 version | three lists | u64 watermark | u32 instances | u64 start of
+ *each list:    u64 offset of the last piece | u64 number of the first | u64 number after the last
+ *	piece:   u64 offset of the piece before | u64 number | u32 size | bytes
  *
  * Nothing that a commit covers changes until the next one, and no signal can cut a write within a
- * page. Numbers are little-endian.
+ * page.
  */
 #include "writer/journal.h"
 
@@ -24,80 +16,80 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "container/stream/frame.h"
-#include "container/summary-bytes.h"
+#include "base/scanner.h"
 #include "io/fd.h"
 
-#define MAGIC "\027\010Dflight1"
+#define MAGIC          \
+	"\x17\x08\x44" \
+	"flight"
 #define MAGIC_SIZE (sizeof(MAGIC) - 1)
-#define DESCRIPTION_OFFSET (64 * KIB)
-#define AREA_SIZE ((uint64_t)TDAT_MAX_SECTION_SIZE)
-#define MAX_FRAMES_SIZE (AREA_SIZE - DESCRIPTION_OFFSET)
+#define VERSION 1u
+#define COMMIT_ROOM (KIB + TDAT_MAX_INSTANCES * sizeof(uint64_t))
+#define LINK_SIZE (2 * sizeof(uint64_t) + sizeof(uint32_t))
 
-static uint64_t names_offset(uint8_t area)
+void tdat_journal_release(struct tdat_journal *journal)
 {
-	return area ? 2 * AREA_SIZE : AREA_SIZE;
+	tdat_fd_closep(&journal->fd);
+	free(journal->space.gaps.items);
 }
 
-static struct tdat_error *store(const struct tdat_journal *journal, uint64_t offset,
-				struct tdat_span bytes)
+static struct tdat_error *blame(struct tdat_error *err)
 {
-	return tdat_error_prefix(tdat_fd_write_at(journal->fd, offset, bytes),
-				 "the flight recorder's memory");
+	return tdat_error_prefix(err, "the flight recorder's history");
 }
 
-struct tdat_error *tdat_journal_describe(struct tdat_journal *journal, struct tdat_span frames)
+/* Memory is freed by the page, so the hole takes in what is free of the pages at both ends. */
+struct tdat_error *tdat_journal_discard(struct tdat_journal *journal, struct tdat_place place)
 {
-	const size_t known = (size_t)journal->description_size;
-	struct tdat_error *err;
+	const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+	struct tdat_place gap = { place.start - LINK_SIZE, place.end }, hole = gap;
+	struct tdat_error *err = tdat_free_space_return(&journal->space, &gap);
 
-	if ((err = tdat_limit_error("the size of the metadata", frames.size, MAX_FRAMES_SIZE)) ||
-	    (err = store(journal, DESCRIPTION_OFFSET + known,
-			 (struct tdat_span){ (const uint8_t *)frames.data + known,
-					     frames.size - known })))
+	hole.start = MAX(gap.start + page - 1, hole.start) / page * page;
+	hole.end = MIN(gap.end, hole.end + page - 1) / page * page;
+	if (err || hole.start >= hole.end)
 		return err;
-	journal->description_size = frames.size;
+	if (TEMP_FAILURE_RETRY(fallocate(journal->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+					 (off_t)hole.start, (off_t)tdat_place_size(hole))))
+		return blame(tdat_error_system(errno, "cannot free memory"));
 	return NULL;
 }
 
-struct tdat_error *tdat_journal_set_names(struct tdat_journal *journal, struct tdat_span frames)
+static bool is_lack_of_room(int errnum)
 {
-	struct tdat_error *err;
-
-	if ((err = tdat_limit_error("the size of the names", frames.size, MAX_FRAMES_SIZE)) ||
-	    (err = store(journal, names_offset(!journal->names_area), frames)))
-		return err;
-	journal->names_area = !journal->names_area;
-	journal->names_size = frames.size;
-	return NULL;
+	return errnum == ENOSPC || errnum == EDQUOT || errnum == EFBIG || errnum == ENOMEM;
 }
 
-struct tdat_error *tdat_journal_append(struct tdat_journal *journal,
-				       struct tdat_journal_record *record)
+struct tdat_error *tdat_journal_append(struct tdat_journal *journal, enum tdat_journal_list which,
+				       struct tdat_span head, struct tdat_span data,
+				       struct tdat_place *out)
 {
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer head = { 0 };
-	const struct tdat_packed *packed = &record->packed;
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer start = { 0 };
+	struct tdat_piece_list *list = &journal->lists[which];
+	struct tdat_place piece, bytes;
 	struct tdat_error *err;
 
-	tdat_buffer_put_number(&head, sizeof(uint32_t), 0);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), record->clock);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), record->page_size);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), packed->instance);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), packed->cpu);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), packed->stored.size);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), packed->plain_size);
-	tdat_buffer_put_number(&head, sizeof(uint32_t), packed->crc);
-	tdat_buffer_put_number(&head, sizeof(uint8_t), packed->compressed);
-	tdat_summary_put(&head, packed->summary);
-	if ((err = tdat_buffer_error(&head)))
+	*out = (struct tdat_place){ 0 };
+	tdat_buffer_put_number(&start, sizeof(uint64_t), list->last_offset);
+	tdat_buffer_put_number(&start, sizeof(uint64_t), list->end);
+	tdat_buffer_put_number(&start, sizeof(uint32_t), head.size + data.size);
+	tdat_buffer_put(&start, head.data, head.size);
+	if ((err = tdat_buffer_error(&start)) ||
+	    (err = tdat_limit_error("the size of the metadata", data.size, TDAT_MAX_SECTION_SIZE)))
 		return err;
-	tdat_store32(head.data, (uint32_t)(head.size - sizeof(uint32_t)), false);
-	if ((err = store(journal, journal->end, tdat_buffer_span(&head))) ||
-	    (err = store(journal, journal->end + head.size, packed->stored)))
-		return err;
-	record->offset = journal->end;
-	record->end = journal->end += head.size + packed->stored.size;
-	journal->clock_count = MAX(journal->clock_count, record->clock + 1);
+	journal->space.tail = MAX(journal->space.tail, COMMIT_ROOM);
+	piece = tdat_free_space_take(&journal->space, start.size + data.size);
+	bytes = (struct tdat_place){ piece.start + LINK_SIZE, piece.end };
+	if ((err = tdat_fd_write_at(journal->fd, piece.start, tdat_buffer_span(&start))) ||
+	    (err = tdat_fd_write_at(journal->fd, piece.end - data.size, data))) {
+		if (!is_lack_of_room(tdat_error_errno(err)))
+			return blame(err);
+		tdat_error_free(err);
+		return tdat_journal_discard(journal, bytes);
+	}
+	list->last_offset = piece.start;
+	list->end++;
+	*out = bytes;
 	return NULL;
 }
 
@@ -106,132 +98,104 @@ struct tdat_error *tdat_journal_commit(const struct tdat_journal *journal)
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer commit = { 0 };
 
 	tdat_buffer_put(&commit, MAGIC, MAGIC_SIZE);
-	tdat_buffer_put_number(&commit, sizeof(uint8_t), journal->layout.big_endian);
-	tdat_buffer_put_number(&commit, sizeof(uint8_t), journal->layout.long_size);
-	tdat_buffer_put_number(&commit, sizeof(uint8_t), journal->compression);
-	tdat_buffer_put_number(&commit, sizeof(uint8_t), journal->names_area);
-	tdat_buffer_put_number(&commit, sizeof(uint32_t), journal->description_size);
-	tdat_buffer_put_number(&commit, sizeof(uint32_t), journal->names_size);
-	tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->first);
-	tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->end);
+	tdat_buffer_put_number(&commit, sizeof(uint8_t), VERSION);
+	for (size_t i = 0; i < TDAT_JOURNAL_LISTS; i++) {
+		tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->lists[i].last_offset);
+		tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->lists[i].first);
+		tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->lists[i].end);
+	}
 	tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->watermark);
-	tdat_buffer_put_number(&commit, sizeof(uint32_t), journal->clock_count);
-	for (unsigned int clock = 0; clock < journal->clock_count; clock++)
-		tdat_buffer_put_number(&commit, sizeof(uint64_t), journal->starts[clock]);
-	return tdat_buffer_error(&commit) ?: store(journal, 0, tdat_buffer_span(&commit));
-}
-
-struct tdat_error *tdat_journal_discard(const struct tdat_journal *journal, uint64_t from,
-					uint64_t to)
-{
-	if (TEMP_FAILURE_RETRY(fallocate(journal->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-					 (off_t)from, (off_t)(to - from))))
-		return tdat_error_system(errno, "cannot free the flight recorder's memory");
-	return NULL;
-}
-
-static struct tdat_error *load(const struct tdat_journal *journal, uint64_t offset, uint64_t size,
-			       struct tdat_buffer *onto)
-{
-	const size_t before = onto->size;
-
-	if (!size)
-		return NULL;
-	return tdat_limit_error("a size", size, MAX_FRAMES_SIZE) ?:
-	       tdat_buffer_resize(onto, before + (size_t)size) ?:
-	       tdat_fd_read_at(journal->fd, offset, onto->data + before, (size_t)size);
+	tdat_buffer_put_number(&commit, sizeof(uint32_t), journal->instance_count);
+	for (unsigned int i = 0; i < journal->instance_count; i++)
+		tdat_buffer_put_number(&commit, sizeof(uint64_t),
+				       journal->starts[journal->clocks[i]]);
+	return tdat_buffer_error(&commit)
+		       ?: blame(tdat_fd_write_at(journal->fd, 0, tdat_buffer_span(&commit)));
 }
 
 static struct tdat_error *scan_commit(struct tdat_journal *journal, struct tdat_span bytes)
 {
 	struct tdat_scanner scan = tdat_scanner_over(bytes, 0, false);
-	struct tdat_error *err;
 
-	tdat_scan_skip(&scan, MAGIC_SIZE, "the magic number");
-	journal->layout.big_endian = tdat_scan_u8(&scan, "the byte order");
-	journal->layout.long_size = tdat_scan_u8(&scan, "the size of long");
-	journal->compression = tdat_scan_u8(&scan, "the codec");
-	journal->names_area = tdat_scan_u8(&scan, "the area of the names");
-	journal->description_size = tdat_scan_u32(&scan, "the size of the description");
-	journal->names_size = tdat_scan_u32(&scan, "the size of the names");
-	journal->first = tdat_scan_u64(&scan, "the first record");
-	journal->end = tdat_scan_u64(&scan, "the end of the records");
+	tdat_scan_skip(&scan, MAGIC_SIZE + sizeof(uint8_t), "the version");
+	for (size_t i = 0; i < TDAT_JOURNAL_LISTS; i++) {
+		journal->lists[i].last_offset = tdat_scan_u64(&scan, "the offset of a last piece");
+		journal->lists[i].first = tdat_scan_u64(&scan, "the number of a first piece");
+		journal->lists[i].end = tdat_scan_u64(&scan, "the end of a list");
+	}
 	journal->watermark = tdat_scan_u64(&scan, "the watermark");
-	journal->clock_count = tdat_scan_u32(&scan, "the number of clocks");
-	tdat_scanner_fail(&scan, tdat_limit_error("the number of clocks", journal->clock_count,
-						  TDAT_MAX_INSTANCES));
-	for (unsigned int clock = 0; clock < journal->clock_count && !scan.error; clock++)
-		journal->starts[clock] = tdat_scan_u64(&scan, "the start of a clock");
-	if ((err = tdat_scanner_finish(&scan)))
-		return err;
-	if (!tdat_compression_name(journal->compression) ||
-	    (journal->layout.long_size != sizeof(uint32_t) &&
-	     journal->layout.long_size != sizeof(uint64_t)))
-		return tdat_error_new(TDAT_ERR_DAMAGED, "the header of the history is damaged");
-	return NULL;
+	journal->instance_count = tdat_scan_u32(&scan, "the number of instances");
+	tdat_scanner_fail(&scan, tdat_limit_error("the number of instances",
+						  journal->instance_count, TDAT_MAX_INSTANCES));
+	for (uint16_t i = 0; i < journal->instance_count && !scan.error; i++) {
+		journal->clocks[i] = i;
+		journal->starts[i] = tdat_scan_u64(&scan, "the start of an instance");
+	}
+	return tdat_scanner_finish(&scan);
 }
 
-struct tdat_error *tdat_journal_load(struct tdat_journal *journal, struct tdat_buffer *preamble)
+struct tdat_error *tdat_journal_load(struct tdat_journal *journal)
 {
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer commit = { 0 };
+	uint8_t commit[COMMIT_ROOM];
 	struct tdat_error *err;
 	struct stat file;
+	size_t size;
 
 	if (fstat(journal->fd, &file))
 		return tdat_error_system(errno, "cannot read the history");
-	if (file.st_size > (off_t)DESCRIPTION_OFFSET &&
-	    (err = load(journal, 0, DESCRIPTION_OFFSET, &commit)))
+	journal->space.tail = (uint64_t)file.st_size;
+	size = (size_t)MIN(journal->space.tail, sizeof(commit));
+	if ((err = tdat_fd_read_at(journal->fd, 0, commit, size)))
 		return err;
-	if (!commit.size || memcmp(commit.data, MAGIC, MAGIC_SIZE) != 0)
+	if (size <= MAGIC_SIZE || memcmp(commit, MAGIC, MAGIC_SIZE) != 0)
 		return tdat_error_new(TDAT_ERR_NOT_A_TRACE, "this is no flight recorder's history");
-	return scan_commit(journal, tdat_buffer_span(&commit)) ?:
-	       load(journal, DESCRIPTION_OFFSET, journal->description_size, preamble) ?:
-	       load(journal, names_offset(journal->names_area), journal->names_size, preamble);
+	if (commit[MAGIC_SIZE] != VERSION)
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+				      "version %u of a history needs a later libtracedat",
+				      commit[MAGIC_SIZE]);
+	return scan_commit(journal, (struct tdat_span){ commit, size });
 }
 
-static bool is_sound(const struct tdat_journal *journal, const struct tdat_journal_record *record)
+static void reverse(struct tdat_places *places)
 {
-	const struct tdat_packed *packed = &record->packed;
+	for (size_t low = 0, high = places->count; low + 1 < high; low++) {
+		const struct tdat_place place = places->items[--high];
 
-	return record->end <= journal->end && record->clock < journal->clock_count &&
-	       record->page_size >= TDAT_MIN_PAGE_SIZE && record->page_size <= TDAT_MAX_PAGE_SIZE &&
-	       packed->plain_size && packed->plain_size % record->page_size == 0 &&
-	       MAX(packed->plain_size, packed->stored.size) <= 2 * TDAT_MAX_PAGE_SIZE &&
-	       (packed->compressed || packed->stored.size == packed->plain_size);
+		places->items[high] = places->items[low];
+		places->items[low] = place;
+	}
 }
 
-struct tdat_error *tdat_journal_read(const struct tdat_journal *journal, uint64_t offset,
-				     struct tdat_journal_record *record,
-				     struct tdat_summary *summary)
+struct tdat_error *tdat_journal_find(const struct tdat_journal *journal,
+				     enum tdat_journal_list which, struct tdat_places *places)
 {
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer fields = { 0 };
-	const uint64_t fields_offset = offset + sizeof(uint32_t);
-	struct tdat_packed *packed = &record->packed;
-	struct tdat_chunk chunk = { 0 };
-	uint8_t size[sizeof(uint32_t)];
-	struct tdat_scanner scan;
-	struct tdat_error *err;
+	const struct tdat_piece_list *list = &journal->lists[which];
+	const uint64_t file_size = journal->space.tail;
+	uint64_t offset = list->last_offset, total = 0;
 
-	if ((err = tdat_fd_read_at(journal->fd, offset, size, sizeof(size))) ||
-	    (err = tdat_limit_error("the size of a record's fields", tdat_load32(size, false),
-				    TDAT_MAX_FRAME_FIELDS_SIZE)) ||
-	    (err = load(journal, fields_offset, tdat_load32(size, false), &fields)))
-		return err;
-	scan = tdat_scanner_over(tdat_buffer_span(&fields), fields_offset, false);
-	*record = (struct tdat_journal_record){ .offset = offset };
-	record->clock = tdat_scan_u32(&scan, "a record's clock");
-	record->page_size = tdat_scan_u32(&scan, "a record's page size");
-	packed->instance = tdat_scan_u32(&scan, "a record's instance");
-	packed->cpu = tdat_scan_u32(&scan, "a record's CPU");
-	packed->stored.size = tdat_scan_u32(&scan, "a record's stored size");
-	packed->plain_size = tdat_scan_u32(&scan, "a record's plain size");
-	packed->crc = tdat_scan_u32(&scan, "a record's checksum");
-	packed->compressed = tdat_scan_u8(&scan, "a record's form");
-	tdat_summary_scan(&scan, &chunk);
-	*summary = chunk.summary;
-	packed->summary = chunk.has_summary ? summary : NULL;
-	record->end = fields_offset + fields.size + packed->stored.size;
-	if ((err = tdat_scanner_finish(&scan)) || is_sound(journal, record))
-		return err;
-	return tdat_error_new(TDAT_ERR_DAMAGED, "the record at %#" PRIx64 " is damaged", offset);
+	for (uint64_t after = list->end; after != list->first; after--) {
+		struct tdat_place *place = tdat_array_push(places);
+		uint8_t link[LINK_SIZE];
+		struct tdat_error *err;
+
+		if (!place)
+			return tdat_error_nomem();
+		if (offset > file_size - LINK_SIZE)
+			return tdat_error_new(TDAT_ERR_TRUNCATED,
+					      "the history ends before its piece at %#" PRIx64,
+					      offset);
+		if ((err = tdat_fd_read_at(journal->fd, offset, link, sizeof(link))))
+			return err;
+		place->start = offset + LINK_SIZE;
+		place->end = place->start + tdat_load32(link + 2 * sizeof(uint64_t), false);
+		total += LINK_SIZE + tdat_place_size(*place);
+		if (tdat_load64(link + sizeof(uint64_t), false) != after - 1 ||
+		    MAX(place->end, total) > file_size)
+			return tdat_error_new(TDAT_ERR_DAMAGED,
+					      "the history's piece at %#" PRIx64 " is damaged",
+					      offset);
+		offset = tdat_load64(link, false);
+	}
+	reverse(places);
+	return NULL;
 }

@@ -1,61 +1,55 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The file in which a flight recorder stores its history. Whenever the recorder dies, the file
- * has all that its last commit covered.
+ * The file in which a flight recorder stores its history: frames of the stream form, in linked
+ * pieces. Whenever the recorder dies, the file has all that its last commit covered.
  */
 #ifndef TDAT_WRITER_JOURNAL_H
 #define TDAT_WRITER_JOURNAL_H
 
 #include "base/limits.h"
-#include "container/save/packer.h"
+#include "writer/free-space.h"
 
-#define TDAT_JOURNAL_FIRST_RECORD ((uint64_t)3 * TDAT_MAX_SECTION_SIZE)
+enum tdat_journal_list {
+	TDAT_JOURNAL_DESCRIPTION, /* the start of a stream, which only grows */
+	TDAT_JOURNAL_NAMES,	  /* names and texts, which are replaced */
+	TDAT_JOURNAL_PAGES,	  /* a piece for each chunk, in the order of arrival */
+	TDAT_JOURNAL_LISTS
+};
 
-/* What a commit writes. */
+/* Set .fd, and zero the rest. */
 struct tdat_journal {
 	int fd;
-	struct tdat_page_layout layout; /* each record has its own page size */
-	enum tdat_compression compression;
-	uint64_t description_size;
-	uint8_t names_area;
-	uint64_t names_size;
-	uint64_t first, end; /* of the records */
+	struct tdat_free_space space;
+
+	/* What a commit writes. */
+	struct tdat_piece_list {
+		uint64_t last_offset;
+		uint64_t first, end; /* the numbers of its pieces */
+	} lists[TDAT_JOURNAL_LISTS];
 	uint64_t watermark;
-	/* By clock: the raw time from which nothing has been dropped. */
-	uint64_t starts[TDAT_MAX_INSTANCES];
-	unsigned int clock_count;
+	unsigned int instance_count;
+	uint16_t clocks[TDAT_MAX_INSTANCES]; /* by instance */
+	uint64_t starts[TDAT_MAX_INSTANCES]; /* by clock: the raw time from which nothing is missing
+					      */
 };
 
-/* A chunk in a journal. Its stored bytes are the last of the record, and are not in memory. */
-struct tdat_journal_record {
-	uint64_t offset, end;
-	unsigned int clock; /* the first instance that has its clock */
-	uint32_t page_size;
-	struct tdat_packed packed;
-};
+void tdat_journal_release(struct tdat_journal *journal);
 
-/* Store the frames that describe the trace. They only grow from one call to the next. */
-struct tdat_error *tdat_journal_describe(struct tdat_journal *journal, struct tdat_span frames);
-
-/* Replace the frames of names and texts. A commit must come between two calls. */
-struct tdat_error *tdat_journal_set_names(struct tdat_journal *journal, struct tdat_span frames);
-
-/* Store a record with its bytes, and give it its place. */
-struct tdat_error *tdat_journal_append(struct tdat_journal *journal,
-				       struct tdat_journal_record *record);
+/* Add a piece with @head and @data to a list. *@place is theirs, or empty for lack of room. */
+struct tdat_error *tdat_journal_append(struct tdat_journal *journal, enum tdat_journal_list list,
+				       struct tdat_span head, struct tdat_span data,
+				       struct tdat_place *place);
 
 struct tdat_error *tdat_journal_commit(const struct tdat_journal *journal);
 
-/* Free the memory of records that lie before the committed .first. */
-struct tdat_error *tdat_journal_discard(const struct tdat_journal *journal, uint64_t from,
-					uint64_t to);
+/* Free a piece that the last commit does not cover. */
+struct tdat_error *tdat_journal_discard(struct tdat_journal *journal, struct tdat_place place);
 
-/* Read the last commit from .fd, and the frames that start the trace. */
-struct tdat_error *tdat_journal_load(struct tdat_journal *journal, struct tdat_buffer *preamble);
+/* Read the last commit. */
+struct tdat_error *tdat_journal_load(struct tdat_journal *journal);
 
-/* Read the record at @offset, without its bytes. The caller releases @summary, which is zeroed. */
-struct tdat_error *tdat_journal_read(const struct tdat_journal *journal, uint64_t offset,
-				     struct tdat_journal_record *record,
-				     struct tdat_summary *summary);
+/* Then find the bytes of a list's pieces, in order. The caller frees the items of @places. */
+struct tdat_error *tdat_journal_find(const struct tdat_journal *journal,
+				     enum tdat_journal_list list, struct tdat_places *places);
 
 #endif

@@ -58,18 +58,23 @@ struct tdat_error *tdat_writer_recall(const struct tdat_writer *writer, struct t
 struct tdat_error *tdat_writer_commit_history(struct tdat_writer *writer)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer names = { 0 };
-	struct tdat_journal *journal = &writer->history->journal;
+	struct tdat_history *history = writer->history;
 	struct tdat_error *err;
 
-	if ((err = tdat_buffer_error(&writer->metadata)) ||
-	    (err = tdat_journal_describe(journal, tdat_buffer_span(&writer->metadata))))
+	if (history->journal.fd < 0)
+		return NULL;
+	if ((writer->has_new_names && (err = recall_texts_and_names(writer, &names))) ||
+	    (err = tdat_history_commit(history, tdat_buffer_span(&names), &writer->has_new_names)))
 		return err;
-	if (writer->has_new_names &&
-	    ((err = recall_texts_and_names(writer, &names)) ||
-	     (err = tdat_journal_set_names(journal, tdat_buffer_span(&names)))))
-		return err;
-	writer->has_new_names = false;
-	return tdat_history_commit(writer->history);
+	if (history->has_lacked_room && !writer->has_warned_of_room) {
+		writer->has_warned_of_room = true;
+		tdat_output_warn(
+			&writer->opts,
+			tdat_error_new(TDAT_ERR_LIMIT,
+				       "the history no longer fits its file: if the recorder "
+				       "is killed, only what fits can be saved"));
+	}
+	return NULL;
 }
 
 static struct tdat_error *begin_output(struct tdat_writer *writer, int fd)

@@ -5,26 +5,8 @@
 
 #include "io/fd.h"
 #include "ring/builder.h"
+#include "writer/snapshot.h"
 #include "writer/writer.h"
-
-struct entry {
-	struct tdat_held_chunk *chunk;
-	uint64_t start; /* raw time from which every CPU on the chunk's clock is complete */
-};
-
-struct tdat_snapshot {
-	int fd; /* of the journal */
-	struct tdat_buffer preamble;
-	TDAT_ARRAY(struct entry) entries;
-	struct tdat_page_layout layout;
-	enum tdat_compression compression;
-	uint64_t shortened_ns;
-	bool is_cut; /* the recorder died, and not all CPUs may have got past .watermark */
-	uint64_t watermark;
-	struct tdat_writer_totals totals;
-};
-
-TDAT_DEFINE_FREEP(tdat_snapshot_free, struct tdat_snapshot)
 
 void tdat_snapshot_free(struct tdat_snapshot *snapshot)
 {
@@ -38,18 +20,16 @@ void tdat_snapshot_free(struct tdat_snapshot *snapshot)
 	free(snapshot);
 }
 
-static struct tdat_error *new_snapshot(const struct tdat_journal *journal,
-				       struct tdat_snapshot **out)
+struct tdat_error *tdat_snapshot_new(int fd, struct tdat_snapshot **out)
 {
 	struct tdat_snapshot *snapshot = *out = calloc(1, sizeof(*snapshot));
 
 	if (!snapshot)
 		return tdat_error_nomem();
-	snapshot->layout = journal->layout;
-	snapshot->compression = journal->compression;
-	snapshot->watermark = journal->watermark;
-	snapshot->fd = fcntl(journal->fd, F_DUPFD_CLOEXEC, 0);
-	return snapshot->fd < 0 ? tdat_error_system(errno, "cannot take a snapshot") : NULL;
+	snapshot->fd = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (fd >= 0 && snapshot->fd < 0)
+		return tdat_error_system(errno, "cannot take a snapshot");
+	return NULL;
 }
 
 static struct tdat_error *share_chunks(struct tdat_snapshot *snapshot,
@@ -60,7 +40,7 @@ static struct tdat_error *share_chunks(struct tdat_snapshot *snapshot,
 	for (struct tdat_held_chunk *chunk = history->oldest; chunk; chunk = chunk->later) {
 		chunk->references++;
 		snapshot->entries.items[snapshot->entries.count++] =
-			(struct entry){ chunk, history->journal.starts[chunk->record.clock] };
+			(struct tdat_snapshot_entry){ chunk, history->starts[chunk->clock] };
 	}
 	snapshot->shortened_ns = tdat_history_shortened_ns(history);
 	return NULL;
@@ -73,48 +53,12 @@ struct tdat_error *tdat_writer_snapshot(struct tdat_writer *writer, struct tdat_
 
 	if ((err = tdat_writer_enter_flight(writer)) ||
 	    (err = tdat_writer_leave(writer, tdat_writer_put_all(writer))) ||
-	    (err = new_snapshot(&writer->history->journal, &snapshot)) ||
+	    (err = tdat_snapshot_new(writer->history->journal.fd, &snapshot)) ||
 	    (err = tdat_writer_recall(writer, &snapshot->preamble)) ||
 	    (err = share_chunks(snapshot, writer->history)))
 		return err;
-	*out = TDAT_TAKE(snapshot);
-	return NULL;
-}
-
-static struct tdat_error *load_chunks(struct tdat_snapshot *snapshot,
-				      const struct tdat_journal *journal)
-{
-	struct tdat_journal_record record = { .end = journal->first };
-
-	while (record.end < journal->end) {
-		TDAT_AUTO(tdat_summary_release) struct tdat_summary summary = { 0 };
-		struct tdat_error *err = tdat_journal_read(journal, record.end, &record, &summary);
-		struct tdat_held_chunk *chunk;
-
-		if (err)
-			return err;
-		if (!tdat_array_reserve(&snapshot->entries, snapshot->entries.count + 1) ||
-		    !(chunk = tdat_held_chunk_new(&record)))
-			return tdat_error_nomem();
-		snapshot->entries.items[snapshot->entries.count++] =
-			(struct entry){ chunk, journal->starts[record.clock] };
-	}
-	return NULL;
-}
-
-struct tdat_error *tdat_snapshot_open_fd(int fd, struct tdat_snapshot **out)
-{
-	TDAT_AUTO(tdat_snapshot_freep) struct tdat_snapshot *snapshot = NULL;
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer preamble = { 0 };
-	struct tdat_journal journal = { .fd = fd };
-	struct tdat_error *err;
-
-	if ((err = tdat_journal_load(&journal, &preamble)) ||
-	    (err = new_snapshot(&journal, &snapshot)) || (err = load_chunks(snapshot, &journal)))
-		return err;
-	snapshot->preamble = preamble;
-	preamble = (struct tdat_buffer){ 0 };
-	snapshot->is_cut = true;
+	snapshot->layout = writer->layout;
+	snapshot->compression = writer->opts.compression;
 	*out = TDAT_TAKE(snapshot);
 	return NULL;
 }
@@ -183,7 +127,7 @@ static struct tdat_error *cut_chunk(struct output *out, const struct tdat_packed
 	struct tdat_error *err;
 
 	/* What is cut gets a new checksum, which would hide damage. */
-	if (tdat_crc32(0, packed->stored) != packed->crc)
+	if (!packed->is_unchecked && tdat_crc32(0, packed->stored) != packed->crc)
 		return tdat_error_new(TDAT_ERR_DAMAGED, "CPU %u: the checksum does not match",
 				      packed->cpu);
 	if (packed->compressed) {
@@ -201,7 +145,7 @@ static struct tdat_error *cut_chunk(struct output *out, const struct tdat_packed
 }
 
 /* At most a chunk or two of each CPU straddle the start, so these are left plain. */
-static struct tdat_error *put_cut_chunk(struct output *out, const struct entry *entry,
+static struct tdat_error *put_cut_chunk(struct output *out, const struct tdat_snapshot_entry *entry,
 					struct tdat_packed cut,
 					const struct tdat_page_layout *layout)
 {
@@ -210,33 +154,32 @@ static struct tdat_error *put_cut_chunk(struct output *out, const struct entry *
 	TDAT_AUTO(tdat_summary_release) struct tdat_summary summary = { 0 };
 	struct tdat_error *err;
 
-	builder.layout.page_size = entry->chunk->record.page_size;
+	builder.layout.page_size = entry->chunk->page_size;
 	if ((err = cut_chunk(out, &cut, entry->start, &builder)))
 		return err;
 	cut.stored = tdat_buffer_span(&builder.pages);
 	cut.plain_size = (uint32_t)cut.stored.size;
 	cut.crc = tdat_crc32(0, cut.stored);
-	cut.compressed = false;
+	cut.is_unchecked = cut.compressed = false;
 	cut.summary = &summary;
 	err = tdat_summarize(&builder.layout, cut.stored, 0, &summary);
 	return err ? err : put_chunk(out, &cut);
 }
 
 static struct tdat_error *put_entry(struct output *out, const struct tdat_snapshot *snapshot,
-				    const struct entry *entry)
+				    const struct tdat_snapshot_entry *entry)
 {
-	const struct tdat_journal_record *record = &entry->chunk->record;
-	const struct tdat_summary *summary = &entry->chunk->summary;
-	struct tdat_packed packed = record->packed;
-	const size_t size = packed.stored.size;
+	const struct tdat_held_chunk *chunk = entry->chunk;
+	const struct tdat_summary *summary = &chunk->summary;
+	struct tdat_packed packed = chunk->packed;
 	struct tdat_error *err;
 
 	if (summary->events && summary->max_time < entry->start)
 		return NULL;
-	if ((err = tdat_buffer_resize(&out->stored, size)) ||
-	    (err = tdat_fd_read_at(snapshot->fd, record->end - size, out->stored.data, size)))
+	if (!chunk->bytes && ((err = tdat_buffer_resize(&out->stored, packed.stored.size)) ||
+			      (err = tdat_held_chunk_load(chunk, snapshot->fd, out->stored.data))))
 		return err;
-	packed.stored.data = out->stored.data;
+	packed.stored.data = chunk->bytes ?: out->stored.data;
 	if (!summary->events || summary->min_time >= entry->start)
 		return put_chunk(out, &packed);
 	return put_cut_chunk(out, entry, packed, &snapshot->layout);

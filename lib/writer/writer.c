@@ -127,17 +127,6 @@ static struct tdat_error *open_spool(struct tdat_writer *writer)
 	return NULL;
 }
 
-static struct tdat_error *open_history(struct tdat_writer *writer, const struct target *target)
-{
-	struct tdat_error *err = tdat_history_new(target->flight, target->fd, &writer->history);
-
-	if (err)
-		return err;
-	writer->history->journal.layout = writer->layout;
-	writer->history->journal.compression = writer->opts.compression;
-	return NULL;
-}
-
 /* Sections are waited for, so they must not go to workers that run only when nobody else does. */
 static struct tdat_error *open_packers(struct tdat_writer *writer)
 {
@@ -160,7 +149,8 @@ static struct tdat_error *open_target(struct tdat_writer *writer, const struct t
 		writer->opts.container = TDAT_CONTAINER_STREAM;
 	}
 	if (target->flight)
-		return open_history(writer, target);
+		return tdat_history_new(target->flight, target->fd, &writer->metadata,
+					&writer->history);
 	err = target->path ? tdat_sink_open(target->path, &writer->output)
 			   : tdat_sink_open_fd(target->fd, &writer->output);
 	return err ? err : open_spool(writer);

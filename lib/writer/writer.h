@@ -60,7 +60,8 @@ struct tdat_writer {
 	struct tdat_name_table processes;
 	struct tdat_history *history; /* of a flight recorder */
 	bool has_new_names;	      /* or texts, since the history was committed */
-	uint64_t round;		      /* counts the flushes */
+	bool has_warned_of_room;
+	uint64_t round; /* counts the flushes */
 };
 
 /* Every public call starts with the first, and passes the result of any writing to the second. */

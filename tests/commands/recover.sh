@@ -268,4 +268,22 @@ test_files_of_cpus_are_joined() {
 	expect_line stderr 'crashed.cpu1 ends inside a page'
 }
 
+test_history_of_a_flight_recorder() {
+	local history=$DATA/formats/history-1
+
+	expect_status 0 tdat recover -i "$history" -o saved.dat
+	expect_line stderr 'saved 95 events from 22.439824240 to 32.697828550'
+	expect_line stderr 'every CPU is complete up to 34.343491000'
+	tdat report -i saved.dat >text
+	expect_equal "$(sed -n 's/^marks:.* round \(.\) cpu mask \(.\) .*/\1\2/p' text | xargs)" \
+		'52 61 62 71 72 81 82'
+	expect_equal "$(grep -c '^=> rest (' text)" 9
+
+	head -c 20000 "$history" >short
+	expect_message 1 'history' tdat recover -i short -o none.dat
+	{ head -c 9 "$history" && printf '\2' && tail -c +11 "$history"; } >later
+	expect_message 1 'version 2 of a history needs a later' tdat recover -i later -o none.dat
+	[[ ! -e none.dat ]]
+}
+
 run_tests "$@"

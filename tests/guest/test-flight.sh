@@ -61,8 +61,10 @@ has_no_history() {
 	[[ ! $(histories) ]]
 }
 
+# A copy that is made between two checkpoints is whole.
 history_holds() { # pattern
-	tdat recover -i "$(histories)" -o /tmp/peek.dat 2>/dev/null && holds /tmp/peek.dat "$1"
+	cp "$(histories)" /tmp/peek
+	tdat recover -i /tmp/peek -o /tmp/peek.dat 2>/dev/null && holds /tmp/peek.dat "$1"
 }
 
 test_killed_group_leaves_its_history_in_a_file() {
@@ -95,6 +97,8 @@ test_history_outlives_the_keeper_too() {
 	at_exit "rm -f $history"
 	mark line 20
 	wait_until history_holds 'line 20$'
+	expect_equal "$(stat -c %a "$history")" 600
+	expect_message 1 'is still in use' tdat recover -i "$history" -o saved.dat
 	kill -KILL "$(pgrep -P "$recorder" -x flight-keeper)" "$recorder"
 	flock -w 60 "$history" true
 	expect_status 0 tdat record --flight 1M -e print true
@@ -104,6 +108,40 @@ test_history_outlives_the_keeper_too() {
 	trace_cmd report -i saved.dat >text
 	expect_marks text line 20
 	expect_equal "$(histories)" "$history"
+}
+
+test_history_stays_if_nothing_can_be_saved() {
+	mkdir small
+	at_exit 'umount small; rm -f /dev/shm/tdat-flight-*'
+	mount -t tmpfs -o size=64k small small
+	TMPDIR=$PWD/small expect_status 1 tdat record --flight 1M -e print -o small/t.dat \
+		bash -c 'mark line 5; cat /dev/zero >small/filler 2>/dev/null'
+	expect_line stderr "the history is in $(histories);"
+	expect_status 0 tdat recover -i "$(histories)" -o saved.dat
+	tdat report -i saved.dat >text
+	expect_marks text line 5
+}
+
+test_limit_on_the_size_of_files() {
+	ulimit -f 1024
+	expect_status 0 tdat record --flight 1h -b 4M -e print bash -c "$(declare -f noise); noise 1800"
+	expect_line stderr 'ulimit -f leaves room for only 512 KiB'
+	! grep 'no longer fits' stderr || fail "the history has outgrown its file"
+	holds trace.dat 'noise 1800$' || fail "the end is missing"
+}
+
+test_shared_memory_fills_up() {
+	at_exit 'umount /dev/shm'
+	mount -t tmpfs -o size=40m small /dev/shm
+	start_recorder --flight 1M -e print
+	mount -o remount,size=$(($(du -k /dev/shm | cut -f 1) + 16))k /dev/shm
+	noise 100
+	wait_until grep -q 'no longer fits its file' recorder.log
+	mark late 3
+	wait_until history_holds 'late 3$'
+	stop_recorder INT
+	tdat report >text
+	expect_marks text noise 100
 }
 
 # Without room in /dev/shm the history has no name.

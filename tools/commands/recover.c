@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "cli/util.h"
@@ -176,14 +177,23 @@ static enum status open_history_or_trace(struct input *input)
 	AUTO_CLOSE int fd = -1;
 	struct tdat_error *err;
 	struct stat file;
+	bool is_in_use;
 
 	if (stat(input->path, &file) || !S_ISREG(file.st_mode) ||
 	    (fd = open(input->path, O_RDONLY | O_CLOEXEC)) < 0)
 		return input_open(input);
+	/* A recorder that lives holds this lock, and writes over what it has dropped. */
+	is_in_use = flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 	err = tdat_snapshot_open_fd(fd, &snapshot);
 	if (err && tdat_error_code(err) == TDAT_ERR_NOT_A_TRACE) {
 		tdat_error_free(err);
 		return input_open(input);
+	}
+	if (is_in_use) {
+		tdat_error_free(err);
+		err = tdat_error_new(TDAT_ERR_ARGUMENT,
+				     "%s is still in use: SIGUSR1 has its recorder save it",
+				     input->path);
 	}
 	err = err ?: open_snapshot(input, snapshot);
 	tdat_snapshot_free(snapshot);

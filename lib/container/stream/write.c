@@ -44,19 +44,22 @@ static void put_header(struct tdat_framer *framer, enum tdat_frame_type type,
 	tdat_frame_put_header(&framer->header, &frame);
 }
 
+static struct tdat_extent extent_of(const struct tdat_packed *data)
+{
+	return (struct tdat_extent){
+		.stored_size = (uint32_t)data->stored.size,
+		.plain_size = data->plain_size,
+		.crc = data->crc,
+		.has_crc = !data->is_unchecked,
+		.compressed = data->compressed,
+	};
+}
+
 /* Write a frame with the fields that have been put. */
 static void write_frame(struct tdat_framer *framer, enum tdat_frame_type type,
 			const struct tdat_packed *data)
 {
-	const struct tdat_extent extent = {
-		.stored_size = (uint32_t)data->stored.size,
-		.plain_size = data->plain_size,
-		.crc = data->crc,
-		.has_crc = true,
-		.compressed = data->compressed,
-	};
-
-	put_header(framer, type, extent);
+	put_header(framer, type, extent_of(data));
 	if (framer->copy)
 		copy_frame(framer, type, data->stored);
 	if (!framer->sink) {
@@ -140,6 +143,17 @@ struct tdat_error *tdat_framer_pages(void *context, const struct tdat_packed *pa
 	put_page_fields(framer, packed->instance, packed->cpu, packed->summary);
 	write_frame(framer, TDAT_FRAME_PAGES, packed);
 	return tdat_framer_error(framer);
+}
+
+void tdat_put_pages_head(struct tdat_buffer *out, const struct tdat_packed *packed)
+{
+	TDAT_AUTO(tdat_framer_release) struct tdat_framer framer = { 0 };
+
+	put_page_fields(&framer, packed->instance, packed->cpu, packed->summary);
+	put_header(&framer, TDAT_FRAME_PAGES, extent_of(packed));
+	tdat_buffer_put(out, framer.header.data, framer.header.size);
+	tdat_buffer_put(out, framer.fields.data, framer.fields.size);
+	out->failed |= framer.header.failed || framer.fields.failed;
 }
 
 void tdat_framer_splice_pages(struct tdat_framer *framer, unsigned int instance, unsigned int cpu,

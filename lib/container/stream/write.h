@@ -33,6 +33,9 @@ tdat_section_fn tdat_framer_section;
 tdat_packed_fn tdat_framer_pages;
 tdat_packed_fn tdat_framer_text;
 
+/* Append to @out the frame of a chunk of pages, up to where its stored bytes follow. */
+void tdat_put_pages_head(struct tdat_buffer *out, const struct tdat_packed *packed);
+
 /* Move one chunk from a pipe to the sink, unseen: so it has no summary and no checksum. */
 void tdat_framer_splice_pages(struct tdat_framer *framer, unsigned int instance, unsigned int cpu,
 			      int pipe_fd, uint32_t size);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Writers that run for long: flight recorders, series, and compression that falls behind. */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -408,10 +410,27 @@ static uint64_t room_taken(int fd)
 	return (uint64_t)file.st_blocks * 512;
 }
 
-START_TEST(history_outlives_its_writer)
+/* This closes @history. */
+static struct tdat_reader *recover(int history)
 {
 	const struct tdat_open_opts salvage = { .size = sizeof(salvage), .salvage = true };
-	int history = new_file(), stream = new_file();
+	struct tdat_snapshot *snapshot;
+	struct tdat_reader *reader;
+	int stream = new_file();
+
+	assert_ok(tdat_snapshot_open_fd(history, &snapshot));
+	close(history);
+	assert_ok(tdat_snapshot_write_fd(snapshot, stream));
+	tdat_snapshot_free(snapshot);
+	ck_assert_int_eq(lseek(stream, 0, SEEK_SET), 0);
+	assert_ok(tdat_reader_open_fd(stream, &salvage, &reader));
+	close(stream);
+	return reader;
+}
+
+START_TEST(history_outlives_its_writer)
+{
+	int history = new_file();
 	struct feeder feeder = { .writer = start_flight_in(history, 100 * KIB) };
 	struct tdat_snapshot *snapshot;
 	struct tdat_reader *reader;
@@ -427,14 +446,7 @@ START_TEST(history_outlives_its_writer)
 	feed_cpu(&feeder, 0, feeder.last[0] + 1000);
 	tdat_writer_close(feeder.writer);
 
-	assert_ok(tdat_snapshot_open_fd(history, &snapshot));
-	close(history);
-	assert_ok(tdat_snapshot_write_fd(snapshot, stream));
-	tdat_snapshot_free(snapshot);
-	ck_assert_int_eq(lseek(stream, 0, SEEK_SET), 0);
-	assert_ok(tdat_reader_open_fd(stream, &salvage, &reader));
-	close(stream);
-	left = measure(reader, 0);
+	left = measure(reader = recover(history), 0);
 	ck_assert_uint_gt(left.first[0], 50000);
 	ck_assert_mem_eq(&left, &live, sizeof(left));
 	ck_assert(section_has(reader, TDAT_ID_KALLSYMS, "T start"));
@@ -462,7 +474,7 @@ START_TEST(only_the_history_and_its_snapshots_take_room)
 	while (round < 100)
 		feed_round(&feeder, ++round);
 	ck_assert_uint_gt(tdat_writer_totals(feeder.writer)->page_bytes, 5 * limit);
-	ck_assert_uint_lt(room_taken(history), 2 * limit + slack);
+	ck_assert_int_lt(lseek(history, 0, SEEK_END), (off_t)(2 * limit + slack));
 	ck_assert_uint_eq(measure(reader = save(snapshot), 0).last[0], 20 * 50000);
 	tdat_reader_close(reader);
 	tdat_snapshot_free(snapshot);
@@ -473,7 +485,81 @@ START_TEST(only_the_history_and_its_snapshots_take_room)
 }
 END_TEST
 
-/* Any byte of the commit or of the first record may be wrong. */
+static rlim_t limit_files(rlim_t size)
+{
+	struct rlimit limit;
+	rlim_t before;
+
+	ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &limit), 0);
+	before = limit.rlim_cur;
+	limit.rlim_cur = size;
+	ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &limit), 0);
+	return before;
+}
+
+static void count_warning(void *count, const struct tdat_error *warning)
+{
+	ck_assert_ptr_nonnull(strstr(tdat_error_message(warning), "no longer fits"));
+	++*(int *)count;
+}
+
+/* In the second case, a snapshot keeps the file's oldest chunks from making room for a while. */
+START_TEST(full_file_shortens_only_what_outlives_the_writer)
+{
+	int history = new_file(), warnings = 0;
+	const struct tdat_output_opts opts = { .size = sizeof(opts),
+					       .on_warning = count_warning,
+					       .context = &warnings };
+	struct tdat_snapshot *snapshot = NULL;
+	struct feeder feeder = { 0 };
+	struct tdat_reader *reader;
+	struct extent extent;
+	rlim_t usual;
+
+	signal(SIGXFSZ, SIG_IGN);
+	usual = limit_files(128 * KIB);
+	assert_ok(tdat_writer_create_flight_fd(history, NULL, &machine, &opts, &feeder.writer));
+	describe(feeder.writer);
+	for (unsigned int round = 1; round <= 60; round++) {
+		feed_round(&feeder, round);
+		if (_i && round == 2)
+			assert_ok(tdat_writer_snapshot(feeder.writer, &snapshot));
+		if (round == 30)
+			tdat_snapshot_free(snapshot);
+	}
+	limit_files(usual);
+	ck_assert_int_eq(warnings, 1);
+	assert_ok(tdat_writer_snapshot(feeder.writer, &snapshot));
+	extent = measure(reader = save(snapshot), 0);
+	ck_assert_uint_eq(extent.events, tdat_writer_totals(feeder.writer)->events);
+	tdat_reader_close(reader);
+	tdat_snapshot_free(snapshot);
+	tdat_writer_close(feeder.writer);
+
+	extent = measure(reader = recover(history), 0);
+	ck_assert_uint_gt(extent.first[0], 30 * 50000);
+	ck_assert_uint_lt(extent.first[0], 58 * 50000);
+	ck_assert_uint_eq(extent.last[0], feeder.last[0]);
+	ck_assert(section_has(reader, TDAT_ID_CMDLINES, " task-60\n"));
+	tdat_reader_close(reader);
+}
+END_TEST
+
+START_TEST(history_without_a_file_raises_no_sigxfsz)
+{
+	const rlim_t usual = limit_files(64 * KIB);
+	struct feeder feeder = { .writer = start_flight(0, 0) };
+
+	signal(SIGXFSZ, SIG_DFL);
+	for (unsigned int round = 1; round <= 20; round++)
+		feed_round(&feeder, round);
+	limit_files(usual);
+	ck_assert_uint_gt(feeder.writer->history->memory, 64 * KIB);
+	tdat_writer_close(feeder.writer);
+}
+END_TEST
+
+/* Any byte of the commit, or at the start of a list's last piece, may be wrong. */
 START_TEST(damaged_history_is_an_error_at_worst)
 {
 	int history = new_file(), sink = open("/dev/null", O_WRONLY);
@@ -483,7 +569,7 @@ START_TEST(damaged_history_is_an_error_at_worst)
 
 	for (unsigned int round = 1; round <= 4; round++)
 		feed_round(&feeder, round);
-	start = _i ? feeder.writer->history->journal.first : 0;
+	start = _i ? feeder.writer->history->journal.lists[_i - 1].last_offset : 0;
 	tdat_writer_close(feeder.writer);
 	for (off_t at = (off_t)start; at < (off_t)start + 100; at++) {
 		struct tdat_snapshot *snapshot = NULL;
@@ -547,7 +633,9 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, duration_and_its_cap, 0, 3);
 	tcase_add_test(tests, history_outlives_its_writer);
 	tcase_add_test(tests, only_the_history_and_its_snapshots_take_room);
-	tcase_add_loop_test(tests, damaged_history_is_an_error_at_worst, 0, 2);
+	tcase_add_loop_test(tests, damaged_history_is_an_error_at_worst, 0, 4);
+	tcase_add_loop_test(tests, full_file_shortens_only_what_outlives_the_writer, 0, 2);
+	tcase_add_test(tests, history_without_a_file_raises_no_sigxfsz);
 	tcase_add_loop_test(tests, spliced_pages_keep_their_place, 0, 2);
 	tcase_add_test(tests, metadata_does_not_grow);
 	tcase_add_test(tests, series_loses_and_repeats_nothing);

@@ -22,17 +22,14 @@ struct flight_sink {
 	struct keeper keeper;
 	struct tdat_writer *writer;
 	unsigned int requests; /* signals that have no snapshot yet */
+	uint64_t memory;
 	bool ended;
+	bool is_unsaved; /* the last save has failed */
 };
 
 static struct flight_sink *to_flight(struct sink *sink)
 {
 	return (struct flight_sink *)sink;
-}
-
-static uint64_t memory_limit(const struct plan *plan)
-{
-	return plan->flight.ns ? plan->flight_memory ?: DEFAULT_MEMORY : plan->flight.bytes;
 }
 
 static struct tdat_error *flight_begin(struct sink *sink, const struct tdat_machine *machine,
@@ -43,7 +40,7 @@ static struct tdat_error *flight_begin(struct sink *sink, const struct tdat_mach
 	const struct tdat_output_opts opts = part_file_writer_opts(plan);
 	const struct tdat_flight_opts limits = {
 		.size = sizeof(limits),
-		.memory = memory_limit(plan),
+		.memory = flight->memory,
 		.duration_ns = plan->flight.ns,
 	};
 	struct tdat_error *err = tdat_writer_create_flight_fd(flight->keeper.fd, &limits, machine,
@@ -104,7 +101,7 @@ static struct tdat_error *flight_trigger(struct sink *sink)
 }
 
 /* The output could not be written, and memory has the only copy. Try another file system. */
-static void rescue(const struct flight_sink *flight)
+static bool rescue(const struct flight_sink *flight)
 {
 	const char *directory = secure_getenv("TMPDIR") ?: "/tmp";
 	struct tdat_snapshot *snapshot = NULL;
@@ -114,10 +111,10 @@ static void rescue(const struct flight_sink *flight)
 
 	if (asprintf(&path, "%s/tdat-XXXXXX" PART_SUFFIX, directory) < 0) {
 		path = NULL;
-		return;
+		return false;
 	}
 	if ((fd = mkostemps(path, (int)strlen(PART_SUFFIX), O_CLOEXEC)) < 0)
-		return;
+		return false;
 	if (!(err = tdat_writer_snapshot(flight->writer, &snapshot)))
 		err = tdat_snapshot_write_fd(snapshot, fd);
 	if (err)
@@ -126,25 +123,33 @@ static void rescue(const struct flight_sink *flight)
 		cli_message("the whole history is in %s; save it with tdat recover", path);
 	tdat_snapshot_free(snapshot);
 	tdat_error_free(err);
+	return !err;
+}
+
+/* Save the history for the last time: to @path, or if that is NULL to the next numbered file. */
+static struct tdat_error *save_last(struct flight_sink *flight, const char *path,
+				    struct tdat_writer_totals *totals)
+{
+	struct part *part;
+	struct tdat_error *err = take_snapshot(flight, &part);
+
+	if (!err && !path)
+		cli_message("the history goes to %s", part->path);
+	err = err ?: series_finish_now(flight->series, part, path, totals);
+	flight->is_unsaved = err && !rescue(flight);
+	return err;
 }
 
 static struct tdat_error *flight_finish(struct sink *sink, struct tdat_writer_totals *totals)
 {
 	struct flight_sink *flight = to_flight(sink);
-	struct tdat_error *err;
-	struct part *part;
 
 	flight->ended = true;
 	while (flight->requests) {
 		series_wait(flight->series);
 		serve_request(flight);
 	}
-	if ((err = take_snapshot(flight, &part)) ||
-	    (err = series_finish_now(flight->series, part, flight->plan->output, totals))) {
-		rescue(flight);
-		return err;
-	}
-	return series_error(flight->series);
+	return save_last(flight, flight->plan->output, totals) ?: series_error(flight->series);
 }
 
 static void flight_close(struct sink *sink, bool keep)
@@ -152,12 +157,10 @@ static void flight_close(struct sink *sink, bool keep)
 	struct flight_sink *flight = to_flight(sink);
 
 	/* The recording failed, and memory has the only copy. */
-	if (keep && !flight->ended) {
-		flight->requests = 1;
-		serve_request(flight);
-	}
+	if (keep && !flight->ended)
+		cli_finish(save_last(flight, NULL, &(struct tdat_writer_totals){ 0 }));
 	series_close(flight->series);
-	keeper_dismiss(&flight->keeper);
+	keeper_dismiss(&flight->keeper, flight->is_unsaved);
 	tdat_writer_close(flight->writer);
 	free(flight);
 }
@@ -179,8 +182,10 @@ struct tdat_error *sink_open_flight(const struct plan *plan, struct sink **sink)
 	*flight = (struct flight_sink){ .sink = { &ops, .forgets_names = true },
 					.plan = plan,
 					.keeper.fd = -1 };
+	flight->memory = keeper_limit_size(plan->flight.ns ? plan->flight_memory ?: DEFAULT_MEMORY
+							   : plan->flight.bytes);
 	if ((err = series_open(plan, &flight->series)) ||
-	    (err = keeper_start(&flight->keeper, plan, memory_limit(plan))))
+	    (err = keeper_start(&flight->keeper, plan, flight->memory)))
 		flight_close(&flight->sink, false);
 	else
 		*sink = &flight->sink;

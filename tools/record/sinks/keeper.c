@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -40,6 +42,20 @@ static void warn_of_abandoned(void)
 	globfree(&found);
 }
 
+uint64_t keeper_limit_size(uint64_t wanted)
+{
+	struct rlimit file_size;
+	uint64_t most;
+
+	if (getrlimit(RLIMIT_FSIZE, &file_size))
+		return wanted;
+	most = MAX(excess(file_size.rlim_cur, ROOM_FOR_METADATA), file_size.rlim_cur / 2 + 1);
+	if (most >= wanted)
+		return wanted;
+	cli_warning("ulimit -f leaves room for only %" PRIu64 " KiB of events", most / KIB);
+	return most;
+}
+
 /* A container's /dev/shm is small. A history that is being saved can be there twice. */
 static bool folder_has_room(uint64_t size)
 {
@@ -63,9 +79,11 @@ static struct tdat_error *create_history(struct keeper *keeper, uint64_t size)
 	return NULL;
 }
 
-static void remove_history(struct keeper *keeper)
+static void let_go(struct keeper *keeper, bool is_only_copy)
 {
-	if (*keeper->path)
+	if (*keeper->path && is_only_copy)
+		cli_message("the history is in %s; save it with tdat recover", keeper->path);
+	else if (*keeper->path)
 		unlink(keeper->path);
 	close_variable(&keeper->fd);
 }
@@ -100,10 +118,7 @@ static enum status save_history(struct keeper *keeper, const struct plan *plan)
 		tdat_error_free(err);
 	else
 		status = cli_finish(err ?: save(plan, snapshot));
-	if (status == STATUS_OK)
-		remove_history(keeper);
-	else if (*keeper->path)
-		cli_message("the history is in %s; save it with tdat recover", keeper->path);
+	let_go(keeper, status != STATUS_OK);
 	return status;
 }
 
@@ -137,9 +152,9 @@ struct tdat_error *keeper_start(struct keeper *keeper, const struct plan *plan, 
 	return NULL;
 }
 
-void keeper_dismiss(struct keeper *keeper)
+void keeper_dismiss(struct keeper *keeper, bool is_only_copy)
 {
-	remove_history(keeper);
+	let_go(keeper, is_only_copy);
 	if (keeper->pid)
 		signals_end_child(keeper->pid);
 }

@@ -21,13 +21,16 @@ struct keeper {
 	pid_t pid;
 };
 
+/* The most of @wanted bytes that a history can have, if it is to be saved under ulimit -f. */
+uint64_t keeper_limit_size(uint64_t wanted);
+
 /*
  * Make the file for a history of @size bytes, and the process. Call this before any thread is
  * made. keeper_dismiss() follows, also after a failure.
  */
 struct tdat_error *keeper_start(struct keeper *keeper, const struct plan *plan, uint64_t size);
 
-/* End the process, which then saves nothing, and remove the file. */
-void keeper_dismiss(struct keeper *keeper);
+/* End the process, which then saves nothing. The file is removed, unless it @is_only_copy. */
+void keeper_dismiss(struct keeper *keeper, bool is_only_copy);
 
 #endif
