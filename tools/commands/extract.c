@@ -28,6 +28,8 @@ static const struct flag flags[] = {
 	  FLAG_MEMBER(plan_set_offset, int64_t, struct extraction_plan, plan.time_offset) },
 	{ 0, "tsc2nsec", NULL, "have the TSC's ticks shown as seconds",
 	  FLAG_BOOL(struct extraction_plan, plan.tsc2nsec) },
+	{ 0, "quiet", NULL, "print only warnings and errors",
+	  FLAG_BOOL(struct extraction_plan, plan.quiet) },
 	{ 0, "temp", "DIR", "keep the unfinished file in DIR",
 	  FLAG_STRING(struct extraction_plan, plan.temp_directory) },
 	FLAG_LOG_LEVEL,

@@ -164,7 +164,7 @@ static struct tdat_error *check_room(const struct extraction *ex)
 		needed += bytes;
 	}
 	/* Some file systems, such as ramfs, have no size to tell. */
-	if (statvfs(dirname(path), &disk) || !disk.f_blocks)
+	if (statvfs(ex->plan->temp_directory ?: dirname(path), &disk) || !disk.f_blocks)
 		return NULL;
 	room = (uint64_t)(geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize;
 	if (room >= needed)
@@ -367,7 +367,9 @@ enum status extract(const struct extraction_plan *request)
 		.metadata.plan = &request->plan,
 		.undo_log.fd = -1,
 		.top.lock_fd = -1,
-		.summary = { .output = request->plan.output, .extracted = true },
+		.summary = { .output = request->plan.output,
+			     .extracted = true,
+			     .quiet = request->plan.quiet },
 	};
 	struct tdat_error *err;
 	enum status status;
