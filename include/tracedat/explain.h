@@ -208,6 +208,9 @@ struct tdat_wake {
 	 * such a wake-up may lie outside the time that is shown.
 	 */
 	bool is_in_chain;
+	/** Up to eight of the program's own functions in which .task slept, the innermost first. */
+	const char *const *user_stack;
+	size_t user_stack_size;
 };
 
 /** An account's wake-ups in the order of time. NULL past the last. */

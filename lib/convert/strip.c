@@ -91,8 +91,23 @@ static struct tdat_error *filter_lines(const struct tdat_usage *usage, uint16_t 
 	return err;
 }
 
-static void put_user_symbols(const struct tdat_sample_usage *samples, struct tdat_buffer *text)
+static void put_spaces(const struct tdat_usage *usage, struct tdat_buffer *text)
 {
+	size_t count;
+	const struct tdat_process_space *spaces = tdat_user_symbols_all_spaces(
+		tdat_catalog_user_symbols(usage->reader->catalog), &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (is_line_used(usage, TDAT_ID_CMDLINES, spaces[i].pid))
+			tdat_buffer_printf(text, "%" PRIx32 " process %" PRIu32 "\n",
+					   spaces[i].space, spaces[i].pid);
+}
+
+static void put_user_symbols(const struct tdat_usage *usage, struct tdat_buffer *text)
+{
+	const struct tdat_sample_usage *samples = &usage->samples;
+
+	put_spaces(usage, text);
 	for (size_t i = 0; i < samples->symbol_count; i++) {
 		const struct tdat_user_symbol *symbol = &samples->symbols[i];
 
@@ -116,7 +131,7 @@ static struct tdat_error *strip_lines(struct tdat_derived *derived, const struct
 	if (id == TDAT_ID_KALLSYMS)
 		err = tdat_strip_symbols(usage, &text);
 	else if (id == TDAT_ID_USER_SYMBOLS)
-		put_user_symbols(&usage->samples, &text);
+		put_user_symbols(usage, &text);
 	else
 		err = filter_lines(usage, id, &text);
 	if (err || (err = tdat_buffer_error(&text)))

@@ -6,6 +6,7 @@
 #include "event/catalog.h"
 #include "event/chain.h"
 #include "event/printk.h"
+#include "event/user-stack.h"
 
 void tdat_usage_free(struct tdat_usage *usage)
 {
@@ -66,8 +67,13 @@ static struct tdat_error *find_samples(struct tdat_sample_usage *samples,
 	samples->symbols = tdat_user_symbols_all(symbols, &samples->symbol_count);
 	if ((err = tdat_user_symbols_error(symbols)) ||
 	    (err = tdat_catalog_find_name(catalog, TDAT_SAMPLE_SYSTEM, TDAT_SAMPLE_NAME,
-					  &samples->type)))
+					  &samples->type)) ||
+	    (err = tdat_catalog_find_name(catalog, "ftrace", "user_stack", &samples->stack_type)))
 		return err;
+	if (samples->stack_type &&
+	    !(tdat_type_lookup(samples->stack_type, "tgid", &samples->tgid) &&
+	      tdat_type_lookup(samples->stack_type, "caller", &samples->caller)))
+		samples->stack_type = NULL;
 	if (samples->type) {
 		tdat_type_lookup(samples->type, "space", &samples->space);
 		tdat_type_lookup(samples->type, "kernel", &samples->kernel);
@@ -122,6 +128,13 @@ static void note_address(struct tdat_usage *usage, uint64_t address)
 	mark(&usage->symbols[below], addresses[below] == address ? TDAT_USED : TDAT_USED_INSIDE);
 }
 
+static void mark_user_symbol(const struct tdat_sample_usage *samples,
+			     const struct tdat_user_symbol *symbol)
+{
+	if (symbol)
+		mark(&samples->marks[symbol - samples->symbols], TDAT_USED);
+}
+
 static void note_sample(struct tdat_usage *usage, const struct tdat_event *event)
 {
 	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(usage->reader->catalog);
@@ -132,12 +145,31 @@ static void note_sample(struct tdat_usage *usage, const struct tdat_event *event
 
 	for (size_t i = 0; i < kernel.count; i++)
 		note_address(usage, tdat_chain_call_site(kernel, i));
-	for (size_t i = 0; i < user.count; i++) {
-		const struct tdat_user_symbol *symbol =
-			tdat_user_symbols_find(symbols, space, tdat_chain_call_site(user, i));
+	for (size_t i = 0; i < user.count; i++)
+		mark_user_symbol(samples, tdat_user_symbols_find(symbols, space,
+								 tdat_chain_call_site(user, i)));
+}
 
-		if (symbol)
-			mark(&samples->marks[symbol - samples->symbols], TDAT_USED);
+/* Each space of the process keeps what it has for the stack, so that the same one fits best. */
+static void note_user_stack(struct tdat_usage *usage, const struct tdat_event *event)
+{
+	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(usage->reader->catalog);
+	const struct tdat_sample_usage *samples = &usage->samples;
+	struct tdat_user_stack stack =
+		tdat_user_stack_in(symbols, &samples->tgid, &samples->caller, event);
+	const struct tdat_process_space *spaces;
+	size_t count;
+
+	if (!stack.count)
+		return;
+	spaces = tdat_user_symbols_spaces_of(symbols, tdat_field_number(&samples->tgid, event),
+					     &count);
+	/* That keeps the lines of its spaces. */
+	mark(&usage->pids[MIN(spaces->pid, TDAT_USAGE_PIDS - 1)], TDAT_USED);
+	while (count--) {
+		stack.space = spaces[count].space;
+		for (size_t i = 0; i < stack.count; i++)
+			mark_user_symbol(samples, tdat_user_stack_symbol(symbols, &stack, i));
 	}
 }
 
@@ -155,6 +187,8 @@ void tdat_usage_note(struct tdat_usage *usage, const struct tdat_event *event)
 	if (usage->samples.type && event->id == usage->samples.type->id &&
 	    tdat_field_fits(&usage->samples.space, event))
 		note_sample(usage, event);
+	if (usage->samples.stack_type && event->id == usage->samples.stack_type->id)
+		note_user_stack(usage, event);
 	/* The arguments of trace_printk() are aligned to 4 bytes only. */
 	for (size_t at = 0; at + layout->long_size <= event->size; at += sizeof(uint32_t)) {
 		uint64_t word = tdat_load(event->data + at, layout->long_size, layout->big_endian);

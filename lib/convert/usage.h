@@ -32,6 +32,8 @@ struct tdat_usage {
 	struct tdat_sample_usage {
 		const struct tdat_type *type; /* NULL if the trace has no samples */
 		struct tdat_field space, kernel, user;
+		const struct tdat_type *stack_type; /* of user_stack, or NULL */
+		struct tdat_field tgid, caller;
 		const struct tdat_user_symbol *symbols;
 		size_t symbol_count;
 		atomic_uchar *marks; /* as .symbols */

@@ -19,6 +19,7 @@ make_sched_trace() {
 	{
 		graph_formats
 		format ftrace kernel_stack 4 'int size:8:4' 'unsigned long caller[8]:16:64'
+		format ftrace user_stack 12 'unsigned int tgid:8:4' 'unsigned long caller[8]:16:64'
 		format sched sched_switch 300 'char prev_comm[4]:8:4' 'int prev_pid:12:4' 'int prev_prio:16:4' \
 			'char next_comm[4]:20:4' 'int next_pid:24:4' 'int next_prio:28:4' 'int prev_state:32:4'
 		format sched sched_wakeup 301 "${wakeup[@]}"
@@ -209,6 +210,17 @@ test_block_io_with_system_call_and_stack() {
 		5 ran on CPU 0 in syscall 999
 	EOF
 	expect_json '.accounts[0].causes[0].stack' '["schedule","g"]'
+}
+
+test_sleep_has_the_frames_of_its_program() {
+	{
+		printf 'user-symbol %s\n' '1 process 1' '1 1000 100 main' '1 1100 100 work'
+		run 0 10 1 && run 0 100 2 1 && user_stack 0 101 1 0x1100 0x1100 0x77
+		wake 0 200 1 && run 0 210 1 && run 0 300 2 1 && wake 0 350 1 && run 0 360 1
+	} | make_sched_trace
+	tdat explain --pid 1 --from 0.000000010 --to 0.000000360 --json |
+		jq -c '[.accounts[0].wakeups[].user_stack] | sort' >got
+	expect_equal "$(<got)" '[[],["work","main","0x77"]]'
 }
 
 # The kernel's own names are the oracle for those that we give to its numbers. It calls stat

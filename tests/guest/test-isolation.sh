@@ -54,6 +54,18 @@ test_osnoise_sees_nothing_of_the_recorder() {
 	expect_line noise ' thread_noise: +tdat-drain:'
 }
 
+test_no_mode_has_a_thread_there() {
+	local flags
+
+	for flags in '--stop-on wakeup>1h' '--rotate 1s --counters software' '--compression zlib -o -'; do
+		# shellcheck disable=SC2086
+		start_recorder -e print $flags >output
+		expect_equal "$(recorder_cpus)" 0
+		kill -INT "$recorder"
+		wait "$recorder" || (($? == 4))
+	done
+}
+
 # The kernel wakes a reader from an interrupt, which the CPU that writes sends to itself.
 test_no_reader_is_woken_from_an_isolated_cpu() {
 	local cpu

@@ -7,12 +7,14 @@
 #include <sys/mman.h>
 
 #include "cli/util.h"
+#include "perf/event-names.h"
 #include "system/sysctl.h"
 
 /* A ring must hold a few of the longest call chains. */
 #define LEAST_BYTES ((size_t)16 * 1024)
 #define MOST_BYTES (1024 * MIB)
 #define AMPLE_MLOCK_KB 4096
+#define ANY_TASK (-1)
 
 static size_t page_size(void)
 {
@@ -86,6 +88,22 @@ struct tdat_error *ring_add_event(struct ring *ring, int fd)
 	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fds.items[0]))
 		return tdat_error_system(errno, "cannot share a buffer of perf");
 	return NULL;
+}
+
+struct tdat_error *rings_open_everywhere(struct rings *rings, size_t kib,
+					 const struct perf_event_attr *attr)
+{
+	struct tdat_error *err = rings_create(rings, kib);
+	int fd;
+
+	tdat_array_for_each(ring, rings)
+		if (!err && !(err = perf_open(attr, "perf", ANY_TASK, ring->cpu, -1, &fd)))
+			err = ring_add_event(ring, fd);
+	if (err) {
+		rings_close(rings);
+		*rings = (struct rings){ 0 };
+	}
+	return err;
 }
 
 /* Any of a ring's events wakes us for it, but only while its thread lives. */

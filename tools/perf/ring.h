@@ -48,6 +48,10 @@ void rings_close(struct rings *rings);
 /* Take over the event @fd, which is bound to the ring's CPU, and have it write to @ring. */
 struct tdat_error *ring_add_event(struct ring *ring, int fd);
 
+/* rings_create(), with one event in each ring that watches all tasks. A failure leaves none. */
+struct tdat_error *rings_open_everywhere(struct rings *rings, size_t kib,
+					 const struct perf_event_attr *attr);
+
 struct tdat_error *rings_watch(const struct rings *rings, struct timeline *timeline);
 
 /* @record is .size bytes in one piece, aligned to 8, and lasts for the call. */

@@ -374,7 +374,9 @@ static struct tdat_error *add_pages(const struct drain *drain, unsigned int cpu,
 
 	if (!pages.size)
 		return NULL;
-	if (observer && observer->see_pages && (err = observer->see_pages(observer, cpu, pages)))
+	if ((observer && observer->see_pages &&
+	     (err = observer->see_pages(observer, cpu, pages))) ||
+	    (err = user_stacks_see(drain->opts.user_stacks, pages, drain->page_size)))
 		return err;
 	return tdat_writer_add_pages(writer, drain->instance->number, cpu, pages);
 }
@@ -386,7 +388,7 @@ static struct tdat_error *add_piped(const struct drain *drain, const struct batc
 
 	if (!batch->piped)
 		return NULL;
-	if (drain->opts.splices && !(observer && observer->see_pages))
+	if (drain->opts.splices && !drain->opts.user_stacks && !(observer && observer->see_pages))
 		return tdat_writer_splice_pages(writer, drain->instance->number, batch->cpu,
 						batch->pipe[0], batch->piped);
 	if (read(batch->pipe[0], drain->scratch, batch->piped) != (ssize_t)batch->piped)

@@ -8,6 +8,7 @@
 #ifndef TDAT_RECORD_DRAIN_H
 #define TDAT_RECORD_DRAIN_H
 
+#include "perf/samples/user-stacks.h"
 #include "record/observer.h"
 #include "system/cpus.h"
 #include "tracefs/instance.h"
@@ -28,7 +29,9 @@ struct drain_opts {
 	const struct cpu_set *isolated;
 	/* The writer is to get full pages by tdat_writer_splice_pages(). */
 	bool splices;
-	struct observer *observer; /* may be NULL */
+	/* These two see the pages, unless they are NULL. */
+	struct observer *observer;
+	struct user_stacks *user_stacks;
 };
 
 struct tdat_error *drain_start(const struct instance *instance, const struct drain_opts *opts,

@@ -59,6 +59,7 @@ struct recording {
 	struct source *sources; /* those that are recorded, with or without the top */
 	struct source *sources_end;
 	struct session *perf;
+	struct user_stacks *user_stacks;
 	struct sink *sink;
 	struct watcher *watcher; /* NULL without --stop-on */
 	struct metadata metadata;
@@ -157,9 +158,34 @@ static struct tdat_error *prepare(struct recording *rec)
 	return perf_must_wait(rec->plan) ? NULL : open_perf(rec);
 }
 
-static struct tdat_error *start_drain(const struct recording *rec, struct source *source)
+static struct tdat_error *open_user_stacks(struct recording *rec)
 {
-	const struct drain_opts opts = {
+	AUTO_FREE char *format = NULL;
+
+	if (!pids_are_global())
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED, "tdat is in a PID namespace");
+	return instance_read(&rec->top->instance, "events/ftrace/user_stack/format", &format)
+		       ?: user_stacks_open(format, &rec->user_stacks);
+}
+
+/* What names the user stacks of @instance, or NULL. They are still worth having without names. */
+static struct user_stacks *user_stacks_of(struct recording *rec, const struct instance *instance)
+{
+	AUTO_FREE char *is_on = file_try_read("%s/options/userstacktrace", instance->directory);
+	struct tdat_error *err;
+
+	if (!is_on || *is_on != '1')
+		return NULL;
+	if (!rec->user_stacks && (err = open_user_stacks(rec))) {
+		cli_warning("user stacks will have no names: %s", tdat_error_message(err));
+		tdat_error_free(err);
+	}
+	return rec->user_stacks;
+}
+
+static struct tdat_error *start_drain(struct recording *rec, struct source *source)
+{
+	struct drain_opts opts = {
 		.ready_fd = rec->pages_fd,
 		.queue_bytes = QUEUE_BYTES / (size_t)(rec->sources_end - rec->sources),
 		.priority = rec->plan->reader_priority,
@@ -172,6 +198,7 @@ static struct tdat_error *start_drain(const struct recording *rec, struct source
 
 	if (config_measures_latency(source->instance.config))
 		return NULL;
+	opts.user_stacks = user_stacks_of(rec, &source->instance);
 	return drain_start(&source->instance, &opts, &source->drain);
 }
 
@@ -273,6 +300,7 @@ static struct tdat_error *flush_source(struct recording *rec, struct source *sou
 static struct tdat_error *checkpoint(struct recording *rec, bool final)
 {
 	struct tdat_writer *writer = rec->metadata.writer;
+	const uint64_t begun_ns = clock_now_ns(CLOCK_MONOTONIC);
 	uint64_t now = rec->perf ? clock_now_ns(rec->plan->perf.clock) : UINT64_MAX, watermark;
 	struct tdat_error *err;
 
@@ -284,7 +312,8 @@ static struct tdat_error *checkpoint(struct recording *rec, bool final)
 		if (source_now < now)
 			now = source_now;
 	}
-	if ((err = metadata_add_names(&rec->metadata)))
+	if ((err = metadata_add_names(&rec->metadata)) ||
+	    (err = user_stacks_name(rec->user_stacks, begun_ns, final, writer)))
 		return err;
 	/*
 	 * An event gets its time before it can be read, and the clocks of CPUs may differ a little.
@@ -452,6 +481,7 @@ static void release(struct recording *rec)
 {
 	if (rec->sink)
 		rec->sink->ops->close(rec->sink, rec->started);
+	user_stacks_close(rec->user_stacks);
 	metadata_release(&rec->metadata);
 	for (struct source *source = rec->top; source != rec->sources_end; source++)
 		instance_close(&source->instance);

@@ -68,10 +68,13 @@ static void free_process(void *member)
 	free(process);
 }
 
-struct tdat_error *symbolizer_create(struct symbolizer **symbolizer)
+struct tdat_error *symbolizer_create(uint32_t first_space, struct symbolizer **symbolizer)
 {
 	*symbolizer = calloc(1, sizeof(**symbolizer));
-	return *symbolizer ? NULL : tdat_error_nomem();
+	if (!*symbolizer)
+		return tdat_error_nomem();
+	(*symbolizer)->last_space = first_space - 1;
+	return NULL;
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
@@ -350,6 +353,21 @@ struct tdat_error *symbolizer_need_user(struct symbolizer *symbolizer, pid_t pid
 			err = area->is_image ? need_in_image(symbolizer, process, area, address)
 					     : need_generated(process, address);
 	}
+	return err;
+}
+
+struct tdat_error *symbolizer_need_stack(struct symbolizer *symbolizer, pid_t pid,
+					 const uint64_t *addresses, size_t count)
+{
+	const uint32_t last_space = symbolizer->last_space;
+	struct tdat_error *err;
+	uint32_t space;
+
+	if (!find_process(symbolizer, pid))
+		return NULL;
+	err = symbolizer_need_user(symbolizer, pid, addresses, count, &space);
+	if (space > last_space)
+		tdat_buffer_printf(&symbolizer->user_lines, "%" PRIx32 " process %d\n", space, pid);
 	return err;
 }
 

@@ -16,7 +16,8 @@
 
 struct symbolizer;
 
-struct tdat_error *symbolizer_create(struct symbolizer **symbolizer);
+/* It numbers its spaces from @first_space, which is not 0. */
+struct tdat_error *symbolizer_create(uint32_t first_space, struct symbolizer **symbolizer);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /* A process that was never heard of is looked up in /proc when it is first needed. */
@@ -37,6 +38,11 @@ struct tdat_error *symbolizer_watch(struct symbolizer *symbolizer, pid_t pid);
 /* Note a user call chain of @pid, the leaf first, and give the space that it is in. */
 struct tdat_error *symbolizer_need_user(struct symbolizer *symbolizer, pid_t pid,
 					const uint64_t *addresses, size_t count, uint32_t *space);
+
+/* The same for a stack that cannot carry its space. Nothing is done unless @pid is known to live.
+ */
+struct tdat_error *symbolizer_need_stack(struct symbolizer *symbolizer, pid_t pid,
+					 const uint64_t *addresses, size_t count);
 
 /* The same for the kernel, if the file does not get all of kallsyms. */
 struct tdat_error *symbolizer_need_kernel(struct symbolizer *symbolizer, const uint64_t *addresses,

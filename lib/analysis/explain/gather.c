@@ -144,7 +144,11 @@ static struct tdat_error *describe_sleep(struct tdat_gatherer *gatherer,
 {
 	const struct tdat_switch_stack *stack =
 		tdat_map_find(&gatherer->switch_stacks, (uint32_t)sleep->pid);
+	struct tdat_error *err = tdat_user_frames_at(&gatherer->user_frames, sleep->pid,
+						     sleep->start, &act->user_stack);
 
+	if (err)
+		return err;
 	if (sleep->event) {
 		act->woken.pid = tdat_event_pid(sleep->event);
 		act->woken.cpu = sleep->event->origin->cpu;
@@ -417,6 +421,7 @@ static void forget_events(struct tdat_gatherer *gatherer)
 {
 	tdat_scene_release(&gatherer->scene);
 	tdat_noises_forget(&gatherer->noises);
+	tdat_user_frames_forget(&gatherer->user_frames);
 	tdat_map_release(&gatherer->cpus);
 	tdat_map_release(&gatherer->switch_stacks);
 	tdat_map_release(&gatherer->frames);
@@ -449,6 +454,8 @@ struct tdat_error *tdat_gatherer_open(struct tdat_gatherer *gatherer, struct tda
 	    (err = tdat_intervals_new(gatherer->cursor, KINDS, add_interval, gatherer,
 				      &gatherer->intervals)))
 		return err;
+	if ((err = tdat_user_frames_open(&gatherer->user_frames, scene)))
+		return err;
 	scene->coverage = tdat_intervals_give_coverage(gatherer->intervals, coverage);
 	return tdat_task_names_create(scene->reader, &scene->task_names)
 		       ?: tdat_dispatch_add(&gatherer->dispatch, scene->reader, handlers, gatherer) ?:
@@ -460,6 +467,7 @@ void tdat_gatherer_release(struct tdat_gatherer *gatherer)
 	forget_events(gatherer);
 	tdat_task_names_free(gatherer->scene.task_names);
 	tdat_dispatch_release(&gatherer->dispatch);
+	tdat_user_frames_release(&gatherer->user_frames);
 	tdat_intervals_free(gatherer->intervals);
 	tdat_cursor_close(gatherer->cursor);
 }

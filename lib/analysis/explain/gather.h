@@ -4,6 +4,7 @@
 #define TDAT_ANALYSIS_EXPLAIN_GATHER_H
 
 #include "analysis/explain/timerlat.h"
+#include "analysis/explain/user-frames.h"
 
 /* It must not move once it is open. */
 struct tdat_gatherer {
@@ -15,6 +16,7 @@ struct tdat_gatherer {
 	struct tdat_intervals *intervals;
 	struct tdat_dispatch dispatch;
 	struct tdat_noises noises;
+	struct tdat_user_frames user_frames;
 	bool is_peeking;
 	bool saw_irqs, saw_syscall_exits;
 	/* Of the latest wake-up in the scene. The handlers around it tell who did it. */

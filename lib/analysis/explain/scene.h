@@ -73,7 +73,7 @@ struct tdat_act {
 	uint8_t activity;
 	char letter;
 	bool has_migrated, lacks_switch;
-	const struct tdat_frames *stack;
+	const struct tdat_frames *stack, *user_stack;
 	struct tdat_wake_site woken;
 };
 

@@ -166,7 +166,8 @@ static struct tdat_error *read_around(struct sweep *sweep, const struct tdat_job
 	while (!err && !(err = tdat_cursor_next(gatherer->cursor, &event))) {
 		if ((err = begin_jobs(sweep, event ? event->time : UINT64_MAX)) || !event)
 			break;
-		if (event->origin->instance == instance)
+		err = tdat_user_frames_see(&gatherer->user_frames, event);
+		if (!err && event->origin->instance == instance)
 			err = take_event(sweep, event);
 		if (can_stop(sweep, event->time))
 			break;

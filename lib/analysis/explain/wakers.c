@@ -134,18 +134,21 @@ static struct tdat_wake wake_of(const struct tdat_scene *scene, const struct tda
 {
 	const struct tdat_cause *cause = &awaited->cause;
 
-	return (struct tdat_wake){ .time = sleep->end,
-				   .asleep_since = sleep->start && !sleep->status ? sleep->start
-										  : sleep->end,
-				   .task = cause->task,
-				   .state = cause->state,
-				   .syscall = cause->syscall,
-				   .stack = cause->stack,
-				   .stack_size = cause->stack_size,
-				   .waker = awaited->waker,
-				   .cpu = sleep->woken.cpu,
-				   .text = tdat_waker_text(scene->strings, awaited),
-				   .depth = depth };
+	return (struct tdat_wake){
+		.time = sleep->end,
+		.asleep_since = sleep->start && !sleep->status ? sleep->start : sleep->end,
+		.task = cause->task,
+		.state = cause->state,
+		.syscall = cause->syscall,
+		.stack = cause->stack,
+		.stack_size = cause->stack_size,
+		.user_stack = sleep->user_stack ? sleep->user_stack->names : NULL,
+		.user_stack_size = sleep->user_stack ? sleep->user_stack->count : 0,
+		.waker = awaited->waker,
+		.cpu = sleep->woken.cpu,
+		.text = tdat_waker_text(scene->strings, awaited),
+		.depth = depth
+	};
 }
 
 /* A sleep whose status is bad may have been ended by some other event than its wake-up. */

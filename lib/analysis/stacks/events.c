@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "analysis/stacks/stacks.h"
+#include "event/catalog.h"
 #include "event/chain.h"
+#include "event/user-stack.h"
 #include "read/cursor/cursor.h"
+#include "read/reader.h"
 
 /* The bits of common_flags for hard and soft interrupts and NMIs. */
 #define CONTEXT_FLAGS 0x58
@@ -20,7 +23,8 @@
 
 enum {
 	CALLER,
-	SIZE
+	SIZE,
+	TGID
 };
 
 enum {
@@ -45,6 +49,12 @@ static struct tdat_error *read_stack(struct tdat_folding *folding, struct tdat_s
 			return tdat_error_nomem();
 		stack->items[stack->count++] = address;
 	}
+	if (stack == &pair->user && match->fields[TGID])
+		pair->space =
+			tdat_user_stack_in(
+				tdat_catalog_user_symbols(folding->stacks.tree.reader->catalog),
+				match->fields[TGID], match->fields[CALLER], match->event)
+				.space;
 	return NULL;
 }
 
@@ -53,7 +63,7 @@ static uint32_t descend(struct tdat_stack_tree *tree, uint32_t node, struct tdat
 {
 	for (size_t i = stack->count; i > 0; i--) {
 		code.address = stack->items[i - 1];
-		code.is_return = stack->is_sampled && i > 1;
+		code.is_return = (stack->is_sampled || code.kind == TDAT_FRAME_USER) && i > 1;
 		node = tdat_stack_tree_code(tree, node, code);
 	}
 	return node;
@@ -154,7 +164,7 @@ static struct tdat_error *count_user_stack(void *folding, const struct tdat_matc
 
 static const struct tdat_handler counting_handlers[] = {
 	{ "ftrace", "kernel_stack", { "caller", "?size" }, count_kernel_stack },
-	{ "ftrace", "user_stack", { "caller" }, count_user_stack },
+	{ "ftrace", "user_stack", { "caller", "?size", "?tgid" }, count_user_stack },
 	{ 0 },
 };
 
@@ -215,8 +225,8 @@ static bool read_chain(struct tdat_addresses *stack, const struct tdat_match *ma
 }
 
 /*
- * perf samples a switch just after ftrace has had it, in whichever instances. Its user frames have
- * names, and are not limited to eight. ftrace's kernel frames stay, to match those of other tasks.
+ * perf samples a switch just after ftrace has had it, in whichever instances. Its user frames are
+ * not limited to eight. ftrace's kernel frames stay, to match those of other tasks.
  */
 static struct tdat_error *keep_sample(void *context, const struct tdat_match *match)
 {
@@ -285,7 +295,7 @@ static struct tdat_error *add_wait(void *context, const struct tdat_interval *wa
 static const struct tdat_handler off_cpu_handlers[] = {
 	{ "sched", "sched_switch", { 0 }, await_stacks },
 	{ "ftrace", "kernel_stack", { "caller", "?size" }, keep_kernel_stack },
-	{ "ftrace", "user_stack", { "caller" }, keep_user_stack },
+	{ "ftrace", "user_stack", { "caller", "?size", "?tgid" }, keep_user_stack },
 	{ TDAT_SAMPLE_SYSTEM,
 	  TDAT_SAMPLE_NAME,
 	  { "event", "space", "cut", "kernel", "user" },

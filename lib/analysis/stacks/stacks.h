@@ -23,9 +23,8 @@ struct tdat_stack_pair {
 		size_t capacity;
 		bool is_sampled; /* and so all but the first are return addresses */
 	} kernel, user;
-	/* Of a sample. */
-	uint32_t space;
-	bool is_cut;
+	uint32_t space; /* of the user frames */
+	bool is_cut;	/* of a sample */
 	/* Of the event. */
 	int32_t pid;
 	unsigned int instance, cpu;

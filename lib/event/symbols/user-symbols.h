@@ -16,6 +16,10 @@ struct tdat_user_symbol {
 	struct tdat_symbol_info info;
 };
 
+struct tdat_process_space {
+	uint32_t pid, space;
+};
+
 /* @load is called for the USER_SYMBOLS text at the first lookup. */
 struct tdat_error *tdat_user_symbols_new(tdat_load_text_fn *load, void *context,
 					 struct tdat_user_symbols **symbols);
@@ -31,5 +35,13 @@ const struct tdat_user_symbol *tdat_user_symbols_all(struct tdat_user_symbols *s
 /* One of those, or NULL if no symbol covers @address. */
 const struct tdat_user_symbol *tdat_user_symbols_find(struct tdat_user_symbols *symbols,
 						      uint32_t space, uint64_t address);
+
+/* The spaces that user_stack events of the process @pid may be in. */
+const struct tdat_process_space *tdat_user_symbols_spaces_of(struct tdat_user_symbols *symbols,
+							     uint64_t pid, size_t *count);
+
+/* Those of all processes. */
+const struct tdat_process_space *tdat_user_symbols_all_spaces(struct tdat_user_symbols *symbols,
+							      size_t *count);
 
 #endif

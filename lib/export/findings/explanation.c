@@ -30,9 +30,10 @@ static void add_actor(struct tdat_json *json, const char *key, const struct tdat
 	tdat_json_end_object(json);
 }
 
-static void add_stack(struct tdat_json *json, const char *const *stack, size_t size)
+static void add_stack(struct tdat_json *json, const char *key, const char *const *stack,
+		      size_t size)
 {
-	tdat_json_begin_array(json, "stack");
+	tdat_json_begin_array(json, key);
 	for (size_t i = 0; i < size; i++)
 		tdat_json_string(json, NULL, stack[i]);
 	tdat_json_end_array(json);
@@ -57,7 +58,7 @@ static void add_cause(struct tdat_json *json, const struct tdat_cause *cause, bo
 	add_text(json, "function", cause->function);
 	add_text(json, "last_function", cause->last_function);
 	add_text(json, "state", cause->state);
-	add_stack(json, cause->stack, cause->stack_size);
+	add_stack(json, "stack", cause->stack, cause->stack_size);
 	tdat_json_bool(json, "irqs_off", cause->irqs_off);
 	tdat_json_bool(json, "preemption_off", cause->preemption_off);
 	tdat_json_bool(json, "inversion", cause->is_inversion);
@@ -97,7 +98,8 @@ static void add_wakes(struct tdat_json *json, const struct tdat_account *account
 		add_actor(json, "task", &wake->task);
 		add_text(json, "state", wake->state);
 		add_text(json, "syscall", wake->syscall);
-		add_stack(json, wake->stack, wake->stack_size);
+		add_stack(json, "stack", wake->stack, wake->stack_size);
+		add_stack(json, "user_stack", wake->user_stack, wake->user_stack_size);
 		add_actor(json, "waker", &wake->waker);
 		add_cpu(json, "cpu", wake->cpu);
 		tdat_json_string(json, "text", wake->text);

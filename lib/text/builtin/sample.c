@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* CPU samples, with a line for each frame as in a kernel stack. */
+/* CPU samples and user stacks, with a line for each frame as in a kernel stack. */
 #include "event/chain.h"
-#include "event/symbols/user-symbols.h"
+#include "event/user-stack.h"
 #include "text/builtin/builtin.h"
 
 enum {
@@ -101,12 +101,44 @@ static void print_sample(const struct tdat_renderer *renderer, const struct tdat
 		tdat_put_literal(line->out, "\n=> ...");
 }
 
+enum {
+	STACK_TGID,
+	STACK_CALLER
+};
+
+static void print_user_stack(const struct tdat_renderer *renderer, const struct tdat_line *line)
+{
+	struct tdat_user_symbols *symbols = tdat_catalog_user_symbols(renderer->input->catalog);
+	const struct tdat_user_stack stack =
+		tdat_user_stack_in(symbols, &renderer->fields[STACK_TGID],
+				   &renderer->fields[STACK_CALLER], line->event);
+
+	if (!stack.space) {
+		tdat_print_program(renderer, line);
+		return;
+	}
+	tdat_put_literal(line->out, "<user stack trace>");
+	for (size_t i = 0; i < stack.count; i++) {
+		const struct tdat_user_symbol *found = tdat_user_stack_symbol(symbols, &stack, i);
+
+		put_frame(renderer, line->out, stack.addresses[i],
+			  found ? &found->info : &(struct tdat_symbol_info){ 0 });
+	}
+}
+
 const struct tdat_builtin tdat_sample_builtins[] = {
 	{
 		.system = TDAT_SAMPLE_SYSTEM,
 		.name = TDAT_SAMPLE_NAME,
 		.fields = { "event", "period", "tgid", "space", "cut", "kernel", "user" },
 		.print = print_sample,
+	},
+	{
+		.system = "ftrace",
+		.name = "user_stack",
+		.fields = { "tgid", "caller" },
+		.print = print_user_stack,
+		.needs_program = true,
 	},
 	{ 0 },
 };

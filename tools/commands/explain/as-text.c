@@ -138,14 +138,14 @@ static void print_hints(const struct table *table, const char *opening)
 		putchar('\n');
 }
 
-static void print_stack(const struct tdat_wake *wake)
+static void print_stack(const char *label, const char *const *stack, size_t size)
 {
-	for (size_t i = 0; i < MIN(wake->stack_size, MOST_FRAMES); i++) {
-		fputs(i ? " < " : "        at ", stdout);
-		print_name(wake->stack[i]);
+	for (size_t i = 0; i < MIN(size, MOST_FRAMES); i++) {
+		fputs(i ? " < " : label, stdout);
+		print_name(stack[i]);
 	}
-	if (wake->stack_size)
-		puts(wake->stack_size > MOST_FRAMES ? " < ..." : "");
+	if (size)
+		puts(size > MOST_FRAMES ? " < ..." : "");
 }
 
 static void print_wake(const struct table *table, const struct tdat_wake *wake, enum time_unit unit)
@@ -164,7 +164,8 @@ static void print_wake(const struct table *table, const struct tdat_wake *wake, 
 		fputs(strchr(wake->syscall, ' ') ? "" : "()", stdout);
 	}
 	putchar('\n');
-	print_stack(wake);
+	print_stack("        at ", wake->stack, wake->stack_size);
+	print_stack("        called from ", wake->user_stack, wake->user_stack_size);
 }
 
 static const struct tdat_wake *find_link(const struct tdat_account *account, unsigned int depth)

@@ -73,11 +73,9 @@ static struct tdat_error *describe(struct perf_event_attr *attr, const struct pe
 
 	if (err)
 		return err;
-	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
-			    PERF_SAMPLE_CALLCHAIN;
-	attr->sample_id_all = 1;
+	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
+	processes_ask_for_records(attr);
 	attr->read_format = FORMAT_LOST;
-	attr->task = attr->comm = attr->comm_exec = attr->mmap = attr->mmap2 = 1;
 	attr->disabled = 1;
 	attr->enable_on_exec = perf->is_command;
 	attr->inherit = perf->pids.count != 0;

@@ -4,14 +4,7 @@
 #define TDAT_PERF_SAMPLES_EVENTS_H
 
 #include "perf/context.h"
-#include "perf/ring.h"
-
-/* What every sample holds, and every other record ends with. */
-struct record_origin {
-	int32_t pid, tid;
-	uint64_t time;
-	uint32_t cpu, reserved;
-};
+#include "perf/samples/processes.h"
 
 struct sampler_events {
 	struct perf_event_attr attr;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- *  The kernel's records are posted as they are, and taken apart when they come
- * back in time order. perf_event_open(2) has their layouts.
+ * The kernel's records are posted as they are, and taken apart when they come back in time order.
+ * perf_event_open(2) has their layouts.
  */
 #include "perf/samples/sampler.h"
 
@@ -9,9 +9,6 @@
 
 #include "cli/util.h"
 #include "perf/samples/events.h"
-#include "perf/samples/threads.h"
-#include "symbols/symbolizer.h"
-#include "system/clock.h"
 #include "system/sysctl.h"
 #include "system/tasks.h"
 
@@ -24,16 +21,6 @@ struct sample_record {
 	uint64_t ip;
 	struct record_origin origin;
 	uint64_t words[];
-};
-
-struct mmap2_record {
-	struct perf_event_header header;
-	int32_t pid, tid;
-	uint64_t start, size, file_offset;
-	uint32_t major, minor;
-	uint64_t inode, inode_generation;
-	uint32_t protection, flags;
-	char path[];
 };
 
 struct frames {
@@ -50,8 +37,7 @@ struct sampler {
 	struct perf_context *perf;
 	const char *event;
 	struct sampler_events events;
-	struct threads threads;
-	struct symbolizer *symbolizer;
+	struct processes processes;
 	unsigned int sample_id, throttle_id;
 	size_t page_frames; /* the most that fit a page */
 	long kernel_frames; /* the most that the kernel collects */
@@ -112,22 +98,7 @@ static const struct record_origin *origin_of(const struct perf_event_header *rec
 {
 	if (record->type == PERF_RECORD_SAMPLE)
 		return &((const struct sample_record *)record)->origin;
-	return (const struct record_origin *)((const char *)record + record->size) - 1;
-}
-
-/* What was there before us makes no records of its names and mappings. */
-static struct tdat_error *scan_targets(struct sampler *sampler)
-{
-	const struct perf_context *perf = sampler->perf;
-	struct int_array everyone = { 0 };
-	struct tdat_error *err = perf->pids.count ? NULL : list_processes(&everyone);
-	const pid_t *pids = perf->pids.count ? perf->pids.items : everyone.items;
-
-	for (size_t i = 0; !err && i < perf->pids.count + everyone.count; i++)
-		if (!(err = threads_scan(&sampler->threads, pids[i])))
-			err = symbolizer_watch(sampler->symbolizer, pids[i]);
-	free(everyone.items);
-	return err;
+	return record_trailer(record);
 }
 
 struct tdat_error *sampler_declare(struct sampler *sampler)
@@ -144,9 +115,9 @@ struct tdat_error *sampler_declare(struct sampler *sampler)
 		return err;
 	/* No symbol is at 0. Asking has kallsyms read now, and not while the samples watch. */
 	if (sampler->names_kernel &&
-	    (err = symbolizer_need_kernel(sampler->symbolizer, &(uint64_t){ 0 }, 1)))
+	    (err = symbolizer_need_kernel(sampler->processes.symbolizer, &(uint64_t){ 0 }, 1)))
 		return err;
-	return scan_targets(sampler);
+	return processes_scan(&sampler->processes, &sampler->perf->pids);
 }
 
 /* In code without frame pointers the kernel's walk goes astray, and then finds anything. */
@@ -193,13 +164,13 @@ static struct tdat_error *name_chain(struct sampler *sampler, pid_t pid, const s
 
 	*space = 0;
 	if (sampler->names_kernel &&
-	    (err = symbolizer_need_kernel(sampler->symbolizer, chain->kernel.addresses,
+	    (err = symbolizer_need_kernel(sampler->processes.symbolizer, chain->kernel.addresses,
 					  chain->kernel.count)))
 		return err;
 	/* A task outside our PID namespace has the id 0. */
 	if (!chain->user.count || pid <= 0)
 		return NULL;
-	return symbolizer_need_user(sampler->symbolizer, pid, chain->user.addresses,
+	return symbolizer_need_user(sampler->processes.symbolizer, pid, chain->user.addresses,
 				    chain->user.count, space);
 }
 
@@ -218,7 +189,8 @@ static struct tdat_error *write_event(struct sampler *sampler, unsigned int id, 
 	};
 	struct tdat_error *err;
 
-	if (origin->tid > 0 && (err = threads_need(&sampler->threads, origin->pid, origin->tid)))
+	if (origin->tid > 0 &&
+	    (err = threads_need(&sampler->processes.threads, origin->pid, origin->tid)))
 		return err;
 	return tdat_writer_add_event(sampler->perf->output.writer, &event);
 }
@@ -267,52 +239,9 @@ static struct tdat_error *take_throttle(struct sampler *sampler, uint64_t time,
 static struct tdat_error *take_loss(struct sampler *sampler, const struct lost_record *record)
 {
 	sampler->lost += record->count;
-	symbolizer_lose(sampler->symbolizer);
+	symbolizer_lose(sampler->processes.symbolizer);
 	return tdat_writer_add_loss(sampler->perf->output.writer, sampler->perf->instance,
 				    origin_of(&record->header)->cpu, record->count);
-}
-
-static struct tdat_error *take_fork(struct sampler *sampler, const struct task_record *record)
-{
-	struct tdat_error *err =
-		threads_fork(&sampler->threads, record->pid, record->tid, record->parent_tid);
-
-	if (err || record->pid == record->parent_pid)
-		return err;
-	return symbolizer_fork(sampler->symbolizer, record->parent_pid, record->pid);
-}
-
-static void take_exit(struct sampler *sampler, const struct task_record *record)
-{
-	if (threads_exit(&sampler->threads, record->pid, record->tid))
-		symbolizer_exit(sampler->symbolizer, record->pid);
-}
-
-static struct tdat_error *take_comm(struct sampler *sampler, const struct comm_record *record)
-{
-	struct tdat_error *err =
-		threads_rename(&sampler->threads, record->pid, record->tid, record->name);
-
-	if (err || !(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
-		return err;
-	return symbolizer_exec(sampler->symbolizer, record->pid);
-}
-
-static struct tdat_error *take_mapping(struct sampler *sampler, uint64_t time,
-				       const struct mmap2_record *record)
-{
-	/* The clocks drift apart, by the time spent suspended or by what NTP corrects. */
-	const uint64_t age = excess(timeline_now(&sampler->perf->timeline), time);
-	const struct mapping mapping = {
-		.start = record->start,
-		.size = record->size,
-		.file_offset = record->file_offset,
-		.inode = record->inode,
-		.time = clock_now_ns(CLOCK_MONOTONIC) - age,
-		.path = record->path,
-	};
-
-	return symbolizer_map(sampler->symbolizer, record->pid, &mapping);
 }
 
 static struct tdat_error *deliver(void *context, uint64_t time, struct tdat_span item)
@@ -328,17 +257,8 @@ static struct tdat_error *deliver(void *context, uint64_t time, struct tdat_span
 		return take_throttle(sampler, time, header);
 	case PERF_RECORD_LOST:
 		return take_loss(sampler, item.data);
-	case PERF_RECORD_FORK:
-		return take_fork(sampler, item.data);
-	case PERF_RECORD_EXIT:
-		take_exit(sampler, item.data);
-		return NULL;
-	case PERF_RECORD_COMM:
-		return take_comm(sampler, item.data);
-	case PERF_RECORD_MMAP2:
-		return take_mapping(sampler, time, item.data);
 	default:
-		return NULL;
+		return processes_follow(&sampler->processes, time, header);
 	}
 }
 
@@ -388,7 +308,7 @@ struct tdat_error *sampler_stop(struct sampler *sampler)
 	struct tdat_error *err =
 		sampler_events_switch(&sampler->events, false) ?: sampler_collect(sampler);
 
-	symbolizer_stop(sampler->symbolizer);
+	symbolizer_stop(sampler->processes.symbolizer);
 	for (size_t i = 0; !err && i < sampler->events.rings.count; i++)
 		err = post_last_loss(sampler, &sampler->events.rings.items[i]);
 	return err;
@@ -396,7 +316,7 @@ struct tdat_error *sampler_stop(struct sampler *sampler)
 
 struct tdat_error *sampler_write_symbols(struct sampler *sampler)
 {
-	return symbolizer_flush(sampler->symbolizer, sampler->perf->output.writer);
+	return symbolizer_flush(sampler->processes.symbolizer, sampler->perf->output.writer);
 }
 
 void sampler_sum_up(const struct sampler *sampler)
@@ -416,8 +336,7 @@ void sampler_close(struct sampler *sampler)
 	if (!sampler)
 		return;
 	rings_close(&sampler->events.rings);
-	threads_release(&sampler->threads);
-	symbolizer_free(sampler->symbolizer);
+	processes_release(&sampler->processes);
 	free(sampler);
 }
 
@@ -427,11 +346,12 @@ struct tdat_error *sampler_open(struct perf_context *perf, struct sampler **out)
 
 	if (!sampler)
 		return tdat_error_nomem();
-	*sampler = (struct sampler){ .perf = perf,
-				     .event = perf->request->sample_event,
-				     .threads.names = &perf->names };
+	*sampler =
+		(struct sampler){ .perf = perf,
+				  .event = perf->request->sample_event,
+				  .processes = { &perf->timeline, .threads.names = &perf->names } };
 	if (!sysctl_read(SYSCTL_MAX_STACK, &sampler->kernel_frames))
 		sampler->kernel_frames = PERF_MAX_STACK_DEPTH;
 	return sampler_events_open(&sampler->events, perf)
-		       ?: symbolizer_create(&sampler->symbolizer);
+		       ?: symbolizer_create(1, &sampler->processes.symbolizer);
 }

@@ -8,7 +8,7 @@
 
 #include "perf/task-names.h"
 
-/* Set .names, and zero the rest. */
+/* Set .names, unless no thread will be needed, and zero the rest. */
 struct threads {
 	struct task_names *names;
 	void *tree; /* for tsearch() */

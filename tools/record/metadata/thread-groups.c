@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "record/metadata/thread-groups.h"
 
-#include "perf/event-names.h"
-
 /* The kernel's PID_MAX_LIMIT. Only the pages of the table that are in use take memory. */
 #define PID_LIMIT (1 << 22)
 /* Two lines have told readers that the id was used again, and more would tell them nothing. */
 #define SEVERAL_PROCESSES (-1)
+/* As 0, but /proc need not be asked again. */
+#define GONE (-2)
 /* For the births and deaths of a thousand threads on each CPU between two checkpoints. */
 #define RING_KIB 64
-#define ANY_TASK (-1)
 
 /* The rings wake nobody: they are read at the checkpoints. */
 void thread_groups_watch(struct thread_groups *groups)
@@ -20,21 +19,10 @@ void thread_groups_watch(struct thread_groups *groups)
 		.config = PERF_COUNT_SW_DUMMY,
 		.task = 1,
 	};
-	struct tdat_error *err;
-	int fd;
 
-	if (!pids_are_global())
-		return;
-	err = rings_create(&groups->rings, RING_KIB);
-	tdat_array_for_each(ring, &groups->rings)
-		if (!err && !(err = perf_open(&attr, "dummy", ANY_TASK, ring->cpu, -1, &fd)))
-			err = ring_add_event(ring, fd);
-	groups->must_scan = !err;
-	if (err) {
-		rings_close(&groups->rings);
-		groups->rings = (struct rings){ 0 };
-	}
-	tdat_error_free(err);
+	if (pids_are_global())
+		tdat_error_free(rings_open_everywhere(&groups->rings, RING_KIB, &attr));
+	groups->must_scan = groups->rings.count;
 }
 
 static bool is_thread(pid_t tid)
@@ -47,7 +35,7 @@ static void state(struct thread_groups *groups, pid_t tid, pid_t pid)
 	if (!is_thread(tid) || groups->stated[tid] == pid ||
 	    groups->stated[tid] == SEVERAL_PROCESSES)
 		return;
-	groups->stated[tid] = groups->stated[tid] ? SEVERAL_PROCESSES : pid;
+	groups->stated[tid] = groups->stated[tid] > 0 ? SEVERAL_PROCESSES : pid;
 	tdat_buffer_printf(&groups->lines, "%d %d\n", tid, pid);
 }
 
@@ -81,20 +69,32 @@ static struct tdat_error *take_record(void *context, struct ring *ring,
 }
 
 /* The id may be another thread's by now, so the name must fit. /proc adds to those of kworkers. */
-static struct tdat_error *look_up(struct thread_groups *groups, const char *line)
+static pid_t process_of(pid_t tid, const char *traced_name)
 {
-	char name[TASK_NAME_SIZE], *rest;
-	const pid_t tid = (pid_t)strtol(line, &rest, 10);
+	char name[TASK_NAME_SIZE];
 	pid_t pid = 0;
 
-	if (*rest++ != ' ' || !task_name(tid, name) || strncmp(name, rest, strlen(rest)) != 0)
+	if (task_name(tid, name) && !strncmp(name, traced_name, strlen(traced_name)))
+		tdat_error_free(task_process(tid, &pid));
+	return pid;
+}
+
+/* With rings, this is for threads made on a CPU that came online later: perf tells of none. */
+static struct tdat_error *look_up(struct thread_groups *groups, const char *line)
+{
+	char *rest;
+	const pid_t tid = (pid_t)strtol(line, &rest, 10);
+	pid_t pid;
+
+	if (*rest++ != ' ' || !is_thread(tid) || (groups->rings.count && groups->stated[tid]))
 		return NULL;
-	tdat_error_free(task_process(tid, &pid));
-	if (!pid)
+	if (!(pid = process_of(tid, rest))) {
+		groups->stated[tid] = groups->stated[tid] ?: GONE;
 		return NULL;
+	}
 	state(groups, tid, pid);
-	/* Nothing will tell of its end, but it is named again for as long as it has events. */
-	return array_append(&groups->ended, tid);
+	/* Without rings nothing tells of its end, but it is named again while it has events. */
+	return groups->rings.count ? NULL : array_append(&groups->ended, tid);
 }
 
 static struct tdat_error *gather(struct thread_groups *groups, const char *tasks)
@@ -104,12 +104,10 @@ static struct tdat_error *gather(struct thread_groups *groups, const char *tasks
 
 	if (!groups->stated && !(groups->stated = calloc(PID_LIMIT, sizeof(*groups->stated))))
 		return tdat_error_nomem();
-	if (groups->rings.count) {
-		err = rings_read(&groups->rings, take_record, groups);
-		if (groups->must_scan)
-			scan(groups);
+	if ((err = rings_read(&groups->rings, take_record, groups)))
 		return err;
-	}
+	if (groups->must_scan)
+		scan(groups);
 	if (!(copy = strdup(tasks)))
 		return tdat_error_nomem();
 	for (char *rest = copy, *line; !err && (line = next_line(&rest));)
@@ -134,7 +132,7 @@ struct tdat_error *thread_groups_write(struct thread_groups *groups, const char 
 	tdat_array_for_each(tid, &ended) {
 		if (forgets && is_thread(*tid)) {
 			tdat_writer_end_thread(writer, *tid);
-			groups->stated[*tid] = 0;
+			groups->stated[*tid] = GONE;
 		}
 	}
 	free(ended.items);

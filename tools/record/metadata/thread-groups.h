@@ -25,8 +25,8 @@ struct thread_groups {
 void thread_groups_watch(struct thread_groups *groups);
 
 /*
- * Give @writer the news. Unless we watch, that is the processes of those of @tasks, which are lines
- * of saved_cmdlines, that are still there. A writer that @forgets is told when a thread has ended.
+ * Give @writer the news. Those of @tasks, which are lines of saved_cmdlines, that perf has not
+ * told of are looked up in /proc. A writer that @forgets is told when a thread has ended.
  */
 struct tdat_error *thread_groups_write(struct thread_groups *groups, const char *tasks,
 				       struct tdat_writer *writer, bool forgets);
