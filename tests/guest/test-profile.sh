@@ -30,6 +30,25 @@ test_where_the_profile_goes() {
 	[[ ! -e new.txt && ! -e - ]]
 }
 
+test_an_instance_is_profiled_in_place_of_the_top_one() {
+	tdat profile -B own -p nop sh -c "cat $TRACING/set_event >top; cat $TRACING/instances/own/set_event >own" >text
+	expect_empty top
+	expect_line own raw_syscalls:sys_enter
+	expect_equal "$(grep -m 1 . text)" 'instance: own'
+	tdat profile -B own -e sched_process_exec -S cp $TRACING/instances/own/set_event own >text
+	expect_equal "$(<own)" sched:sched_process_exec
+}
+
+test_a_wrong_hook_is_refused_before_tracing() {
+	local hook
+
+	for hook in kmalloc,none/kfree,ptr kmalloc,ptr,none/kfree,ptr kfree,ptr/sched_waking,comm \
+		sched_process_exec,filename/kfree,ptr; do
+		expect_message 1 'has no integer field' tdat record -H $hook touch ran
+	done
+	[[ ! -e ran ]]
+}
+
 test_recording_keeps_its_hook() {
 	tdat record --profile -S -H hrtimer_expire_entry,hrtimer/hrtimer_expire_exit,hrtimer,p sleep 0.1
 	tdat report --profile >ours

@@ -6,6 +6,7 @@
 #include "record/plan-flags.h"
 #include "record/sinks/sink.h"
 #include "system/daemon.h"
+#include "tracefs/setup/preset.h"
 
 #define STOP_ON_FLIGHT (UINT64_C(64) << 20)
 /* Scripts for trace-cmd look here. */
@@ -203,6 +204,21 @@ static void settle_instances(struct plan *plan)
 	top->idle = plan->ftrace.instances.count > 1 && !has_flags(top);
 }
 
+/* tdat profile takes the instances of -B, and the top one only if there are none. */
+static struct tdat_error *add_profiles(const struct command *command, struct plan *plan)
+{
+	struct tdat_error *err = NULL;
+
+	tdat_array_for_each(instance, &plan->ftrace.instances) {
+		if (command == &profile_command)
+			instance->profile_preset |=
+				instance->name || plan->ftrace.instances.count == 1;
+		if (!err && instance->profile_preset && !plan->profile.only_named)
+			err = preset_add_profile(instance);
+	}
+	return err;
+}
+
 enum status plan_parse(const struct command *command, int argc, char **argv, struct plan *plan)
 {
 	const char *problem;
@@ -211,7 +227,7 @@ enum status plan_parse(const struct command *command, int argc, char **argv, str
 
 	if ((status = flags_parse(command, argc, argv, plan, &operands)))
 		return status;
-	if ((status = cli_finish(plan_end_instance(plan))))
+	if ((status = cli_finish(plan_end_instance(plan) ?: add_profiles(command, plan))))
 		return status;
 	plan->argc = argc;
 	plan->argv = argv;
@@ -235,7 +251,6 @@ enum status plan_run(const struct command *command, int argc, char **argv,
 	enum status status;
 
 	plan_init(&plan);
-	plan.current.profile_preset = command == &profile_command;
 	status = plan_parse(command, argc, argv, &plan);
 	if (!status && (!plan.daemonize || daemon_fork(plan.pidfile ?: DEFAULT_PIDFILE, &status)))
 		status = act(&plan);

@@ -8,6 +8,7 @@
 #include "cli/util.h"
 #include "cli/words.h"
 #include "perf/counters/set.h"
+#include "tracefs/setup/preset.h"
 #include "tracefs/setup/probes.h"
 #include "usdt/usdt.h"
 
@@ -188,17 +189,11 @@ struct tdat_error *plan_add_trigger(void *plan, const char *trigger)
 struct tdat_error *plan_add_hook(void *target, const char *text)
 {
 	struct plan *plan = target;
-	struct tdat_hook_info hook;
-	struct tdat_error *err;
 
 	if (plan->negating)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "a hook must come before -v");
-	if ((err = tdat_hook_describe(text, &hook)) ||
-	    (err = add_request(plan, strndup(hook.start.data, hook.start.size), NULL)) ||
-	    (hook.wants_stack && (err = plan_add_trigger(plan, "stacktrace"))) ||
-	    (err = add_request(plan, strndup(hook.end.data, hook.end.size), NULL)))
-		return err;
-	return flag_add_string(&plan->profile.hooks, text);
+	return preset_add_hook(&current(plan)->events, text)
+		       ?: flag_add_string(&plan->profile.hooks, text);
 }
 
 struct tdat_error *plan_set_preset(void *plan, const char *name)

@@ -33,9 +33,6 @@ struct tdat_error *plan_end_instance(struct plan *plan)
 		plan->current.tracer = plan->current.needed_tracer;
 	if (plan->current.latency_preset && (err = preset_add_latency(&plan->current.events)))
 		return err;
-	if (plan->current.profile_preset && !plan->profile.only_named &&
-	    (err = preset_add_profile(&plan->current)))
-		return err;
 	if (!(err = array_append(&plan->ftrace.instances, plan->current)))
 		plan->current = (struct instance_config){ 0 };
 	return err;
