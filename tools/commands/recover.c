@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -148,9 +149,14 @@ enum status recover_cpu_files(struct conversion *conversion, const struct kernel
 	return status == STATUS_OK && damaged ? STATUS_PARTIAL : status;
 }
 
-/* A flight recorder's history becomes a stream in a temporary file, which the reader keeps open. */
-static struct tdat_error *open_snapshot(struct input *input, struct tdat_snapshot *snapshot)
+/*
+ * A flight recorder's history becomes a stream in a file without a name, which the reader keeps
+ * open. That lies beside the output: a history is also left when /tmp is full.
+ */
+static struct tdat_error *open_snapshot(struct conversion *conversion,
+					struct tdat_snapshot *snapshot)
 {
+	struct input *input = &conversion->input;
 	const struct tdat_open_opts opts = {
 		.size = sizeof(opts),
 		.name = input->path,
@@ -158,21 +164,24 @@ static struct tdat_error *open_snapshot(struct input *input, struct tdat_snapsho
 		.context = input->context,
 		.salvage = true,
 	};
-	FILE *stream = tmpfile();
 	struct tdat_error *err;
+	AUTO_CLOSE int fd = -1;
+	char path[PATH_MAX];
 
-	if (!stream)
-		return tdat_error_system(errno, "cannot create a temporary file");
-	if (!(err = tdat_snapshot_write_fd(snapshot, fileno(stream)))) {
-		lseek(fileno(stream), 0, SEEK_SET);
-		err = tdat_reader_open_fd(fileno(stream), &opts, &input->reader);
-	}
-	fclose(stream);
-	return err;
+	snprintf(path, sizeof(path), "%s.XXXXXX", conversion->output);
+	if ((fd = mkostemp(path, O_CLOEXEC)) < 0)
+		return tdat_error_system(errno, "cannot create a file beside %s",
+					 conversion->output);
+	unlink(path);
+	if ((err = tdat_snapshot_write_fd(snapshot, fd)))
+		return err;
+	lseek(fd, 0, SEEK_SET);
+	return tdat_reader_open_fd(fd, &opts, &input->reader);
 }
 
-static enum status open_history_or_trace(struct input *input)
+static enum status open_history_or_trace(struct conversion *conversion)
 {
+	struct input *input = &conversion->input;
 	struct tdat_snapshot *snapshot = NULL;
 	AUTO_CLOSE int fd = -1;
 	struct tdat_error *err;
@@ -195,7 +204,7 @@ static enum status open_history_or_trace(struct input *input)
 				     "%s is still in use: SIGUSR1 has its recorder save it",
 				     input->path);
 	}
-	err = err ?: open_snapshot(input, snapshot);
+	err = err ?: open_snapshot(conversion, snapshot);
 	tdat_snapshot_free(snapshot);
 	return cli_finish(err);
 }
@@ -223,7 +232,7 @@ static enum status run_recover(int argc, char **argv)
 	conversion.input.context = &findings;
 	if ((status = input_choose(&conversion.input, &recover_command, conversion.operands)) ||
 	    (status = cli_finish(check_output(&conversion))) ||
-	    (status = open_history_or_trace(&conversion.input)))
+	    (status = open_history_or_trace(&conversion)))
 		return status;
 	status = recover(&conversion, &findings);
 	tdat_reader_close(conversion.input.reader);
