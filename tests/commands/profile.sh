@@ -182,6 +182,7 @@ test_wrong_usage() {
 	expect_refusal 'all of one trace' report --profile --cpu 0 "$ALL"
 	expect_refusal 'all of one trace' report --profile "$ALL" "$ALL"
 	expect_refusal 'nothing to profile' profile -S true
+	expect_refusal 'makes no profile' profile -p wakeup true
 }
 
 run_tests "$@"

@@ -83,6 +83,14 @@ static enum status record_and_profile(const struct plan *plan)
 	if (config_is_empty(&plan->ftrace))
 		return cli_usage_error(&profile_command,
 				       "nothing to profile: -S needs -e, -p or -H");
+	tdat_array_for_each(instance, &plan->ftrace.instances) {
+		if (config_measures_latency(instance))
+			return cli_usage_error(
+				&profile_command,
+				"%s keeps only its worst case, which makes no profile: "
+				"use tdat record, and then tdat latency",
+				instance->tracer);
+	}
 	if (path && (profiler.output = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE)) < 0)
 		return cli_finish(tdat_error_system(errno, "cannot write to %s", path));
 	status = record_into(plan, &profiler.sink.sink);
