@@ -36,15 +36,33 @@ test_again_replaces_the_shift() {
 	cmp once.dat host.dat
 }
 
+test_guest_takes_the_hosts_date_for_its_own() {
+	DATE=0x1e8480 make_traces 1
+	DATE=7000000 "$BUILD/tests/commands/attach/kvm-host" guest.dat 1=0
+	for _ in once again; do
+		tdat attach -s 1000000000 host.dat guest.dat 500
+		expect_equal "$(times_of guest.dat)" 103.000000
+	done
+}
+
+test_every_cpu_is_shifted() {
+	make_traces 1
+	tdat attach -c 1 -s 1000000000 host.dat guest.dat 500
+	expect_equal "$(times_of guest.dat)" '6.000000 7.000000'
+}
+
 test_failure_changes_nothing() {
 	make_traces 8
-	cksum ./*.dat >before
+	gzip -k guest.dat
+	cksum host.* guest.* >before
+	expect_message 1 'guest.dat.gz is not a plain' tdat attach -s 1 host.dat guest.dat.gz 500 501
+	expect_status 2 tdat attach -s 1,-1 host.dat guest.dat 500 501
 	expect_message 1 "running 0 of the guest's 2 CPUs" tdat attach -s 1 host.dat guest.dat 9
 	expect_message 1 "running 1 of the guest's 2 CPUs" tdat attach -s 1 host.dat guest.dat 501
 	expect_message 1 'recorded with -e kvm_entry' tdat attach -s 1 guest.dat host.dat 1
 	expect_status 2 tdat attach host.dat guest.dat 500
 	expect_status 2 tdat attach -s 1,x host.dat guest.dat 500
-	cksum ./*.dat >after
+	cksum host.* guest.* >after
 	expect_same before after
 }
 

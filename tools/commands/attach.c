@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 
 #include "cli/flags.h"
 #include "net/guest/link.h"
@@ -49,7 +50,7 @@ static struct tdat_error *add_shift(void *target, const char *value)
 			break;
 		rest++;
 	}
-	if (!*value || *rest || errno || !numbers[1] || numbers[2] > MAX_FRACTION_BITS)
+	if (!*value || *rest || errno || (int64_t)numbers[1] <= 0 || numbers[2] > MAX_FRACTION_BITS)
 		return tdat_error_new(TDAT_ERR_ARGUMENT, "'%s' is not OFFSET[,SCALE[,BITS[,TIME]]]",
 				      value);
 	return array_append(&args->shifts, ((struct clock_sample){ numbers[3], (int64_t)numbers[0],
@@ -64,6 +65,19 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
+/* A file that is compressed as a whole would be replaced by one of another kind. */
+static struct tdat_error *check_rewritable(const struct trace *trace)
+{
+	struct stat status;
+
+	if (!stat(trace->path, &status) && S_ISREG(status.st_mode) &&
+	    (uint64_t)status.st_size == tdat_reader_info(trace->reader)->size)
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "%s is not a plain trace.dat file: make one with tdat convert",
+			      trace->path);
+}
+
 /* A trace that has no id gets one. */
 static struct tdat_error *open_trace(struct trace *trace, const char *path)
 {
@@ -74,6 +88,8 @@ static struct tdat_error *open_trace(struct trace *trace, const char *path)
 	if (err)
 		return err;
 	trace->path = path;
+	if ((err = check_rewritable(trace)))
+		return err;
 	trace->additions.big_endian = tdat_reader_info(trace->reader)->big_endian;
 	if ((id = find_option(trace->reader, TDAT_ID_TRACEID)) &&
 	    id->payload.size >= sizeof(trace->id) &&
@@ -103,6 +119,12 @@ static struct tdat_error *check_pair(const struct args *args)
 			"the host's clock is %s and the guest's is %s: record both with "
 			"-C x86-tsc",
 			host, guest);
+	if (find_option(args->guest.reader, TDAT_ID_TSC2NSEC) &&
+	    !find_option(args->host.reader, TDAT_ID_TSC2NSEC))
+		return tdat_error_new(
+			TDAT_ERR_ARGUMENT,
+			"the guest's times are seconds and the host's are ticks: record the host "
+			"with --tsc2nsec");
 	return NULL;
 }
 
@@ -206,7 +228,8 @@ static struct tdat_error *describe_guest(struct args *args)
 /* Readers ignore the scale of a lone sample, so each CPU gets two that are alike. */
 static struct tdat_error *describe_clocks(struct args *args)
 {
-	struct time_shift shift = { .cpu_count = (unsigned int)args->cpu_count };
+	const unsigned int traced = tdat_reader_info(args->guest.reader)->cpu_count;
+	struct time_shift shift = { .cpu_count = MAX((unsigned int)args->cpu_count, traced) };
 	struct tdat_error *err = NULL;
 
 	for (size_t i = 0; !err && i < 2 * (size_t)shift.cpu_count; i++) {

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "net/guest/link.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/scanner.h"
 
 void additions_release(struct additions *additions)
@@ -87,34 +90,61 @@ const struct tdat_option *find_option(const struct tdat_reader *reader, uint16_t
 	return last;
 }
 
-static struct tdat_error *copy_option(struct additions *additions, const struct tdat_option *option,
-				      bool big_endian)
+static struct tdat_error *copy_tsc_rate(struct additions *additions, const struct tdat_reader *host)
 {
-	struct tdat_scanner scan = tdat_scanner_over(option->payload, option->offset, big_endian);
+	const struct tdat_option *option = find_option(host, TDAT_ID_TSC2NSEC);
 	struct tdat_buffer out = { .big_endian = additions->big_endian };
+	struct tdat_scanner scan;
 
-	if (option->id == TDAT_ID_TSC2NSEC) {
-		tdat_buffer_put_number(&out, sizeof(uint32_t),
-				       tdat_scan_u32(&scan, "the multiplier"));
-		tdat_buffer_put_number(&out, sizeof(uint32_t), tdat_scan_u32(&scan, "the shift"));
-		tdat_buffer_put_number(&out, sizeof(uint64_t), tdat_scan_u64(&scan, "the offset"));
-	} else {
-		tdat_buffer_put(&out, option->payload.data, option->payload.size);
-	}
+	if (!option)
+		return NULL;
+	scan = tdat_scanner_over(option->payload, option->offset,
+				 tdat_reader_info(host)->big_endian);
+	tdat_buffer_put_number(&out, sizeof(uint32_t), tdat_scan_u32(&scan, "the multiplier"));
+	tdat_buffer_put_number(&out, sizeof(uint32_t), tdat_scan_u32(&scan, "the shift"));
+	tdat_buffer_put_number(&out, sizeof(uint64_t), tdat_scan_u64(&scan, "the offset"));
 	return tdat_error_first(tdat_scanner_finish(&scan), add(additions, option->id, &out));
+}
+
+static uint64_t sum_options(const struct tdat_reader *reader, uint16_t id)
+{
+	const struct tdat_option *option;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; (option = tdat_reader_option(reader, i)); i++) {
+		char number[sizeof("-9223372036854775808")];
+
+		if (option->id != id || !option->payload.size)
+			continue;
+		snprintf(number, sizeof(number), "%.*s",
+			 (int)MIN(option->payload.size, sizeof(number) - 1),
+			 (const char *)option->payload.data);
+		sum += (uint64_t)strtoll(number, NULL, 0);
+	}
+	return sum;
+}
+
+/* Readers add up all options with @id, so one more brings the guest's sum to the host's. */
+static struct tdat_error *match_sum(struct additions *additions, uint16_t id,
+				    const struct tdat_reader *host, const struct tdat_reader *guest)
+{
+	const int64_t missing = (int64_t)(sum_options(host, id) - sum_options(guest, id));
+	struct tdat_buffer out = { 0 };
+
+	if (!missing)
+		return NULL;
+	tdat_buffer_printf(&out, "%" PRId64, missing);
+	tdat_buffer_put_zeros(&out, 1);
+	return add(additions, id, &out);
 }
 
 struct tdat_error *add_corrections(struct additions *additions, const struct tdat_reader *host,
 				   const struct tdat_reader *guest)
 {
-	const struct tdat_option *option;
-	struct tdat_error *err = NULL;
+	struct tdat_error *err;
 
-	for (size_t i = 0; !err && (option = tdat_reader_option(host, i)); i++) {
-		const bool adds_up = option->id == TDAT_ID_DATE || option->id == TDAT_ID_OFFSET;
-
-		if (option->id == TDAT_ID_TSC2NSEC || (adds_up && !find_option(guest, option->id)))
-			err = copy_option(additions, option, tdat_reader_info(host)->big_endian);
-	}
-	return err;
+	if ((err = copy_tsc_rate(additions, host)) ||
+	    (err = match_sum(additions, TDAT_ID_DATE, host, guest)))
+		return err;
+	return match_sum(additions, TDAT_ID_OFFSET, host, guest);
 }

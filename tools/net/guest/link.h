@@ -40,7 +40,7 @@ struct tdat_error *add_guest(struct additions *additions, const char *name, uint
 struct tdat_error *add_time_shift(struct additions *additions, uint64_t host_id,
 				  const struct time_shift *shift);
 
-/* Shifted times are the host's raw ones, and need its further corrections, if @guest lacks them. */
+/* Shifted times are the host's raw ones. They need its further corrections, and not the guest's. */
 struct tdat_error *add_corrections(struct additions *additions, const struct tdat_reader *host,
 				   const struct tdat_reader *guest);
 
