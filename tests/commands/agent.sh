@@ -5,7 +5,8 @@
 . "${0%/*}/../support/harness.sh"
 
 SAMPLE=$DATA/sched.v6.dat
-CLOSE=0 INIT=1 DATA_PIECE=3 DATA_END=4 REQUEST=6
+STREAM=$DATA/formats/stream-1.dat
+CLOSE=0 INIT=1 DATA_PIECE=3 DATA_END=4 REQUEST=6 PROXY_REQUEST=10
 
 await() { # pattern
 	local deadline=$((SECONDS + 60))
@@ -75,6 +76,7 @@ test_agent_refuses_other_hosts() {
 	ask_agent <asked || true
 	await '127.0.0.1:[0-9]+: refused: this host is not allowed'
 	expect_empty answer
+	expect_message 1 'does its -N or -P let this machine in' tdat record -A "127.0.0.1:$port" -e sched
 }
 
 test_agent_drops_bad_messages() {
@@ -85,6 +87,14 @@ test_agent_drops_bad_messages() {
 	await 'dropped: .*wrong number of arguments'
 	message $CLOSE </dev/null | ask_agent
 	await 'dropped: .*type 0, not 6'
+	message $PROXY_REQUEST </dev/null | ask_agent
+	await "dropped: trace-cmd's --proxy is not served"
+}
+
+test_mapped_loopback_stays_on_loopback() {
+	start_server agent -N ::ffff:127.0.0.1
+	request -e sched touch ran | ask_agent
+	expect_line answer 'an agent runs no command'
 }
 
 take() { # count
@@ -147,6 +157,13 @@ test_broken_upload_keeps_its_whole_pages() {
 	expect_line facts Unfinished
 }
 
+test_cpu_that_never_connects_is_missed() {
+	start_upload tcp
+	message $CLOSE </dev/null >&3
+	await 'finished .*cut short'
+	expect_line log 'nothing has connected to the port for CPU 0'
+}
+
 test_datagrams() {
 	start_upload
 	send_as 127.0.0.2 udp page-ad
@@ -168,6 +185,78 @@ test_disorder_among_datagrams_is_marked() {
 	expect_equal "$(grep -c 'EVENTS DROPPED' lines)" 2
 }
 
+# Its address is $agent. What it was asked is in the file NAME.request.
+start_mock() { # name behaviour
+	"$ROOT/tests/commands/agent/mock" "$2" "$STREAM" "$1.request" >"$1.port" &
+	mocks+=($!)
+	trap 'kill "${mocks[@]}" 2>/dev/null || true' EXIT
+	until [[ -s $1.port ]]; do sleep 0.02; done
+	agent=127.0.0.1:$(<"$1.port")
+}
+
+start_host() { # flag...
+	: >log
+	tdat record -A "$agent" --name vm -e sched "$@" 2>log &
+	host=$!
+}
+
+expect_host_fails() { # message
+	wait "$host" && fail "status 0: $(<log)"
+	expect_line log "$1"
+}
+
+test_interrupt_before_the_start_replaces_nothing() {
+	echo earlier >trace-vm.dat
+	start_mock vm silent
+	start_host touch ran
+	until [[ -s vm.request ]]; do sleep 0.02; done
+	kill -INT "$host"
+	expect_host_fails '^tdat: interrupted before tracing began$'
+	expect_equal "$(<trace-vm.dat)" earlier
+	expect_files log trace-vm.dat vm.port vm.request
+}
+
+test_user_can_give_up_on_a_guest() {
+	start_mock vm stall
+	start_host true
+	await 'press Ctrl-C to give up'
+	kill -INT "$host"
+	expect_host_fails 'vm: a signal has ended the wait.* cut short'
+	tdat report "$STREAM" >wanted
+	tdat report trace-vm.dat >got 2>stderr
+	expect_same wanted got
+}
+
+test_host_ends_with_its_last_guest() {
+	start_mock vm die
+	start_host
+	expect_host_fails 'vm: .* cut short'
+	expect_line log 'trace-vm.dat: [1-9][0-9]* events'
+}
+
+# A guest's own date on top of a shift would be wrong.
+test_guests_convert_their_times_or_are_shifted() {
+	local first
+
+	start_mock one whole && first=$agent
+	start_mock two whole
+	expect_status 0 tdat record -A "$first" --name one -e a --proxy "$agent" --name two -e b \
+		--date --tsc2nsec --ts-offset 5 true
+	expect_equal "$(tr '\0' ' ' <two.request)" '-C x86-tsc --date --tsc2nsec --ts-offset=5 -e b '
+	expect_status 0 tdat record -A "$first" --name one -e a -A "$agent" --name two -e b true
+	expect_equal "$(tr '\0' ' ' <two.request)" '-e b ptp  '
+	expect_message 1 "two: its clock x86-tsc cannot be shifted to the host's mono" \
+		tdat record -A "$agent" --name two -C x86-tsc -e b -A "$first" -e a true
+}
+
+test_files_of_guests_are_checked_first() {
+	start_mock vm whole
+	expect_message 1 'two guests are called 127.0.0.1' tdat record -A "$agent" -e a -A "$agent" -e b
+	mkdir trace-vm.dat
+	expect_message 1 'trace-vm.dat: not a regular file' tdat record -A "$agent" --name vm -e a
+	expect_files trace-vm.dat vm.port
+}
+
 test_flags_of_record() {
 	expect_status 2 tdat record -e sched -N 127.0.0.1:1 -o other.dat
 	expect_line stderr 'cannot go with -A or -o'
@@ -177,6 +266,7 @@ test_flags_of_record() {
 	expect_line stderr 'cannot name a guest'
 	expect_status 2 tdat record --flight 1M -A 3 -e sched
 	expect_line stderr 'cannot go with --flight'
+	expect_status 2 tdat agent -N 127.0.0.1 -P 1
 	expect_files
 }
 

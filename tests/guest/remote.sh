@@ -92,7 +92,11 @@ expect_guest() { # host agent transport [flag...]
 	local agent
 
 	[[ $3 != fifos ]] || make_fifos vm
-	if [[ $3 == tcp ]]; then start_server "$2" agent -N 127.0.0.1; else start_server "$2" agent; fi
+	case $2-$3 in
+	*-tcp) start_server "$2" agent -N 127.0.0.1 ;;
+	tdat-*) start_server tdat agent -P 1 ;;
+	*) start_server stock agent ;;
+	esac
 	agent=vm@1:$port
 	[[ $3 != tcp ]] || agent=127.0.0.1:$port
 	expect_status 0 "$1" record "${@:4}" -B host -C mono -e $EVENT -A "$agent" -C tai -e $EVENT \

@@ -28,6 +28,14 @@ test_refusals() {
 	expect_files server.log
 }
 
+# Any user of the guest could trace it that way.
+test_loopback_must_be_named() {
+	start_server tdat agent
+	expect_status 1 tdat record -A "vm@1:$port" -e $EVENT touch ran
+	wait_until grep -q '@1:[0-9]*: refused' server.log
+	expect_files server.log
+}
+
 test_prototypes() {
 	expect_quiet_success tdat list -f '^vfs_read$\|^vsock_loopback_get_local_cid' --proto
 	expect_line stdout '^vfs_read\(struct file \*file, char \*buf, size_t count, loff_t \*pos\)$'
@@ -39,7 +47,7 @@ has_no_events() {
 }
 
 test_host_is_killed() {
-	start_server tdat agent
+	start_server tdat agent -P 1
 	start_recorder -A "vm@1:$port" -e $EVENT
 	mark kept 50
 	wait_until sh -c 'tdat report trace-vm.dat.part 2>&1 | grep -q "kept 50"'
@@ -49,13 +57,13 @@ test_host_is_killed() {
 }
 
 test_agent_is_stopped() {
-	start_server tdat agent
+	start_server tdat agent -P 1
 	start_recorder -A "vm@1:$port" -e $EVENT
 	mark kept 50
 	kill "$server"
 	wait "$server"
-	kill -INT "$recorder"
 	wait "$recorder" && fail 'the early end went unnoticed'
+	expect_line recorder.log 'vm: its recording has ended early'
 	tdat report trace-vm.dat >lines
 	expect_marks lines kept 50
 }

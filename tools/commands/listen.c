@@ -89,7 +89,7 @@ static enum status run(int argc, char **argv)
 		return cli_usage_error(&listen_command, "name the port with -p PORT");
 	if (args.over_vsock && args.address)
 		return cli_usage_error(&listen_command, "give only one of -V and --bind");
-	if (strchr(args.listen.prefix, '/'))
+	if (!*args.listen.prefix || strchr(args.listen.prefix, '/'))
 		return cli_usage_error(&listen_command, "-o takes a name; the directory is -d");
 	status = cli_finish(check_directory(args.listen.directory) ?: choose_places(&args))
 			 ?: serve(&args.server);

@@ -5,6 +5,17 @@
 #include <netdb.h>
 #include <stdio.h>
 
+/* ::ffff:127.0.0.1 is another spelling of 127.0.0.1, and must be judged alike. */
+static struct address without_mapping(struct address address)
+{
+	struct address plain = { .ipv4.sin_family = AF_INET };
+
+	if (address.any.sa_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&address.ipv6.sin6_addr))
+		return address;
+	plain.ipv4.sin_addr.s_addr = address.ipv6.sin6_addr.s6_addr32[3];
+	return plain;
+}
+
 struct tdat_error *address_resolve(const char *host, uint32_t port, struct address_list *list)
 {
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
@@ -18,7 +29,7 @@ struct tdat_error *address_resolve(const char *host, uint32_t port, struct addre
 		struct address address = { 0 };
 
 		memcpy(&address, place->ai_addr, MIN(place->ai_addrlen, sizeof(address)));
-		err = array_append(list, address_with_port(address, port));
+		err = array_append(list, address_with_port(without_mapping(address), port));
 	}
 	freeaddrinfo(places);
 	return err;
@@ -71,8 +82,6 @@ struct endpoint address_text(const struct address *address)
 
 bool address_is_loopback(const struct address *address)
 {
-	if (address->any.sa_family == AF_VSOCK)
-		return address->vsock.svm_cid == VMADDR_CID_LOCAL;
 	if (address->any.sa_family == AF_INET)
 		return ntohl(address->ipv4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 	return IN6_IS_ADDR_LOOPBACK(&address->ipv6.sin6_addr);

@@ -44,7 +44,9 @@ uint32_t address_port(const struct address *address);
 socklen_t address_size(const struct address *address);
 struct endpoint address_text(const struct address *address);
 
+/* For IP only. */
 bool address_is_loopback(const struct address *address);
+
 bool address_same_host(const struct address *a, const struct address *b);
 
 #endif

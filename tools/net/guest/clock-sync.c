@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include "net/wire/ptp.h"
+#include "system/clock.h"
+#include "system/cpus.h"
 
 #define NO_METHOD "none"
 #define PTP "ptp"
@@ -24,6 +26,14 @@ enum {
 #define PTP_FLAGS 3
 #define OUR_PROBES 64
 #define MAX_SAMPLES 65536
+
+static struct tdat_error *read_clock(const struct clock_sync *sync, uint64_t *now)
+{
+	if (sync->instance)
+		return instance_now(sync->instance, now);
+	*now = clock_now_ns(sync->clock);
+	return NULL;
+}
 
 static struct tdat_error *send_step(struct clock_sync *sync, const char *method, uint32_t step,
 				    struct tdat_span payload)
@@ -69,7 +79,7 @@ static struct tdat_error *echo_probes(struct clock_sync *sync, struct ptp_series
 			return err;
 		if (number != ++series->count)
 			return tdat_error_new(TDAT_ERR_DAMAGED, "the probes are out of order");
-		if ((err = instance_now(sync->instance, &series->echoed[number - 1])) ||
+		if ((err = read_clock(sync, &series->echoed[number - 1])) ||
 		    (err = channel_send(&sync->channel, &probe)))
 			return err;
 	}
@@ -149,12 +159,12 @@ static struct tdat_error *send_probe(struct clock_sync *sync, struct ptp_series 
 	struct tdat_error *err;
 	struct message echo;
 
-	if ((err = instance_now(sync->instance, &series->sent[index])) ||
+	if ((err = read_clock(sync, &series->sent[index])) ||
 	    (err = send_step(sync, PTP, PTP_PROBE,
 			     (struct tdat_span){ &number, sizeof(number) })) ||
 	    (err = expect_step(sync, PTP, PTP_PROBE, &echo)))
 		return err;
-	return instance_now(sync->instance, &series->returned[index]);
+	return read_clock(sync, &series->returned[index]);
 }
 
 static struct tdat_error *serve_ptp(struct clock_sync *sync, uint32_t series_id)
@@ -186,36 +196,42 @@ static struct tdat_error *serve_kvm(struct clock_sync *sync)
 	struct message answer;
 	struct tdat_error *err;
 
-	if ((err = instance_now(sync->instance, &sample.time)) ||
+	if ((err = read_clock(sync, &sample.time)) ||
 	    (err = send_step(sync, KVM, KVM_ASK, (struct tdat_span){ &sample, sizeof(sample) })))
 		return err;
 	return expect_step(sync, KVM, KVM_ANSWER, &answer);
 }
 
-/* The number is in the host's byte order. A CPU that is offline has no events to correct. */
-static void move_to_cpu(struct tdat_span order)
+/*
+ * The number is in the host's byte order. A CPU that the recorder keeps off, such as an isolated
+ * one, is not disturbed: another's clock stands in for its own.
+ */
+static void move_to_cpu(struct tdat_span order, const struct cpu_set *usable)
 {
 	const uint16_t cpu =
 		order.size == sizeof(cpu) ? tdat_load16(order.data, TDAT_HOST_BIG_ENDIAN) : 0;
-	cpu_set_t set[MESSAGE_MAX_CPUS / CPU_SETSIZE];
+	struct cpu_set only = { 0 };
 
-	CPU_ZERO_S(sizeof(set), set);
-	CPU_SET_S(cpu, sizeof(set), set);
-	sched_setaffinity(0, sizeof(set), set);
+	if (!cpu_set_has(usable, cpu))
+		return;
+	CPU_SET_S(cpu, sizeof(only), only.parts);
+	sched_setaffinity(0, sizeof(only), only.parts);
 }
 
 struct tdat_error *sync_serve(struct clock_sync *sync, const char *method)
 {
+	struct cpu_set usable = { 0 };
 	struct message order;
 	struct tdat_error *err;
 
+	sched_getaffinity(0, sizeof(usable), usable.parts);
 	for (uint32_t series_id = 1;; series_id++) {
 		channel_await(&sync->channel);
 		if ((err = channel_expect(&sync->channel, MESSAGE_SYNC, &order)) ||
 		    order.sync_step == ORDER_STOP ||
 		    (err = require_step(&order, NO_METHOD, ORDER_MEASURE)))
 			return err;
-		move_to_cpu(order.payload);
+		move_to_cpu(order.payload, &usable);
 		if ((err = strcmp(method, KVM) ? serve_ptp(sync, series_id) : serve_kvm(sync)))
 			return err;
 	}

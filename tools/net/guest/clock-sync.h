@@ -3,6 +3,8 @@
 #ifndef TDAT_NET_GUEST_CLOCK_SYNC_H
 #define TDAT_NET_GUEST_CLOCK_SYNC_H
 
+#include <time.h>
+
 #include "net/guest/link.h"
 #include "net/peer/channel.h"
 #include "tracefs/instance.h"
@@ -13,6 +15,7 @@
 struct clock_sync {
 	struct channel channel;
 	const struct instance *instance; /* whose clock is measured */
+	clockid_t clock;		 /* without an instance */
 };
 
 /* The host: measure each of the guest's CPUs once more. A failure adds nothing to @shift. */
@@ -22,7 +25,7 @@ struct tdat_error *sync_dismiss(struct clock_sync *sync);
 /* The guest: the best of the @offered methods for its @clock, which may be NULL; or "". */
 const char *sync_choose_method(struct tdat_span offered, const char *clock);
 
-/* Take part in measurements until the host dismisses us. */
+/* Take part in measurements, on the CPUs that this thread may use, until the host dismisses us. */
 struct tdat_error *sync_serve(struct clock_sync *sync, const char *method);
 
 #endif

@@ -44,7 +44,6 @@ struct tdat_error *receive_pages(struct channel *control, const struct connectio
 	    (err = assembly_begin(&assembly, &inflow, fd)))
 		return err;
 	err = inflow_run(&inflow, control->fd, control->stop_fd);
-	/* The recorder says nothing more until its end, so this is what ended the run. */
 	if (!err && !(err = channel_expect(control, MESSAGE_CLOSE, &farewell)))
 		socket_acknowledge(control->fd);
 	return assembly_end(&assembly, &inflow, err);

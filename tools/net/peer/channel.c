@@ -24,6 +24,7 @@ void channel_init(struct channel *channel, int fd, int stop_fd)
 	channel->fd = fd;
 	channel->stop_fd = stop_fd;
 	channel->deadline_ns = 0;
+	channel->pulse = NULL;
 }
 
 void channel_set_deadline(struct channel *channel, unsigned int seconds)
@@ -35,26 +36,39 @@ void channel_set_deadline(struct channel *channel, unsigned int seconds)
 void channel_await(const struct channel *channel)
 {
 	struct pollfd fds[] = { { .fd = channel->fd, .events = POLLIN },
-				{ .fd = channel->stop_fd } };
+				{ .fd = channel->stop_fd, .events = POLLIN } };
 
 	TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1));
+}
+
+struct tdat_error *channel_stopped(void)
+{
+	return tdat_error_new(TDAT_ERR_CANCELED, "a signal has ended the wait for it");
+}
+
+/* Where a wait can be stopped, that is how the user says to hurry. */
+static int patience_ms(int stop_fd)
+{
+	return stop_fd < 0 && signals_interrupted() ? HURRIED_PATIENCE_MS : PATIENCE_MS;
 }
 
 /* @channel may be NULL. */
 static struct tdat_error *wait_for(const struct channel *channel, int fd, short events)
 {
 	struct pollfd fds[] = { { .fd = fd, .events = events },
-				{ .fd = channel ? channel->stop_fd : -1 } };
+				{ .fd = channel ? channel->stop_fd : -1, .events = POLLIN } };
 	const uint64_t deadline_ns = channel ? channel->deadline_ns : 0;
+	unsigned int pulse = 0;
 
-	for (int waited_ms = 0;
-	     waited_ms < (signals_interrupted() ? HURRIED_PATIENCE_MS : PATIENCE_MS) &&
-	     (!deadline_ns || clock_now_ns(CLOCK_MONOTONIC) < deadline_ns);
+	for (int waited_ms = 0; waited_ms < patience_ms(fds[1].fd) &&
+				(!deadline_ns || clock_now_ns(CLOCK_MONOTONIC) < deadline_ns);
 	     waited_ms += STEP_MS) {
-		if (poll(fds, ARRAY_SIZE(fds), STEP_MS) <= 0)
-			continue;
-		return fds[0].revents ? NULL
-				      : tdat_error_new(TDAT_ERR_CANCELED, "the server is stopping");
+		if (poll(fds, ARRAY_SIZE(fds), STEP_MS) > 0)
+			return fds[0].revents ? NULL : channel_stopped();
+		if (channel && channel->pulse && *channel->pulse != pulse) {
+			pulse = *channel->pulse;
+			waited_ms = 0;
+		}
 	}
 	return tdat_error_new(TDAT_ERR_TRUNCATED, "the other end has stopped %s",
 			      events == POLLOUT ? "reading" : "answering");
@@ -124,6 +138,8 @@ struct tdat_error *patient_hang_up(int fd)
 	struct tdat_error *err;
 	char unexpected;
 
+	if ((err = patient_drain(fd)))
+		return err;
 	shutdown(fd, SHUT_WR);
 	if ((err = wait_for(NULL, fd, POLLIN)))
 		return err;
@@ -138,7 +154,7 @@ struct tdat_error *patient_drain(int fd)
 		struct pollfd failed = { .fd = fd };
 
 		waited_ms = left < before ? 0 : waited_ms + STEP_MS;
-		if (waited_ms >= HURRIED_PATIENCE_MS || poll(&failed, 1, STEP_MS))
+		if (waited_ms >= patience_ms(-1) || poll(&failed, 1, STEP_MS))
 			return tdat_error_new(TDAT_ERR_TRUNCATED, "the last data has not arrived");
 	}
 	return NULL;
@@ -177,6 +193,9 @@ struct tdat_error *message_require(const struct message *message, enum message_t
 		return NULL;
 	if (message->type == MESSAGE_REFUSAL)
 		return tdat_error_new(TDAT_ERR_UNSUPPORTED, "the other end refuses");
+	if (message->type == MESSAGE_PROXY_REQUEST)
+		return tdat_error_new(TDAT_ERR_UNSUPPORTED,
+				      "trace-cmd's --proxy is not served: give it -A instead");
 	return tdat_error_new(TDAT_ERR_DAMAGED, "a message has type %" PRIu32 ", not %u",
 			      message->type, type);
 }

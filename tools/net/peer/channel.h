@@ -3,12 +3,16 @@
 #ifndef TDAT_NET_PEER_CHANNEL_H
 #define TDAT_NET_PEER_CHANNEL_H
 
+#include <stdatomic.h>
+
 #include "net/wire/message.h"
 
 struct channel {
 	int fd;
-	int stop_fd;	      /* waiting ends when it hangs up; may be -1 */
+	int stop_fd;	      /* waiting ends when it is readable or hangs up; may be -1 */
 	uint64_t deadline_ns; /* 0 for none */
+	/* Optional: the peer has not stalled while this changes. */
+	const atomic_uint *pulse;
 	uint8_t received[MESSAGE_MAX_SIZE];
 };
 
@@ -20,6 +24,9 @@ void channel_set_deadline(struct channel *channel, unsigned int seconds);
 
 /* Wait as long as it takes for something to read, or for the stop. */
 void channel_await(const struct channel *channel);
+
+/* The error of a wait that .stop_fd has ended. */
+struct tdat_error *channel_stopped(void);
 
 struct tdat_error *channel_read(struct channel *channel, void *data, size_t size);
 struct tdat_error *channel_write(const struct channel *channel, struct tdat_span bytes);

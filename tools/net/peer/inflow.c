@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "net/peer/channel.h"
 #include "net/sockets.h"
-#include "net/wire/message.h"
 #include "system/clock.h"
 
 /* No datagram is larger. */
@@ -123,6 +123,7 @@ static struct tdat_error *serve_inlet(struct run *run, unsigned int index)
 						: read(inlet->fd, room, READ_SIZE);
 	if (size > 0) {
 		inlet->bytes.size += (size_t)size;
+		inflow->reads++;
 		run->unflushed = inflow->flush != NULL;
 		if (!run->stopping)
 			run->last_bytes_ms = run->now_ms;
@@ -159,6 +160,7 @@ static struct tdat_error *step(struct run *run, bool *done)
 	struct inflow *inflow = run->inflow;
 	struct pollfd *end = run->fds + inflow->count, *stop = end + 1;
 	const int timeout_ms = run->ending ? SILENCE_MS : run->unflushed ? FLUSH_MS : -1;
+	uint64_t allowed_ms, silent_ms;
 	struct tdat_error *err;
 	long ready;
 
@@ -177,18 +179,33 @@ static struct tdat_error *step(struct run *run, bool *done)
 	for (unsigned int i = 0; i < inflow->count; i++)
 		if (run->fds[i].revents && (err = serve_inlet(run, i)))
 			return err;
-	if (run->ending) {
-		const uint64_t allowed_ms = allowed_silence_ms(run);
-		const uint64_t silent_ms = run->now_ms - run->last_bytes_ms;
-
-		*done = !allowed_ms || (!ready && silent_ms >= allowed_ms) ||
-			silent_ms >= SOCKET_SILENCE_MS;
-	}
-	if (!run->unflushed || run->now_ms - run->last_flush_ms < FLUSH_MS)
+	allowed_ms = allowed_silence_ms(run);
+	silent_ms = run->ending ? run->now_ms - run->last_bytes_ms : 0;
+	*done = !allowed_ms || (!ready && silent_ms >= allowed_ms) ||
+		silent_ms >= SOCKET_SILENCE_MS;
+	if (!run->unflushed || (!*done && run->now_ms - run->last_flush_ms < FLUSH_MS))
 		return NULL;
 	run->unflushed = false;
 	run->last_flush_ms = run->now_ms;
 	return inflow->flush(inflow->context);
+}
+
+/* Only a connection that has been closed is known to have brought all its data. */
+static struct tdat_error *check_ends(const struct run *run)
+{
+	const struct inflow *inflow = run->inflow;
+
+	for (unsigned int i = 0; inflow->kind == INFLOW_SOCKETS && i < inflow->count; i++) {
+		if (inflow->inlets[i].fd < 0)
+			continue;
+		if (run->stopping)
+			return channel_stopped();
+		if (!inflow->inlets[i].awaits_peer)
+			return tdat_error_new(TDAT_ERR_TRUNCATED, "a data connection has stalled");
+		return tdat_error_new(TDAT_ERR_TRUNCATED,
+				      "nothing has connected to the port for CPU %u", i);
+	}
+	return NULL;
 }
 
 struct tdat_error *inflow_run(struct inflow *inflow, int end_fd, int stop_fd)
@@ -201,10 +218,8 @@ struct tdat_error *inflow_run(struct inflow *inflow, int end_fd, int stop_fd)
 	if (!fds)
 		return tdat_error_nomem();
 	fds[inflow->count] = (struct pollfd){ .fd = end_fd, .events = POLLIN };
-	fds[inflow->count + 1] = (struct pollfd){ .fd = stop_fd };
+	fds[inflow->count + 1] = (struct pollfd){ .fd = stop_fd, .events = POLLIN };
 	while (!err && !done)
 		err = step(&run, &done);
-	if (!err && allowed_silence_ms(&run) == SOCKET_SILENCE_MS)
-		err = tdat_error_new(TDAT_ERR_TRUNCATED, "a data connection has stalled");
-	return tdat_error_first(err, run.breakage);
+	return tdat_error_first(err ?: check_ends(&run), run.breakage);
 }

@@ -3,6 +3,8 @@
 #ifndef TDAT_NET_PEER_INFLOW_H
 #define TDAT_NET_PEER_INFLOW_H
 
+#include <stdatomic.h>
+
 #include "net/address.h"
 
 enum inflow_kind {
@@ -23,6 +25,7 @@ struct inflow {
 	struct inlet *inlets;
 	unsigned int count;
 	struct address peer; /* for ports: the only host that is heard */
+	atomic_uint reads;   /* that brought bytes; another thread may watch this */
 
 	/* Inlet @index has new bytes, or one datagram. What this leaves in its buffer stays. */
 	struct tdat_error *(*take)(void *context, unsigned int index, struct inlet *inlet);
@@ -39,8 +42,9 @@ void inflow_release(struct inflow *inflow);
 struct tdat_error *inflow_open_ports(struct inflow *inflow, int control, struct tdat_buffer *ports);
 
 /*
- * Read until @end_fd is readable, and then what is still under way. A hang-up of @stop_fd, which
- * may be -1, cuts that short. A failure of one connection is told when the others have ended.
+ * Read until all connections have ended, or until @end_fd is readable and then what is still under
+ * way. @stop_fd, as in a channel, cuts that short. A failure of one connection is told when the
+ * others have ended.
  */
 struct tdat_error *inflow_run(struct inflow *inflow, int end_fd, int stop_fd);
 

@@ -28,6 +28,7 @@ enum message_type {
 	MESSAGE_RESPONSE,
 	MESSAGE_CLOSED,
 	MESSAGE_SYNC,
+	MESSAGE_PROXY_REQUEST,
 };
 
 enum message_flag {

@@ -5,6 +5,7 @@
 
 #include "cli/traces/input.h"
 #include "net/guest/machine.h"
+#include "net/wire/message.h"
 #include "record/remote/remote.h"
 #include "record/sinks/sink.h"
 #include "record/ssh/ssh.h"
@@ -12,7 +13,7 @@
 /* These are about the host's own work, wherever they stand. */
 #define HOST_FLAGS                                                                          \
 	" A B name o temp user q verbose date ts-offset file-version compression no-fifos " \
-	"nofifos tsync-interval daemonize pidfile N V proxy "
+	"tsc2nsec nofifos tsync-interval daemonize pidfile N V proxy "
 
 static struct remote_request *request_of(void *plan)
 {
@@ -61,12 +62,6 @@ struct tdat_error *remote_set_sync_interval(void *plan, const char *value)
 	return err;
 }
 
-struct tdat_error *remote_refuse_proxy(void *plan, const char *value)
-{
-	return tdat_error_new(TDAT_ERR_UNSUPPORTED,
-			      "no guest may trace its host: run tdat record -A on the host");
-}
-
 bool flag_is_among(const struct flag *flag, const char *spellings)
 {
 	char spelling[NAME_MAX];
@@ -78,6 +73,28 @@ bool flag_is_among(const struct flag *flag, const char *spellings)
 	return strstr(spellings, spelling) != NULL;
 }
 
+void flag_put_words(struct tdat_buffer *words, const struct flag *flag, const char *value)
+{
+	if (flag->letter) {
+		tdat_buffer_put_string(words, (char[]){ '-', flag->letter, '\0' });
+		if (value)
+			tdat_buffer_put_string(words, value);
+	} else {
+		tdat_buffer_printf(words, "--%s%s", flag->name, value ? "=" : "");
+		tdat_buffer_put_string(words, value ?: "");
+	}
+}
+
+struct tdat_error *words_to_argv(struct tdat_span words, int *argc, char ***argv)
+{
+	*argc = (int)words_count(words) + 1;
+	if (!(*argv = calloc((size_t)*argc + 1, sizeof(**argv))))
+		return tdat_error_nomem();
+	for (int i = 1; i < *argc; i++)
+		(*argv)[i] = (char *)words_next(&words);
+	return NULL;
+}
+
 bool remote_divert(void *plan, const struct flag *flag, const char *value)
 {
 	struct remote_request *request = request_of(plan);
@@ -87,14 +104,9 @@ bool remote_divert(void *plan, const struct flag *flag, const char *value)
 	if (!request->in_guest || flag_is_among(flag, HOST_FLAGS))
 		return false;
 	guest = request->guests.items + request->guests.count - 1;
-	guest->has_clock |= flag->letter == 'C';
-	if (flag->letter)
-		tdat_buffer_printf(&guest->words, "-%c", flag->letter);
-	else
-		tdat_buffer_printf(&guest->words, "--%s", flag->name);
-	tdat_buffer_put_zeros(&guest->words, 1);
-	if (value)
-		tdat_buffer_put_string(&guest->words, value);
+	if (flag->letter == 'C')
+		guest->clock = value;
+	flag_put_words(&guest->words, flag, value);
 	return true;
 }
 

@@ -22,8 +22,7 @@
 
 #define REQUEST_TIMEOUT_S 10
 
-/* All that a host may ask for. None of these runs a program, names a file or outlasts the session.
- */
+/* All that a host may ask for. None runs a program, names a file or outlasts the session. */
 #define ALLOWED_FLAGS                                                                         \
 	" e f R v i T p l n g d D P c C b M O S H r s a q module func-stack max-graph-depth " \
 	"subbuf-size cmdlines-size preset profile date ts-offset tsc2nsec poll no-filter "    \
@@ -55,24 +54,23 @@ static struct tdat_error *refuse_flag(void *plan, const char *value)
 
 static enum status parse_request(struct session *session, const struct command *record)
 {
-	struct tdat_span words = session->request.arguments;
-	const int argc = (int)words_count(words) + 1;
-	TDAT_AUTO(tdat_freep) char **argv = calloc((size_t)argc + 1, sizeof(*argv));
+	TDAT_AUTO(tdat_freep) char **argv = NULL;
 	TDAT_AUTO(tdat_freep) struct flag *flags = NULL;
 	struct command allowed = *record;
 	size_t count = 0;
+	int argc;
 
+	if (cli_finish(words_to_argv(session->request.arguments, &argc, &argv)))
+		return STATUS_FAILED;
 	while (record->flags[count].set)
 		count++;
-	if (!argv || !(flags = calloc(count + 1, sizeof(*flags))))
+	if (!(flags = calloc(count + 1, sizeof(*flags))))
 		return cli_finish(tdat_error_nomem());
 	for (size_t i = 0; i < count; i++) {
 		flags[i] = record->flags[i];
 		if (!flag_is_among(flags + i, ALLOWED_FLAGS))
 			flags[i].set = refuse_flag;
 	}
-	for (int i = 1; i < argc; i++)
-		argv[i] = (char *)words_next(&words);
 	allowed.flags = flags;
 	allowed.divert = NULL;
 	optind = 0;
@@ -150,8 +148,7 @@ static struct tdat_error *open_stream(struct session *session, struct sink **sin
 	return sink_open_stream_fd(&session->plan, fd, "the host", sink);
 }
 
-/* trace-cmd measures the clock once more after its CLOSE, and tracefs must not be put back before.
- */
+/* trace-cmd measures the clock again after its CLOSE, and tracefs must not be put back before. */
 static void *attend(void *context)
 {
 	struct session *session = context;

@@ -3,9 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/file.h>
 
 #include "net/connect.h"
 #include "net/guest/machine.h"
@@ -46,25 +49,24 @@ static struct tdat_error *locate_agent(struct guest *guest)
 }
 
 /* trace.dat gives trace-NAME.dat. */
-static struct tdat_error *create_part(struct guest *guest)
+struct tdat_error *guest_create_part(struct guest *guest)
 {
 	const char *output = guest->plan->output, *base = basename(output);
 	const char *dot = strrchr(base, '.'),
 		   *suffix = dot && dot != base ? dot : strchr(base, '\0');
-	struct tdat_error *err;
+	struct plan own = *guest->plan;
 
 	if (asprintf(&guest->path, "%.*s-%s%s", (int)(suffix - output), output, guest->name,
 		     suffix) < 0) {
 		guest->path = NULL;
 		return tdat_error_nomem();
 	}
-	if ((err = part_file_create(&guest->part, guest->path, guest->plan->temp_directory)))
-		return err;
-	return guest->part.fd < 0 ? part_file_refuse(guest->part.path) : NULL;
+	own.output = guest->path;
+	return part_file_open(&guest->part, &own);
 }
 
 struct tdat_error *guest_open(struct guest *guest, const struct plan *plan,
-			      const struct guest_request *request)
+			      const struct guest_request *request, int stop_fd)
 {
 	struct tdat_error *err;
 
@@ -75,8 +77,8 @@ struct tdat_error *guest_open(struct guest *guest, const struct plan *plan,
 		.end_fd = eventfd(0, EFD_CLOEXEC),
 		.sync_end_fd = eventfd(0, EFD_CLOEXEC),
 	};
-	channel_init(&guest->control, -1, -1);
-	channel_init(&guest->sync.channel, -1, -1);
+	channel_init(&guest->control, -1, stop_fd);
+	channel_init(&guest->sync.channel, -1, stop_fd);
 	if (guest->end_fd < 0 || guest->sync_end_fd < 0)
 		return tdat_error_system(errno, "cannot prepare to wait");
 	if ((err = tdat_buffer_error(&request->words)) || (err = locate_agent(guest)))
@@ -87,7 +89,7 @@ struct tdat_error *guest_open(struct guest *guest, const struct plan *plan,
 			return tdat_error_nomem();
 	}
 	guest->assembly.name = guest->name;
-	return machine_check_name(guest->name) ?: create_part(guest);
+	return machine_check_name(guest->name);
 }
 
 void guest_close(struct guest *guest)
@@ -145,47 +147,94 @@ static struct tdat_error *open_fifos(struct guest *guest)
 
 		if ((guest->inflow.inlets[cpu].fd = fd) < 0)
 			return tdat_error_system(errno, "cannot open %s", path.text);
+		if (flock(fd, LOCK_EX | LOCK_NB))
+			return tdat_error_new(TDAT_ERR_SYSTEM, "another recording is reading %s",
+					      path.text);
 		while (read(fd, stale, sizeof(stale)) > 0)
 			continue;
 	}
 	return NULL;
 }
 
-static struct tdat_error *put_clock(const struct instance *instance, struct tdat_buffer *words)
+/* Guests without a traced host are still brought into line, unless each is to convert its times. */
+static bool compares_clocks(const struct plan *plan, const struct stage *stage)
 {
-	TDAT_AUTO(tdat_freep) char *clocks = NULL;
-	struct tdat_error *err = instance_read(instance, "trace_clock", &clocks);
-	char *current = err ? NULL : strchr(clocks, '[');
-
-	if (current) {
-		*strchrnul(current, ']') = '\0';
-		tdat_buffer_put_string(words, "-C");
-		tdat_buffer_put_string(words, current + 1);
-	}
-	return err;
+	return plan->remote.sync_interval_ms >= 0 &&
+	       (stage->writer || (plan->remote.guests.count > 1 && !plan->date && !plan->tsc2nsec));
 }
 
-static struct tdat_error *send_request(struct guest *guest, const struct stage *stage)
+static bool counts_ticks(const char *clock)
 {
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer words = { 0 };
-	const bool compares = stage->instance && guest->plan->remote.sync_interval_ms >= 0;
+	static const char *const names[] = { "counter", "uptime", "ppc-tb", TSC_CLOCK,
+					     SCALED_TSC_CLOCK };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(clock, names[i]))
+			return true;
+	return false;
+}
+
+/* A shift has no scale. */
+static struct tdat_error *check_comparable(const char *own, const char *hosts)
+{
+	if (!strcmp(own, hosts) || (!counts_ticks(own) && !counts_ticks(hosts)))
+		return NULL;
+	return tdat_error_new(TDAT_ERR_ARGUMENT,
+			      "its clock %s cannot be shifted to the host's %s: leave its -C out, "
+			      "or give --tsync-interval -1",
+			      own, hosts);
+}
+
+/* The flags for the guest's clock, and for what its times do not get from the host's trace. */
+static struct tdat_error *put_time_flags(const struct guest *guest, const struct stage *stage,
+					 struct tdat_buffer *words)
+{
+	const struct plan *plan = guest->plan;
+	const char *hosts = plan->ftrace.instances.items->clock;
+	TDAT_AUTO(tdat_freep) char *clocks = NULL;
+	const bool compares = compares_clocks(plan, stage);
+	struct tdat_error *err;
+
+	if (stage->instance && (err = instance_read(stage->instance, "trace_clock", &clocks)))
+		return err;
+	if (clocks && strchr(clocks, '[')) {
+		hosts = strchr(clocks, '[') + 1;
+		*strchrnul(hosts, ']') = '\0';
+	}
+	if (hosts && !guest->request->clock) {
+		tdat_buffer_put_string(words, "-C");
+		tdat_buffer_put_string(words, hosts);
+	}
+	if (compares && (err = check_comparable(guest->request->clock ?: hosts ?: "local",
+						stage->writer && hosts ? hosts : "mono")))
+		return err;
+	if (compares && stage->writer)
+		return NULL;
+	if (plan->date)
+		tdat_buffer_put_string(words, "--date");
+	if (plan->tsc2nsec)
+		tdat_buffer_put_string(words, "--tsc2nsec");
+	if (plan->time_offset) {
+		tdat_buffer_printf(words, "--ts-offset=%" PRId64, plan->time_offset);
+		tdat_buffer_put_zeros(words, 1);
+	}
+	return NULL;
+}
+
+static struct tdat_error *send_request(struct guest *guest, const struct stage *stage,
+				       struct tdat_buffer *words)
+{
 	struct message request = {
 		.type = MESSAGE_REQUEST,
 		.flags = MESSAGE_FLAG_STREAM | (guest->inflow.count ? MESSAGE_FLAG_FIFOS : 0),
 		.trace_id = stage->trace_id,
-		.methods = compares ? HOST_METHODS : (struct tdat_span){ 0 },
 	};
-	struct tdat_error *err;
 
-	if (stage->instance && !guest->request->has_clock &&
-	    (err = put_clock(stage->instance, &words)))
-		return err;
-	/* Times that are shifted to the host's get the host's date. */
-	if (guest->plan->date && !(compares && stage->writer))
-		tdat_buffer_put_string(&words, "--date");
-	tdat_buffer_put(&words, guest->request->words.data, guest->request->words.size);
-	request.arguments = tdat_buffer_span(&words);
-	return tdat_buffer_error(&words) ?: channel_send(&guest->control, &request);
+	if (compares_clocks(guest->plan, stage))
+		request.methods = HOST_METHODS;
+	tdat_buffer_put(words, guest->request->words.data, guest->request->words.size);
+	request.arguments = tdat_buffer_span(words);
+	return tdat_buffer_error(words) ?: channel_send(&guest->control, &request);
 }
 
 static struct tdat_error *connect_inlets(struct guest *guest, const struct message *message,
@@ -227,10 +276,14 @@ static void *receive(void *context)
 {
 	struct guest *guest = context;
 
-	guest->receiver.failure = inflow_run(&guest->inflow, guest->end_fd, -1);
+	guest->receiver.failure = inflow_run(&guest->inflow, guest->end_fd, guest->control.stop_fd);
 	/* After a failure, the agent must not wait for us to read. */
 	for (unsigned int i = 0; i < guest->inflow.count; i++)
 		close_variable(&guest->inflow.inlets[i].fd);
+	if (guest->is_expected_to_trace)
+		cli_warning("%s: its recording has ended early", guest->name);
+	guest->has_ended = true;
+	kill(getpid(), SIGCHLD);
 	return NULL;
 }
 
@@ -281,15 +334,15 @@ static struct tdat_error *start_measuring(struct guest *guest, const struct mess
 {
 	struct tdat_error *err;
 
-	if (guest->plan->remote.sync_interval_ms < 0 || (!stage->instance && !stage->writer))
+	if (!compares_clocks(guest->plan, stage))
 		return NULL;
-	if (!stage->instance || !*response->method) {
-		cli_warning("%s: its times stay its own, since %s", guest->name,
-			    stage->instance ? "its agent does not compare clocks"
-					    : "the host has no -e or -p");
+	if (!*response->method) {
+		cli_warning("%s: its times stay its own, since its agent does not compare clocks",
+			    guest->name);
 		return NULL;
 	}
 	guest->sync.instance = stage->instance;
+	guest->sync.clock = stage->writer ? guest->plan->perf.clock : CLOCK_MONOTONIC;
 	if ((err = connect_to_port(guest->control.fd, response->sync_port,
 				   &guest->sync.channel.fd)) ||
 	    (err = sync_measure(&guest->sync, &guest->shift)))
@@ -325,16 +378,34 @@ static struct tdat_error *expect(struct guest *guest, enum message_type type,
 	return hear(guest, message) ?: message_require(message, type);
 }
 
+/* An agent says nothing to a machine that it does not let in. */
+static struct tdat_error *ask(struct guest *guest, const struct stage *stage,
+			      struct tdat_buffer *words, struct message *answer)
+{
+	const struct endpoint agent = address_text(guest->places.items);
+	struct tdat_error *err;
+
+	if (!(err = connect_to_any(&guest->places, agent.text, &guest->control.fd)) &&
+	    !(err = send_request(guest, stage, words)) && !(err = hear(guest, answer)))
+		return NULL;
+	if (tdat_error_code(err) != TDAT_ERR_TRUNCATED && tdat_error_errno(err) != ECONNRESET)
+		return err;
+	tdat_error_free(err);
+	return tdat_error_new(
+		TDAT_ERR_NOT_FOUND,
+		"%s gives no answer: is an agent there, and does its -N or -P let this machine in?",
+		agent.text);
+}
+
 struct tdat_error *guest_start(struct guest *guest, const struct stage *stage)
 {
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer words = { 0 };
 	struct message message;
 	struct tdat_error *err;
 
 	guest->host_id = stage->trace_id;
-	if ((err = connect_to_any(&guest->places, address_text(guest->places.items).text,
-				  &guest->control.fd)) ||
-	    (err = open_fifos(guest)) || (err = send_request(guest, stage)) ||
-	    (err = hear(guest, &message)))
+	if ((err = put_time_flags(guest, stage, &words)) || (err = open_fifos(guest)) ||
+	    (err = ask(guest, stage, &words, &message)))
 		return err;
 	if (message.type == MESSAGE_PORTS)
 		err = receive_stream(guest, &message) ?: expect(guest, MESSAGE_RESPONSE, &message);
@@ -353,10 +424,11 @@ void guest_stop(struct guest *guest)
 {
 	struct tdat_error *err = end_thread(&guest->measurer, guest->sync_end_fd);
 
-	if (err)
+	if (err && guest->started && !guest->has_ended)
 		cli_warning("%s: its clock was not compared up to the end: %s", guest->name,
 			    tdat_error_message(err));
 	tdat_error_free(err);
+	guest->is_expected_to_trace = false;
 	/* An agent that has gone has said why, which is read next. */
 	if (guest->receiver.runs)
 		tdat_error_free(channel_signal(&guest->control, MESSAGE_CLOSE));
@@ -367,6 +439,8 @@ struct tdat_error *guest_await_end(struct guest *guest)
 	struct tdat_error *err = NULL;
 	struct message last;
 
+	/* The last message comes after all data, which may take long on a slow link. */
+	guest->control.pulse = &guest->inflow.reads;
 	if (guest->started)
 		err = expect(guest, MESSAGE_CLOSED, &last);
 	close_variable(&guest->control.fd);

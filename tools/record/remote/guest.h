@@ -28,6 +28,8 @@ struct guest {
 	uint64_t trace_id, host_id;
 	bool started; /* the part may hold something worth keeping */
 	int end_fd;   /* an eventfd: no more data is to be expected */
+	atomic_bool is_expected_to_trace;
+	atomic_bool has_ended; /* its data has; a SIGCHLD then wakes the main thread */
 
 	/* The data comes as pages from trace-cmd, and in the stream form from tdat. */
 	struct inflow inflow;
@@ -41,12 +43,16 @@ struct guest {
 	struct guest_thread measurer;
 };
 
-/* Find the agent and make the .part file. guest_close() follows, also after a failure. */
+/*
+ * Find the agent and the guest's name. Waits for the agent end once @stop_fd is readable.
+ * guest_close() follows, also after a failure.
+ */
 struct tdat_error *guest_open(struct guest *guest, const struct plan *plan,
-			      const struct guest_request *request);
+			      const struct guest_request *request, int stop_fd);
+struct tdat_error *guest_create_part(struct guest *guest);
 void guest_close(struct guest *guest);
 
-/* Have it trace. Its clock is compared with that of the stage's instance, if there is one. */
+/* Have it trace. If the host is not traced, the @stage is empty. */
 struct tdat_error *guest_start(struct guest *guest, const struct stage *stage);
 
 /* Ask it to stop, and then wait for the rest of its data. */

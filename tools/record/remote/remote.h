@@ -21,12 +21,12 @@
 	{ 0, "nofifos", NULL, NULL, FLAG_BOOL(struct plan, remote.no_fifos) },                     \
 	{ 0, "tsync-interval", "MS", "compare guests' clocks this often; -1 is never",             \
 	  FLAG_CALL(remote_set_sync_interval) },                                                   \
-	{ 0, "proxy", "AGENT", NULL, FLAG_CALL(remote_refuse_proxy) },                             \
+	{ 0, "proxy", "AGENT", NULL, FLAG_CALL(remote_add_guest) },                                \
 	FLAG_IGNORED('t', NULL, NULL)
 /* clang-format on */
 
 flag_fn remote_set_listener, remote_set_vsock_listener, remote_add_guest, remote_name_guest,
-	remote_set_sync_interval, remote_refuse_proxy;
+	remote_set_sync_interval;
 
 /* The .divert of a command with those flags: it keeps the flags after -A for that guest. */
 bool remote_divert(void *plan, const struct flag *flag, const char *value);
@@ -36,6 +36,12 @@ const char *remote_check(const struct plan *plan);
 
 /* Whether @flag is one of the @spellings, such as " e f date ". */
 bool flag_is_among(const struct flag *flag, const char *spellings);
+
+/* Append the words, each with its NUL, that give @flag and its @value to another recorder. */
+void flag_put_words(struct tdat_buffer *words, const struct flag *flag, const char *value);
+
+/* Make a command line of such words. The caller frees *@argv, which points into them. */
+struct tdat_error *words_to_argv(struct tdat_span words, int *argc, char ***argv);
 
 /* Failure gets its message in these. */
 enum status record_for_listener(const struct plan *plan);

@@ -10,7 +10,7 @@ struct guest_request {
 	const char *agent;
 	const char *name;
 	struct tdat_buffer words; /* each with its NUL */
-	bool has_clock;
+	const char *clock;	  /* of its own -C, or NULL */
 };
 
 struct remote_request {

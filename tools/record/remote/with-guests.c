@@ -5,6 +5,7 @@
 
 #include "net/guest/machine.h"
 #include "record/recording.h"
+#include "record/remote/escape.h"
 #include "record/remote/guest.h"
 #include "record/remote/remote.h"
 #include "record/workload.h"
@@ -15,12 +16,11 @@
 struct guests {
 	struct observer observer;
 	const struct plan *plan;
-	struct guest *first, *end;
+	struct guest *items;
+	size_t count;
+	struct escape escape;
 	bool failed; /* a guest has, after the host's recording got under way */
 };
-
-#define for_each_guest(guest, guests) \
-	for (struct guest *guest = (guests)->first; (guest) != (guests)->end; (guest)++)
 
 static struct tdat_error *describe_to_host(const struct guest *guest, struct tdat_writer *writer)
 {
@@ -41,29 +41,42 @@ static struct tdat_error *describe_to_host(const struct guest *guest, struct tda
 						 additions.options.items->payload);
 }
 
+static struct tdat_error *start_one(struct guest *guest, const struct stage *stage)
+{
+	struct tdat_error *err = guest_start(guest, stage);
+
+	if (!err && stage->writer)
+		err = describe_to_host(guest, stage->writer);
+	return tdat_error_prefix(err, "%s", guest->name);
+}
+
 static struct tdat_error *start_all(struct guests *guests, const struct stage *stage)
 {
-	struct tdat_error *err;
+	struct tdat_error *err = NULL;
 
 	raise_file_limit();
-	for_each_guest(
-		guest,
-		guests) if ((err = guest_start(guest, stage)) ||
-			    (stage->writer &&
-			     (err = describe_to_host(
-				      guest,
-				      stage->writer)))) return tdat_error_prefix(err, "%s",
-										 guest->name);
-	for_each_guest(guest, guests) guest->started = true;
-	return NULL;
+	escape_offer(&guests->escape, NULL);
+	tdat_array_for_each(guest, guests)
+		err = err ?: start_one(guest, stage);
+	escape_withdraw(&guests->escape);
+	/* There is nothing yet to replace earlier files with. */
+	if (signals_interrupted()) {
+		tdat_error_free(err);
+		return tdat_error_new(TDAT_ERR_CANCELED, "interrupted before tracing began");
+	}
+	tdat_array_for_each(guest, guests)
+		guest->is_expected_to_trace = guest->started = !err;
+	return err;
 }
 
 /* One guest's failure costs neither the host nor the others their traces. */
 static void stop_all(struct guests *guests, bool abandoned)
 {
-	for_each_guest(guest, guests) guest_stop(guest);
-	for_each_guest(guest, guests)
-	{
+	escape_offer(&guests->escape,
+		     guests->plan->quiet ? "" : "waiting for the guests; press Ctrl-C to give up");
+	tdat_array_for_each(guest, guests)
+		guest_stop(guest);
+	tdat_array_for_each(guest, guests) {
 		struct tdat_error *err = guest_await_end(guest);
 
 		guest->started &= !abandoned;
@@ -74,6 +87,7 @@ static void stop_all(struct guests *guests, bool abandoned)
 		}
 		tdat_error_free(err);
 	}
+	escape_withdraw(&guests->escape);
 }
 
 static struct tdat_error *reach(struct observer *observer, const struct stage *stage)
@@ -85,43 +99,48 @@ static struct tdat_error *reach(struct observer *observer, const struct stage *s
 	return stage->name == STAGE_DECLARED ? start_all(guests, stage) : NULL;
 }
 
-static void await_end(const sigset_t *awaited, struct workload *workload)
+static bool is_over(const struct guests *guests, struct workload *workload)
+{
+	if (guests->plan->command)
+		return workload_reap(workload);
+	tdat_array_for_each(guest, guests)
+		if (!guest->has_ended)
+			return false;
+	return true;
+}
+
+static void await_end(const struct guests *guests, const sigset_t *awaited,
+		      struct workload *workload)
 {
 	siginfo_t info = { 0 };
 
 	do
 		TEMP_FAILURE_RETRY(sigwaitinfo(awaited, &info));
-	while (info.si_signo == SIGUSR1 || (info.si_signo == SIGCHLD && !workload_reap(workload)));
+	while (info.si_signo == SIGUSR1 ||
+	       (info.si_signo == SIGCHLD && !is_over(guests, workload)));
 	/* The terminal sends Ctrl-C to the command by itself. */
 	if (info.si_code != SI_KERNEL)
 		workload_signal(workload, info.si_signo);
 	workload_warn_of_failure(workload);
 }
 
-/* The host is not traced. Its clock still serves to bring several guests into line. */
 static struct tdat_error *record_guests_alone(struct guests *guests)
 {
-	static const struct instance_config only_look = { .idle = true };
 	const struct plan *plan = guests->plan;
-	const bool compares = guests->end - guests->first > 1 && plan->remote.sync_interval_ms >= 0;
-	struct instance top = { .lock_fd = -1 };
-	const struct stage stage = { .instance = compares ? &top : NULL };
 	struct workload workload = { 0 };
 	struct tdat_error *err = NULL;
 	sigset_t awaited, original;
 
 	signals_block(&awaited, &original);
-	if (!(compares && (err = instance_open(&top, &only_look, NULL))) &&
-	    !(plan->command && (err = workload_prepare(&workload, plan, &original, NULL))) &&
-	    !(err = start_all(guests, &stage)) && !(err = workload_run(&workload))) {
+	if (!(plan->command && (err = workload_prepare(&workload, plan, &original, NULL))) &&
+	    !(err = start_all(guests, &(struct stage){ 0 })) && !(err = workload_run(&workload))) {
 		if (!plan->command && !plan->quiet)
 			cli_message("recording; press Ctrl-C to stop");
 		daemon_ready();
-		await_end(&awaited, &workload);
+		await_end(guests, &awaited, &workload);
 	}
 	stop_all(guests, err != NULL);
 	workload_release(&workload);
-	instance_close(&top);
 	return err;
 }
 
@@ -199,23 +218,41 @@ static enum status take_course(struct guests *guests)
 	status = traces_host ? record(&observed, NULL) : cli_finish(record_guests_alone(guests));
 	if (traces_host && !status)
 		status = cli_finish(tdat_reader_open(plan->output, NULL, &host));
-	for_each_guest(guest, guests) if (guest->started && cli_finish(finish_file(guest, host)))
-		guests->failed = true;
+	tdat_array_for_each(guest, guests)
+		if (guest->started && cli_finish(finish_file(guest, host)))
+			guests->failed = true;
 	tdat_reader_close(host);
 	return guests->failed ? STATUS_FAILED : status;
+}
+
+static struct tdat_error *open_guest(struct guests *guests, const struct guest_request *request)
+{
+	struct guest *guest = guests->items + guests->count++;
+	struct tdat_error *err = guest_open(guest, guests->plan, request, guests->escape.stop_fd);
+
+	for (const struct guest *other = guests->items; !err && other != guest; other++)
+		if (!strcmp(other->name, guest->name))
+			err = tdat_error_new(TDAT_ERR_ARGUMENT,
+					     "two guests are called %s: give one a --name",
+					     guest->name);
+	return err ?: guest_create_part(guest);
 }
 
 enum status record_with_guests(const struct plan *plan)
 {
 	TDAT_AUTO(tdat_freep) struct guest *all = calloc(plan->remote.guests.count, sizeof(*all));
-	struct guests guests = { .observer.reach = reach, .plan = plan, .first = all, .end = all };
-	struct tdat_error *err = all ? NULL : tdat_error_nomem();
+	struct guests guests = { .observer.reach = reach, .plan = plan, .items = all };
+	struct tdat_error *err;
 	enum status status;
 
+	if (!all)
+		return cli_finish(tdat_error_nomem());
+	err = escape_open(&guests.escape);
 	tdat_array_for_each(request, &plan->remote.guests)
-		if (!err)
-			err = guest_open(guests.end++, plan, request);
+		err = err ?: open_guest(&guests, request);
 	status = cli_finish(err) ?: take_course(&guests);
-	for_each_guest(guest, &guests) guest_close(guest);
+	tdat_array_for_each(guest, &guests)
+		guest_close(guest);
+	escape_close(&guests.escape);
 	return status;
 }
