@@ -10,12 +10,12 @@ PATH=$MOCKS:$PATH
 
 cat >"$MOCKS/ssh" <<'END'
 #!/bin/bash
-printf '%s\n' "${@:1:$#-1}" >ssh-words
+printf '%s\n' "$@" >ssh-words
 exec sh -c "${*: -1}"
 END
 cat >"$MOCKS/far" <<'END'
 #!/bin/bash
-printf '%s\0' "$@" >far-words
+head -c $(($(head -c 4 | od -An -tu4 --endian=big))) >far-words
 eval "$FAR"
 END
 chmod +x "$MOCKS"/*
@@ -46,16 +46,29 @@ test_arguments_stay_arguments() {
 	local odd=("it's" '"a  b"' $'two\nlines' '$(touch bad)' '`touch bad`' '' '*' '\' "\\'" '!1' '-o')
 
 	expect_status 0 "${RECORD[@]}" -qf "${odd[3]}'" --user '' -P 1 --sample=cpu-clock -- -x "${odd[@]}"
-	printf '%s\0' record --ssh-far-end -o - -esched --quiet "-f${odd[3]}'" --user= -P1 \
-		--sample=cpu-clock -- -x "${odd[@]}" >wanted
+	printf '%s\0' -e sched -q -f "${odd[3]}'" --user= -P 1 --sample=cpu-clock -- -x "${odd[@]}" >wanted
 	expect_same wanted far-words
+	# No shell sees them: csh, for one, would run the second line of an argument.
+	expect_equal "$(tail -n 1 ssh-words)" 'far record --ssh-far-end -o -'
 	expect_empty stderr
 	expect_files far-words ssh-words trace.dat wanted
 }
 
+test_arguments_may_be_long() {
+	expect_status 0 "${RECORD[@]}" true "$(printf %0100000d 0)"
+	expect_equal "$(tr -cd 0 <far-words | wc -c)" 100000
+}
+
+test_far_end_needs_its_arguments() {
+	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o -
+	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o - <<<'no size'
+	printf '\0\0\0\11-e\0' >short
+	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o - <short
+}
+
 test_the_host_is_no_option() {
 	expect_status 0 "${RECORD[@]}" --ssh-option Port=2222
-	expect_equal "$(xargs <ssh-words)" '-T -o ControlMaster=no -o Port=2222 -- me@board'
+	expect_equal "$(head -n -1 ssh-words | xargs)" '-T -o ControlMaster=no -o Port=2222 -- me@board'
 	rm ssh-words
 	expect_status 2 tdat record --ssh -V -e sched
 	expect_line stderr 'needs a host'
@@ -65,7 +78,7 @@ test_the_host_is_no_option() {
 test_flags_of_the_file_stay_here() {
 	mkdir temp
 	expect_status 0 "${RECORD[@]}" -o here.dat --temp temp --compression none --file-version 6
-	expect_equal "$(xargs -0 <far-words)" 'record --ssh-far-end -o - -esched --'
+	expect_equal "$(tr '\0' ' ' <far-words)" '-e sched -- '
 	expect_line stderr '^tdat: saved here.dat$'
 	tdat dump here.dat >summary
 	expect_line summary '^\s+6\s+\[Version\]'

@@ -62,6 +62,22 @@ test_ctrl_c() {
 	expect_marks text sent 3
 }
 
+# cat stands in for the link, since ssh would take megabytes before it stalls.
+test_link_stalls_at_the_end() {
+	cat >ssh <<-'END'
+		#!/bin/bash
+		sh -c "${*: -1}" | { echo $BASHPID >link.pid && exec cat; }
+	END
+	chmod +x ssh
+	PATH=$PWD:$PATH start_and_mark
+	kill -STOP "$(<link.pid)"
+	head -c 150000 /dev/urandom | base64 -w 0 | dd bs=900 iflag=fullblock status=none >"$TRACING/trace_marker"
+	kill -INT "$recorder"
+	sleep 5
+	kill -CONT "$(<link.pid)"
+	wait "$recorder" || fail "status $?: $(<recorder.log)"
+}
+
 test_broken_connection() {
 	start_and_mark
 	wait_until has_marks

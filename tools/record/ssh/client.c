@@ -38,13 +38,17 @@ static struct tdat_error *list_words(const struct ssh_request *request, const ch
 	return err ?: add_pair(words, "--", request->host) ?: string_list_add(words, line);
 }
 
-static struct tdat_error *spawn(struct ssh_client *client, char *const *words)
+/* The pipe is made to hold all of the @arguments, so that writing them never waits for ssh. */
+static struct tdat_error *spawn(struct ssh_client *client, char *const *words,
+				struct tdat_span arguments)
 {
 	int input[2] = { -1, -1 }, output[2] = { -1, -1 }, failure;
 	posix_spawn_file_actions_t actions;
 
 	posix_spawn_file_actions_init(&actions);
-	if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC))
+	if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC) ||
+	    fcntl(input[1], F_SETPIPE_SZ, (int)arguments.size) < 0 ||
+	    write(input[1], arguments.data, arguments.size) < 0)
 		failure = errno;
 	else if (!(failure = posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO)) &&
 		 !(failure = posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO)))
@@ -66,13 +70,15 @@ static struct tdat_error *spawn(struct ssh_client *client, char *const *words)
 
 struct tdat_error *ssh_client_start(struct ssh_client *client, const struct plan *plan)
 {
-	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer line = { 0 };
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer line = { 0 }, arguments = { 0 };
 	struct string_list words = { 0 };
 	struct tdat_error *err;
 
-	if (!(err = ssh_command_line(plan, &line)) &&
+	tdat_buffer_printf(&line, "%s record --" SSH_FAR_END_FLAG " -o -",
+			   plan->ssh.tdat ?: "tdat");
+	if (!(err = tdat_buffer_error(&line)) && !(err = ssh_encode_arguments(plan, &arguments)) &&
 	    !(err = list_words(&plan->ssh, buffer_text(&line), &words)))
-		err = spawn(client, (char *const *)words.items);
+		err = spawn(client, (char *const *)words.items, tdat_buffer_span(&arguments));
 	free(words.items);
 	return err;
 }

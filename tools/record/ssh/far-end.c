@@ -5,11 +5,13 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <getopt.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/utsname.h>
 
 #include "record/recording.h"
+#include "record/remote/remote.h"
 #include "record/ssh/ssh.h"
 
 static void *interrupt_at_end(void *input)
@@ -43,7 +45,7 @@ static struct tdat_error *watch_input(void)
 	return failure ? tdat_error_system(failure, "cannot start a thread") : NULL;
 }
 
-enum status ssh_serve(const struct plan *plan)
+static enum status record_for_near_end(const struct plan *plan)
 {
 	struct utsname machine;
 	struct tdat_error *err;
@@ -55,4 +57,20 @@ enum status ssh_serve(const struct plan *plan)
 	if (!uname(&machine))
 		sink->name = machine.nodename;
 	return record_into(plan, sink);
+}
+
+enum status ssh_serve(const struct plan *plan)
+{
+	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer words = { 0 };
+	TDAT_AUTO(tdat_freep) char **argv = NULL;
+	struct tdat_error *err;
+	int argc;
+
+	for (int i = 1; i < plan->argc; i++)
+		tdat_buffer_put_string(&words, plan->argv[i]);
+	if ((err = ssh_read_arguments(&words)) ||
+	    (err = words_to_argv(tdat_buffer_span(&words), &argc, &argv)))
+		return cli_finish(err);
+	optind = 0;
+	return plan_run(&record_command, argc, argv, record_for_near_end);
 }

@@ -257,8 +257,6 @@ enum status ssh_record(const struct plan *plan)
 	const char *problem;
 	enum status status;
 
-	if (plan->ssh.is_far_end)
-		return ssh_serve(plan);
 	if ((problem = check(plan)))
 		return cli_usage_error(&record_command, "%s", problem);
 	status = cli_finish(prepare(&reception)) ?: take_course(&reception);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Recording on another machine. The near end runs `ssh HOST tdat record -o - ...`, and all goes
- * over ssh's three descriptors:
+ * Recording on another machine. The near end runs `ssh HOST tdat record --ssh-far-end -o -`, and
+ * all goes over ssh's three descriptors:
  *
- *	input	nothing is sent; its end asks the far end to finish
+ *	input	the arguments; its end asks the far end to finish
  *	output	the trace in the stream form, perhaps among the words of login scripts
  *	error	the far end's messages, and the traced command's output
  */
@@ -29,13 +29,14 @@ static inline bool ssh_is_involved(const struct plan *plan)
 	return plan->ssh.host || plan->ssh.tdat || plan->ssh.options.count || plan->ssh.is_far_end;
 }
 
-/* Be the end that @plan asks for. Failure gets its message here. */
+/* The near end and the far one. Failure gets its message in these. */
 enum status ssh_record(const struct plan *plan);
-
-/* far-end.c */
 enum status ssh_serve(const struct plan *plan);
 
-/* command-line.c: append the line for the far end's shell. */
-struct tdat_error *ssh_command_line(const struct plan *plan, struct tdat_buffer *line);
+/* arguments.c: what the near end sends. */
+struct tdat_error *ssh_encode_arguments(const struct plan *plan, struct tdat_buffer *bytes);
+
+/* Read that from standard input, and append its words. */
+struct tdat_error *ssh_read_arguments(struct tdat_buffer *words);
 
 #endif
