@@ -34,12 +34,13 @@ static void release(struct ArrowArray *array)
 	for (int64_t i = 0; i < array->n_children; i++)
 		tdat_arrow_release(array->children[i]);
 	tdat_arrow_release(array->dictionary);
-	free(array->private_data);
+	tdat_shelf_free(array->private_data);
 	array->release = NULL;
 }
 
 /* The nodes below it are zeroed, and are its children. Its buffers are yet to be filled. */
-static struct node *make_node(struct ArrowArray *array, const struct shape *shape)
+static struct node *make_node(struct tdat_shelf *shelf, struct ArrowArray *array,
+			      const struct shape *shape)
 {
 	const size_t head_size =
 		sizeof(struct node) + shape->below * (sizeof(struct ArrowArray) + sizeof(array));
@@ -50,7 +51,7 @@ static struct node *make_node(struct ArrowArray *array, const struct shape *shap
 
 	for (size_t i = 0; i < shape->buffer_count; i++)
 		size += TDAT_CACHE_LINE + shape->sizes[i];
-	if (!(node = tdat_allocate_mapped(size)))
+	if (!(node = tdat_shelf_allocate(shelf, size)))
 		return NULL;
 	end = (char *)memset(node, 0, head_size) + head_size;
 	for (size_t i = !shape->sizes[VALIDITY]; i < shape->buffer_count; i++) {
@@ -79,6 +80,7 @@ struct source {
 	size_t index;
 	const struct tdat_column *column;
 	size_t validity_size;
+	struct tdat_shelf *shelf;
 };
 
 static void mark_nulls(const struct source *source, struct ArrowArray *array)
@@ -113,7 +115,7 @@ static bool join_integers(const struct source *source, struct ArrowArray *array)
 {
 	const size_t size = source->column->number_size, rows = source->pieces->rows;
 	const struct shape shape = { rows, 0, 2, { source->validity_size, rows * size } };
-	struct node *node = make_node(array, &shape);
+	struct node *node = make_node(source->shelf, array, &shape);
 	char *to;
 
 	if (!node)
@@ -168,7 +170,7 @@ static bool join_strings(const struct source *source, struct ArrowArray *array)
 	const struct shape shape = {
 		rows, 0, 3, { source->validity_size, offsets_size(rows), count_bytes(source) }
 	};
-	struct node *node = make_node(array, &shape);
+	struct node *node = make_node(source->shelf, array, &shape);
 
 	if (node)
 		copy_bytes(source, node->buffers[OFFSETS], 0, node->buffers[BYTES]);
@@ -181,19 +183,20 @@ static bool join_lists(const struct source *source, struct ArrowArray *array)
 	const int shift = __builtin_ctz(source->column->info.item_size);
 	const struct shape shape = { rows, 1, 2, { source->validity_size, offsets_size(rows) } };
 	const struct shape item_shape = { size >> shift, 0, 2, { 0, size } };
-	struct node *lists = make_node(array, &shape);
-	struct node *items = lists ? make_node(lists->below, &item_shape) : NULL;
+	struct node *lists = make_node(source->shelf, array, &shape);
+	struct node *items = lists ? make_node(source->shelf, lists->below, &item_shape) : NULL;
 
 	if (items)
 		copy_bytes(source, lists->buffers[OFFSETS], shift, items->buffers[VALUES]);
 	return items;
 }
 
-static bool copy_words(const struct tdat_words *words, struct ArrowArray *array)
+static bool copy_words(const struct source *source, const struct tdat_words *words,
+		       struct ArrowArray *array)
 {
 	const size_t count = words->ends.count;
 	const struct shape shape = { count, 0, 3, { 0, offsets_size(count), words->bytes.size } };
-	struct node *node = make_node(array, &shape);
+	struct node *node = make_node(source->shelf, array, &shape);
 	uint32_t *offsets;
 
 	if (!node)
@@ -212,7 +215,7 @@ static struct tdat_error *join_words(const struct source *source, struct tdat_wo
 	const struct shape shape = {
 		rows, 1, 2, { source->validity_size, rows * sizeof(int32_t) }
 	};
-	struct node *node = make_node(array, &shape);
+	struct node *node = make_node(source->shelf, array, &shape);
 	struct tdat_error *err;
 
 	if (!node)
@@ -220,16 +223,18 @@ static struct tdat_error *join_words(const struct source *source, struct tdat_wo
 	array->n_children = 0;
 	array->dictionary = node->below;
 	err = tdat_words_index(words, source->pieces, source->index, node->buffers[VALUES]);
-	return err || copy_words(words, array->dictionary) ? err : tdat_error_nomem();
+	return err || copy_words(source, words, array->dictionary) ? err : tdat_error_nomem();
 }
 
 struct tdat_error *tdat_arrow_column(const struct tdat_pieces *pieces, size_t index,
-				     struct tdat_words *words, struct ArrowArray *array)
+				     struct tdat_words *words, struct tdat_shelf *shelf,
+				     struct ArrowArray *array)
 {
 	const struct tdat_column *column = pieces->first->reading->columns.items[index];
 	const enum tdat_column_type type = column->info.type;
 	const struct source source = { pieces, index, column,
-				       column->info.is_nullable ? (pieces->rows + 7) / 8 : 0 };
+				       column->info.is_nullable ? (pieces->rows + 7) / 8 : 0,
+				       shelf };
 	struct tdat_error *err = NULL;
 
 	if (type == TDAT_COLUMN_DICTIONARY)
@@ -247,7 +252,7 @@ struct tdat_error *tdat_arrow_batch(size_t rows, struct ArrowArray *columns, siz
 				    struct ArrowArray *batch)
 {
 	const struct shape shape = { .length = rows, .below = count, .buffer_count = 1 };
-	struct node *node = make_node(batch, &shape);
+	struct node *node = make_node(NULL, batch, &shape);
 
 	if (!node)
 		return tdat_error_nomem();

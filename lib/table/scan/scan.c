@@ -9,6 +9,7 @@
 
 struct worker {
 	struct tdat_words words;
+	struct tdat_shelf shelf;
 } TDAT_APART;
 
 struct tdat_scan {
@@ -25,9 +26,9 @@ struct tdat_scan {
 static struct tdat_error *convert_column(void *context, const struct tdat_group *group,
 					 size_t column, unsigned int thread, void *array)
 {
-	struct tdat_scan *scan = context;
+	struct worker *worker = &((struct tdat_scan *)context)->workers[thread];
 
-	return tdat_arrow_column(&group->pieces, column, &scan->workers[thread].words, array);
+	return tdat_arrow_column(&group->pieces, column, &worker->words, &worker->shelf, array);
 }
 
 static void release_column(void *array)
@@ -49,8 +50,10 @@ void tdat_scan_close(struct tdat_scan *scan)
 	if (!scan)
 		return;
 	tdat_feed_free(scan->feed);
-	for (unsigned int i = 0; scan->workers && i < tdat_cursor_threads(scan->cursor); i++)
+	for (unsigned int i = 0; scan->workers && i < tdat_cursor_threads(scan->cursor); i++) {
 		tdat_words_release(&scan->workers[i].words);
+		tdat_shelf_release(&scan->workers[i].shelf);
+	}
 	free(scan->workers);
 	tdat_cursor_close(scan->cursor);
 	tdat_tables_close(scan->tables);

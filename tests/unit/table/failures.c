@@ -49,10 +49,11 @@ static struct tdat_error *export_all(struct tdat_reader *reader, enum tdat_expor
 
 static struct tdat_error *run(struct tdat_reader *reader, int way, size_t *output)
 {
+	static const enum tdat_export_format formats[] = { TDAT_EXPORT_JSONL, TDAT_EXPORT_CSV,
+							   TDAT_EXPORT_PERFETTO };
+
 	*output = 0;
-	if (!way)
-		return scan_all(reader, output);
-	return export_all(reader, way == 1 ? TDAT_EXPORT_JSONL : TDAT_EXPORT_CSV, output);
+	return way ? export_all(reader, formats[way - 1], output) : scan_all(reader, output);
 }
 
 START_TEST(nothing_is_lost_unnoticed)
@@ -88,5 +89,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, nothing_is_lost_unnoticed, 0, 3);
+	tcase_add_loop_test(tests, nothing_is_lost_unnoticed, 0, 4);
 }
