@@ -135,6 +135,10 @@ struct store *store_borrow_indexes(struct store *store)
 		return NULL;
 	}
 	borrower->references = 1;
+	/* polars would make an unsigned copy of signed ones. */
+	for (int64_t i = 0; i < store->schema.n_children; i++)
+		if (store->schema.children[i]->dictionary)
+			borrower->schema.children[i]->format = "I";
 	for (size_t i = 0; !err && i < store->count; i++) {
 		struct ArrowArray batch;
 

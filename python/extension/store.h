@@ -28,7 +28,7 @@ void store_release(struct store *store);
 /* The store takes @batch, even if this fails. */
 struct tdat_error *store_add(struct store *store, struct ArrowArray *batch);
 
-/* A new store that borrows the batches, without their dictionaries. NULL without memory. */
+/* A new store that borrows the batches, with unsigned indexes for words. NULL without memory. */
 struct store *store_borrow_indexes(struct store *store);
 
 /* A part of each batch. From 0 on, it is the dictionary of that column. */

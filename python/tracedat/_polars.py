@@ -24,6 +24,11 @@ class Stream:
         return self.capsule
 
 
+def read_frame(capsule: object) -> polars.DataFrame:
+    # polars.DataFrame() would plan and run a query to do the same.
+    return polars.Series(Stream(capsule)).struct.unnest()
+
+
 def look_up(
     frame: polars.DataFrame, position: int, dictionaries: object, sizes: list[tuple[int, int]]
 ) -> polars.Expr:
@@ -44,8 +49,8 @@ def look_up(
 
 def make_frame(store: _core.Store, rows: int) -> polars.DataFrame:
     if rows < LEAST_ROWS:
-        return polars.DataFrame(Stream(_core.replay(store)))
+        return read_frame(_core.replay(store))
     batches, columns = _core.take_apart(store)
-    frame = polars.DataFrame(Stream(batches))
+    frame = read_frame(batches)
     names = frame.columns
     return frame.with_columns(look_up(frame, *each).alias(names[each[0]]) for each in columns)
