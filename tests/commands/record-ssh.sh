@@ -122,6 +122,17 @@ test_a_second_signal_gives_up() {
 	expect_line stderr 'what was recorded is in trace.dat.part'
 }
 
+test_a_signal_ends_the_wait_for_a_stalled_reader() {
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe oflag=nonblock 2>/dev/null || true
+	FAR="$FAR; touch sent" timeout -s KILL 60 "${RECORD[@]}" -o - >pipe 2>stderr &
+	until [[ -e sent ]]; do sleep 0.02; done
+	kill -INT "$(pgrep -P $!)"
+	wait $! && fail 'status 0'
+	expect_line stderr 'stopped reading|interrupted before'
+}
+
 test_a_broken_connection_leaves_what_arrived() {
 	echo earlier >trace.dat
 	# shellcheck disable=SC2016

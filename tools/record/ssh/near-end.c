@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "record/sinks/part-file.h"
+#include "record/sinks/sender.h"
 #include "record/sinks/sink.h"
 #include "record/ssh/client.h"
 #include "record/ssh/ssh.h"
@@ -27,6 +28,7 @@ struct reception {
 	struct ssh_client ssh;
 	int signal_fd;
 	struct part_file part; /* without a path if the trace goes to standard output */
+	struct sender output;  /* for that case */
 	struct tdat_checker *checker;
 	const struct tdat_checker_totals *totals;
 	size_t magic_seen;
@@ -61,6 +63,7 @@ static const char *check(const struct plan *plan)
 static struct tdat_error *save(struct reception *reception, const char *bytes, size_t size)
 {
 	const struct part_file *part = &reception->part;
+	const int fd = part->path ? part->fd : reception->output.input;
 	struct tdat_error *err =
 		tdat_checker_feed(reception->checker, (struct tdat_span){ bytes, size });
 
@@ -71,11 +74,12 @@ static struct tdat_error *save(struct reception *reception, const char *bytes, s
 	}
 	reception->size += size;
 	for (ssize_t written; size; bytes += written, size -= (size_t)written)
-		if ((written = write(part->path ? part->fd : STDOUT_FILENO, bytes, size)) < 0)
+		if ((written = write(fd, bytes, size)) < 0)
 			return tdat_error_first(err,
 						tdat_error_system(errno, "cannot write to %s",
 								  part->path ?: "standard output"));
-	return tdat_error_prefix(err, "the trace from %s", reception->plan->ssh.host);
+	return tdat_error_prefix(err, "the trace from %s", reception->plan->ssh.host)
+		       ?: sender_error(&reception->output);
 }
 
 /* Show what comes before the trace, as ssh would. Returns how many of the bytes were used. */
@@ -224,6 +228,8 @@ static enum status take_course(struct reception *reception)
 		err = receive(reception);
 		ssh_status = ssh_client_end(&reception->ssh, err ? 0 : EXIT_PATIENCE_MS);
 	}
+	sender_stop(&reception->output);
+	err = err ?: sender_error(&reception->output);
 	has_failed_there = ssh_status == STATUS_FAILED;
 	if (!err && !reception->totals->ended)
 		explain(reception, ssh_status);
@@ -248,12 +254,18 @@ static struct tdat_error *prepare(struct reception *reception)
 	if ((err = tdat_checker_create(NULL, &reception->checker)))
 		return err;
 	reception->totals = tdat_checker_totals(reception->checker);
-	return sink_is_stream(plan->output) ? NULL : part_file_open(&reception->part, plan);
+	return sink_is_stream(plan->output) ? sender_start(&reception->output)
+					    : part_file_open(&reception->part, plan);
 }
 
 enum status ssh_record(const struct plan *plan)
 {
-	struct reception reception = { .plan = plan, .signal_fd = -1, .part.fd = -1 };
+	struct reception reception = {
+		.plan = plan,
+		.signal_fd = -1,
+		.part.fd = -1,
+		.output = { .target = STDOUT_FILENO, .name = "standard output" },
+	};
 	const char *problem;
 	enum status status;
 
