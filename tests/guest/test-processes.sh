@@ -82,19 +82,18 @@ test_extract() {
 }
 
 test_off_cpu_frames_have_names() {
-	local flags thread
+	local flags
 
 	for flags in '--sample context-switches --sample-period 1' '-T -O userstacktrace --flight 1M'; do
 		# shellcheck disable=SC2086
 		expect_status 0 tdat record -e sched_switch -e sched_wakeup $flags "$SLEEPERS"
-		read -r thread _ <stdout
 		tdat export --off-cpu --format folded >stacks
 		# Three times 50 ms.
 		(($(awk '/^sleepers;.*sleeper;rest;.*syscall[; ]/ { ns += $NF } END { print ns + 0 }' stacks) > 100000000)) ||
 			fail "$flags: $(<stacks)"
 		tdat report >text
 		expect_line text "^=> rest \([0-9a-f]+\) in $SLEEPERS"
-		tdat explain --pid "$thread" --from +0 --to +1000 >text
+		tdat explain --comm sleepers --from +0 --to +1000 >text
 		expect_line text 'called from syscall < .*rest < sleeper'
 	done
 }
