@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/raw-page.h"
@@ -459,6 +460,36 @@ START_TEST(history_outlives_its_writer)
 }
 END_TEST
 
+/* The kill comes at no particular point of a round. */
+START_TEST(history_is_whole_whenever_its_writer_is_killed)
+{
+	const unsigned int rounds = 12 + (unsigned int)_i;
+	int history = new_file(), ready[2];
+	struct tdat_reader *reader;
+	pid_t pid;
+
+	ck_assert_int_eq(pipe(ready), 0);
+	if (!(pid = fork())) {
+		struct feeder feeder = { .writer = start_flight_in(history, 60 * KIB) };
+
+		for (unsigned int round = 1;; round++) {
+			feed_round(&feeder, round);
+			if (round == rounds)
+				close(ready[1]);
+		}
+	}
+	close(ready[1]);
+	ck_assert_int_eq(read(ready[0], &(char){ 0 }, 1), 0);
+	close(ready[0]);
+	usleep(137 * (unsigned int)_i);
+	ck_assert(pid > 0 && !kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+
+	ck_assert_uint_ge(measure(reader = recover(history), 0).last[0], rounds * 50000);
+	ck_assert(section_has(reader, TDAT_ID_CMDLINES, "1 lasting\n"));
+	tdat_reader_close(reader);
+}
+END_TEST
+
 START_TEST(only_the_history_and_its_snapshots_take_room)
 {
 	const uint64_t limit = 100 * KIB, slack = 32 * KIB;
@@ -632,6 +663,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, times_of_other_clocks_cut_nothing, 0, 2);
 	tcase_add_loop_test(tests, duration_and_its_cap, 0, 3);
 	tcase_add_test(tests, history_outlives_its_writer);
+	tcase_add_loop_test(tests, history_is_whole_whenever_its_writer_is_killed, 0, 10);
 	tcase_add_test(tests, only_the_history_and_its_snapshots_take_room);
 	tcase_add_loop_test(tests, damaged_history_is_an_error_at_worst, 0, 4);
 	tcase_add_loop_test(tests, full_file_shortens_only_what_outlives_the_writer, 0, 2);
