@@ -22,6 +22,13 @@ void *tdat_allocate_dense(size_t size)
 	return memory;
 }
 
+void *tdat_allocate_table(size_t size)
+{
+	void *memory = tdat_allocate_dense(size);
+
+	return memory ? memset(memory, 0, size) : NULL;
+}
+
 void *tdat_allocate_mapped(size_t size)
 {
 	const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);

@@ -64,6 +64,11 @@ static inline struct tdat_span tdat_buffer_span(const struct tdat_buffer *buffer
 	tdat_array_reserve_sized(&(array)->items, &(array)->capacity, sizeof(*(array)->items), \
 				 wanted)
 
+/* The same for one more item, in a hot loop. */
+#define tdat_array_make_room(array)                    \
+	(likely((array)->count < (array)->capacity) || \
+	 tdat_array_reserve(array, (array)->count + 1))
+
 /* Append a zeroed item and return it, or NULL without memory. Items may move. */
 #define tdat_array_push(array)                              \
 	((__typeof__((array)->items))tdat_array_push_sized( \
@@ -76,10 +81,23 @@ static inline struct tdat_span tdat_buffer_span(const struct tdat_buffer *buffer
 bool tdat_array_reserve_sized(void *items, size_t *capacity, size_t item_size, size_t wanted);
 void *tdat_array_push_sized(void *items, size_t *count, size_t *capacity, size_t item_size);
 
+/*
+ * Before filling memory that another core has used: take its cache lines back in one sweep. Between
+ * dies that is several times faster than fetching them store by store.
+ */
+static inline void tdat_claim(void *memory, size_t size)
+{
+	if (size)
+		memset(memory, 0, size);
+}
+
 /* malloc() for memory that is about to be filled. Huge pages spare it hundreds of faults a MiB. */
 void *tdat_allocate_dense(size_t size);
 
-/* The same for any size: one call maps the pages, in half the time of a fault for each. */
+/* calloc() for a hash table, each of whose pages would fault twice: when read, and when written. */
+void *tdat_allocate_table(size_t size);
+
+/* malloc() for a smaller fill: one call maps the pages, in half the time of a fault for each. */
 void *tdat_allocate_mapped(size_t size);
 
 #endif

@@ -152,5 +152,6 @@ struct tdat_error *tdat_codec_outline(struct tdat_codec *codec, struct tdat_span
 	*outline = (struct tdat_outline){ 0 };
 	if (ops->outline)
 		return ops->outline(codec, stored, layout, needs, pages, size, outline);
+	tdat_claim(pages, size);
 	return tdat_codec_decompress(codec, stored, pages, size);
 }

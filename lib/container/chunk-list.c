@@ -97,6 +97,7 @@ struct lister {
 	struct tdat_track_ref ref;
 	struct tdat_track *track;
 	uint32_t unit;
+	bool salvage;
 	TDAT_ARRAY(struct tdat_fault) faults; /* told once the chunks after them are known */
 };
 
@@ -113,7 +114,7 @@ static struct tdat_error *note_gap(struct lister *lister, struct tdat_error *cau
 	struct tdat_track *track = lister->track;
 	struct tdat_fault *fault;
 
-	if (!cause || !lister->ref.model->salvage || !tdat_error_is_damage(cause))
+	if (!cause || !lister->salvage || !tdat_error_is_damage(cause))
 		return cause;
 	if (!(fault = tdat_array_push(&lister->faults)))
 		return tdat_error_first(tdat_error_nomem(), cause);
@@ -194,7 +195,7 @@ static struct tdat_error *hop_blocks(struct lister *lister)
 	err = tdat_error_new(end < model->source->size ? TDAT_ERR_DAMAGED : TDAT_ERR_TRUNCATED,
 			     "the list at %#" PRIx64 " has %zu chunks, not %" PRIu32, start,
 			     track->chunks.count, count);
-	if (track->chunks.count < count || !model->salvage)
+	if (track->chunks.count < count || !lister->salvage)
 		return err;
 	return tdat_model_survive(model,
 				  tdat_model_blame_track(model, lister->ref.instance, track, err));
@@ -243,6 +244,7 @@ static struct tdat_error *list_chunks(struct tdat_model *model,
 		.ref = { model, instance, track },
 		.track = track,
 		.unit = tdat_track_unit(instance, track),
+		.salvage = model->salvage,
 	};
 	struct tdat_damage damage = { 0 };
 	struct tdat_error *err;
@@ -276,4 +278,31 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 					model->info.name);
 	pthread_mutex_unlock(&model->track_lock);
 	return err;
+}
+
+void tdat_model_try_listing(struct tdat_model *model, const struct tdat_instance *instance,
+			    struct tdat_track *track)
+{
+	struct tdat_track trial;
+	struct lister lister = { .ref = { model, instance, track },
+				 .track = &trial,
+				 .unit = instance->info.page_size };
+	struct tdat_error *err;
+
+	pthread_mutex_lock(&model->track_lock);
+	trial = *track;
+	pthread_mutex_unlock(&model->track_lock);
+	if (trial.listed || trial.cut || !trial.info.size)
+		return;
+	err = hop_blocks(&lister);
+	pthread_mutex_lock(&model->track_lock);
+	if (err || track->listed) {
+		tdat_track_drop_chunks(&trial);
+	} else {
+		track->chunks = trial.chunks;
+		track->largest_chunk = trial.largest_chunk;
+		track->listed = true;
+	}
+	pthread_mutex_unlock(&model->track_lock);
+	tdat_error_free(err);
 }

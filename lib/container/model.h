@@ -198,6 +198,11 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 					  const struct tdat_instance *instance,
 					  struct tdat_track *track);
 
+/* Do that work ahead for a compressed CPU, beside other threads. Any fault is left for it to find.
+ */
+void tdat_model_try_listing(struct tdat_model *model, const struct tdat_instance *instance,
+			    struct tdat_track *track);
+
 /* Put the instance before the message of @err; or that and the CPU; or the file as well. */
 struct tdat_error *tdat_blame_instance(const struct tdat_instance *instance,
 				       struct tdat_error *err);

@@ -19,11 +19,9 @@ static inline uint64_t tdat_field_number(const struct tdat_field *field,
 {
 	const uint8_t *at = event->data + field->offset;
 
-	if (field->size == sizeof(uint32_t))
-		return tdat_load32(at, field->big_endian);
-	if (field->size == sizeof(uint64_t))
-		return tdat_load64(at, field->big_endian);
-	return tdat_load(at, field->size, field->big_endian);
+	if (unlikely(field->big_endian))
+		return tdat_load(at, field->size, true);
+	return tdat_load64(at, false) & field->mask;
 }
 
 /* Find the field's contents, wherever they are. False if any of them lie outside the record. */

@@ -6,23 +6,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Pids are dense, so their low bits are a good hash. Untouched buckets cost no memory. */
-#define BUCKETS (1u << 16)
-
-struct tdat_tasks {
-	struct tdat_task_name *newest;
-	const struct tdat_task_name *_Atomic buckets[BUCKETS];
-};
-
-const struct tdat_task_name *tdat_tasks_find(const struct tdat_tasks *tasks, int32_t pid)
-{
-	const struct tdat_task_name *name = tasks->buckets[(uint32_t)pid % BUCKETS];
-
-	while (name && name->pid != pid)
-		name = name->next;
-	return name;
-}
-
 const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks)
 {
 	return tasks->newest;
@@ -31,7 +14,7 @@ const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks)
 struct tdat_error *tdat_tasks_learn(struct tdat_tasks *tasks, int32_t pid, struct tdat_span name,
 				    uint64_t known_from)
 {
-	uint32_t bucket = (uint32_t)pid % BUCKETS;
+	uint32_t bucket = (uint32_t)pid % TDAT_TASK_BUCKETS;
 	struct tdat_task_name *added;
 	size_t length;
 

@@ -21,7 +21,13 @@ struct tdat_task_name {
 	char text[];
 };
 
-struct tdat_tasks;
+/* Pids are dense, so their low bits are a good hash. Untouched buckets cost no memory. */
+#define TDAT_TASK_BUCKETS (1u << 16)
+
+struct tdat_tasks {
+	struct tdat_task_name *newest;
+	const struct tdat_task_name *_Atomic buckets[TDAT_TASK_BUCKETS];
+};
 
 /* Start with the idle task and the lines `pid name` of a CMDLINES section's text. */
 struct tdat_error *tdat_tasks_new(struct tdat_span cmdlines, struct tdat_tasks **tasks);
@@ -29,7 +35,15 @@ void tdat_tasks_free(struct tdat_tasks *tasks);
 TDAT_DEFINE_FREEP(tdat_tasks_free, struct tdat_tasks)
 
 /* NULL if @pid has no name yet. */
-const struct tdat_task_name *tdat_tasks_find(const struct tdat_tasks *tasks, int32_t pid);
+static inline const struct tdat_task_name *tdat_tasks_find(const struct tdat_tasks *tasks,
+							   int32_t pid)
+{
+	const struct tdat_task_name *name = tasks->buckets[(uint32_t)pid % TDAT_TASK_BUCKETS];
+
+	while (name && name->pid != pid)
+		name = name->next;
+	return name;
+}
 
 /* The start of a walk over all names by .older. No thread may be adding any. */
 const struct tdat_task_name *tdat_tasks_newest(const struct tdat_tasks *tasks);

@@ -309,6 +309,7 @@ static struct tdat_error *measure_fields(struct tdat_type *type)
 			field->place = TDAT_FIELD_TAIL;
 			field->size = 0;
 		}
+		field->mask = tdat_load(&(uint64_t){ UINT64_MAX }, field->size, false);
 		if (!tdat_field_is_dynamic(field))
 			continue;
 		if (!(dynamic = tdat_array_push(&type->dynamic_fields)))

@@ -20,6 +20,7 @@ struct tdat_field {
 	uint32_t size;
 	enum tdat_field_place place;
 	bool big_endian;
+	uint64_t mask; /* of its bytes in a little-endian word; 0 if no number has its size */
 };
 
 static inline bool tdat_field_is_dynamic(const struct tdat_field *field)

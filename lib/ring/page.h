@@ -141,7 +141,10 @@ static inline bool tdat_page_next(struct tdat_page_walk *walk, struct tdat_recor
 	/* Copies, so that the caller's walk and record can stay in registers. */
 	slow_walk = *walk;
 	found = tdat_page_next_slow(&slow_walk, &slow_record);
-	*walk = slow_walk;
+	walk->next = slow_walk.next;
+	walk->end = slow_walk.end;
+	walk->time = slow_walk.time;
+	walk->fault = slow_walk.fault;
 	if (found)
 		*record = slow_record;
 	return found;

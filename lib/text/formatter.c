@@ -9,7 +9,6 @@ struct renderers {
 	unsigned long serial; /* of that catalog */
 	struct tdat_input input;
 	struct tdat_symbol_cache symbols;
-	struct tdat_name_cache names;
 };
 
 struct tdat_formatter {
@@ -82,7 +81,6 @@ static void put_text(struct renderers *renderers, const struct tdat_event *event
 	struct tdat_line line = {
 		.event = event,
 		.symbols = &renderers->symbols,
-		.names = tdat_name_slots(&renderers->names),
 		.out = out,
 	};
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Laying out a report's lines: loss notices, and the columns before each event's text. */
+/* Laying out a report's lines: loss notices, prefixes and each event's text. */
 #ifndef TDAT_TEXT_LINE_H
 #define TDAT_TEXT_LINE_H
 
+#include "text/prefix.h"
 #include "text/survey.h"
 
 /* A batch's text. Threads fill neighbouring ones at once, and the findings keep those apart. */
@@ -17,12 +18,6 @@ static inline bool tdat_has_line(const struct tdat_event *event)
 {
 	return !(event->flags & (TDAT_EVENT_LOSS_ONLY | TDAT_EVENT_LEAF_EXIT));
 }
-
-/* What one thread remembers of the lines that it has printed for one input. */
-struct tdat_printer;
-
-/* NULL without memory. free() ends it. */
-struct tdat_printer *tdat_printer_new(const struct tdat_input *input);
 
 /* Append the lines of events @from to @to of a batch, all of the printer's input. */
 void tdat_printer_print(struct tdat_printer *printer, const struct tdat_batch *batch, size_t from,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One thread's recent function names, for the tracers that print one on every line. An address and
- * its text share a cache line, so that a single prefetch brings in all that an event needs.
+ * its text share a cache line, so that an event costs at most one miss.
  */
 #ifndef TDAT_TEXT_NAME_CACHE_H
 #define TDAT_TEXT_NAME_CACHE_H
@@ -23,7 +23,7 @@ struct tdat_name_cache {
 	char room[((1 << TDAT_NAME_CACHE_BITS) + 1) * sizeof(struct tdat_cached_name)];
 };
 
-/* They start on a cache line. calloc() promises less, but leaves unused pages untouched. */
+/* They start on a cache line. An allocator promises less. */
 static inline struct tdat_cached_name *tdat_name_slots(struct tdat_name_cache *cache)
 {
 	return (void *)(cache->room + -(uintptr_t)cache->room % TDAT_CACHE_LINE);
@@ -48,13 +48,12 @@ static inline bool tdat_name_fill(struct tdat_cached_name *slot, uint64_t addres
 	return true;
 }
 
-/* Needs room for the whole of .text. */
-static inline char *tdat_emit_cached_name(char *to, const struct tdat_cached_name *slot)
+/* Needs room for the whole of .text. The caller has read .length before its first store. */
+static inline char *tdat_emit_cached_name(char *to, const struct tdat_cached_name *slot,
+					  size_t length)
 {
-	char *end = to + slot->length;
-
 	memcpy(to, slot->text, sizeof(slot->text));
-	return end;
+	return to + length;
 }
 
 #endif

@@ -5,6 +5,10 @@
  * tdat_emit_*() write at @to, in room that the caller has reserved, and return the end of their
  * text. They store whole words, so the room must reach TDAT_EMIT_SLACK bytes past that end.
  * tdat_put_*() append to a buffer and reserve the room themselves.
+ *
+ * Loads first: many servers forbid speculation past stores, and there a load waits until the
+ * addresses of all earlier stores are known. Those of text depend on the lengths before it. So hot
+ * code reads what it can before it writes.
  */
 #ifndef TDAT_TEXT_OUTPUT_H
 #define TDAT_TEXT_OUTPUT_H

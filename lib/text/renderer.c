@@ -157,13 +157,17 @@ struct tdat_error *tdat_renderer_new(struct tdat_input *input, uint16_t id,
 	if (!made)
 		return tdat_error_nomem();
 	made->input = input;
+	made->safe_size = UINT32_MAX;
 	made->switches = input->settings->switches;
 	if ((err = tdat_catalog_find_id(input->catalog, id, &type)))
 		return err;
 	if (type && type->readable) {
 		made->type = type;
+		made->safe_size = type->dynamic_fields.count ? UINT32_MAX : type->min_size;
 		if ((err = set_columns(made)) || (err = choose(made)))
 			return err;
+		if (made->print == tdat_print_program)
+			made->leaves_line_open = !tdat_program_may_end_line(made->program);
 	}
 	*renderer = TDAT_TAKE(made);
 	return NULL;

@@ -7,6 +7,9 @@
 #include "text/line.h"
 #include "text/wakeups.h"
 
+/* Only to spare a text its many small steps of growth. */
+#define USUAL_LINE_SIZE 160
+
 struct report {
 	struct tdat_settings settings;
 	struct tdat_cursor *cursor;
@@ -19,7 +22,7 @@ struct report {
 	unsigned int slot_count;
 	struct tdat_printer **printers; /* by thread, then input; each made by its thread */
 	size_t printer_count;
-	struct tdat_call_cache **call_caches; /* by thread */
+	struct tdat_calls **calls; /* by thread */
 	size_t name_width;
 	uint64_t last_time; /* of the last line in the batches settled so far */
 	struct tdat_wakeups wakeups;
@@ -29,9 +32,8 @@ static void drop_caches(struct report *report)
 {
 	for (size_t i = 0; report->printers && i < report->printer_count; i++)
 		free(TDAT_TAKE(report->printers[i]));
-	for (unsigned int i = 0; report->call_caches && i < tdat_cursor_threads(report->cursor);
-	     i++)
-		free(TDAT_TAKE(report->call_caches[i]));
+	for (unsigned int i = 0; report->calls && i < tdat_cursor_threads(report->cursor); i++)
+		tdat_calls_free(TDAT_TAKE(report->calls[i]));
 }
 
 static void report_release(struct report *report)
@@ -45,7 +47,7 @@ static void report_release(struct report *report)
 	for (unsigned int i = 0; report->inputs && i < report->input_count; i++)
 		tdat_input_release(&report->inputs[i]);
 	free(report->printers);
-	free(report->call_caches);
+	free(report->calls);
 	free(report->slots);
 	free(report->inputs);
 	tdat_intervals_free(report->wakeups.intervals);
@@ -138,8 +140,8 @@ static struct tdat_error *report_init(struct report *report)
 	report->inputs = calloc(report->input_count, sizeof(*report->inputs));
 	report->slots = calloc(report->slot_count, sizeof(*report->slots));
 	report->printers = calloc(report->printer_count, sizeof(struct tdat_printer *));
-	report->call_caches = calloc(tdat_cursor_threads(cursor), sizeof(struct tdat_call_cache *));
-	if (!report->inputs || !report->slots || !report->printers || !report->call_caches)
+	report->calls = calloc(tdat_cursor_threads(cursor), sizeof(struct tdat_calls *));
+	if (!report->inputs || !report->slots || !report->printers || !report->calls)
 		return tdat_error_nomem();
 
 	tdat_cursor_keep_final_losses(cursor);
@@ -220,7 +222,7 @@ static struct tdat_error *survey_batch(void *context, const struct tdat_batch *b
 {
 	struct report *report = context;
 
-	return tdat_survey(&report->call_caches[thread], report->inputs, report->input_count, batch,
+	return tdat_survey(&report->calls[thread], report->inputs, report->input_count, batch,
 			   &report->slots[batch->slot].findings);
 }
 
@@ -269,6 +271,7 @@ static struct tdat_error *print_batch(void *context, const struct tdat_batch *ba
 	size_t woken_left = slot->woken.size / sizeof(*woken);
 
 	slot->text.size = 0;
+	tdat_buffer_reserve(&slot->text, batch->count * USUAL_LINE_SIZE);
 	for (size_t from = 0, to; from < batch->count; from = to) {
 		unsigned int input = batch->events[from]->origin->input;
 

@@ -9,8 +9,6 @@
 void tdat_findings_release(struct tdat_findings *findings)
 {
 	free(findings->namings.items);
-	for (size_t i = 0; i < ARRAY_SIZE(findings->calls); i++)
-		free(findings->calls[i].items);
 }
 
 static struct tdat_error *add_renderers(struct tdat_input *inputs, const struct tdat_batch *batch)
@@ -50,6 +48,16 @@ static inline bool find_observed(const struct tdat_input *inputs, bool several,
 	return true;
 }
 
+static inline __attribute__((always_inline)) bool
+only_repeats_names(const struct tdat_renderer *renderer, const struct tdat_event *event)
+{
+	const struct tdat_tasks *tasks = renderer->input->tasks;
+
+	return renderer->named->size &&
+	       tdat_tasks_find(tasks, (int32_t)tdat_field_number(&renderer->named[0], event)) &&
+	       tdat_tasks_find(tasks, (int32_t)tdat_field_number(&renderer->named[1], event));
+}
+
 static inline __attribute__((always_inline)) struct tdat_error *
 observe(struct tdat_input *inputs, bool several, const struct tdat_batch *batch,
 	struct tdat_findings *findings)
@@ -57,7 +65,7 @@ observe(struct tdat_input *inputs, bool several, const struct tdat_batch *batch,
 	struct tdat_error *err;
 	uint64_t observed;
 
-	for (size_t first = 0; first < batch->count; first += GROUP) {
+	for (size_t first = 0, next = 0; first < batch->count; first = MAX(first + GROUP, next)) {
 		while (!find_observed(inputs, several, batch->events + first,
 				      MIN(GROUP, batch->count - first), &observed))
 			if ((err = add_renderers(inputs, batch)))
@@ -70,29 +78,25 @@ observe(struct tdat_input *inputs, bool several, const struct tdat_batch *batch,
 
 			__builtin_prefetch(
 				batch->events[MIN(place + OBSERVE_LEAD, batch->count - 1)]->data);
-			if (tdat_type_accepts(renderer->type, event) &&
-			    (err = renderer->observe(renderer, event, (uint32_t)place, findings)))
+			if (place < next || !tdat_renderer_accepts(renderer, event) ||
+			    only_repeats_names(renderer, event))
+				continue;
+			if ((err = renderer->observe(renderer, batch, &place, findings)))
 				return err;
+			next = place + 1;
 		}
 	}
 	return NULL;
 }
 
-struct tdat_error *tdat_survey(struct tdat_call_cache **cache, struct tdat_input *inputs,
+struct tdat_error *tdat_survey(struct tdat_calls **calls, struct tdat_input *inputs,
 			       size_t input_count, const struct tdat_batch *batch,
 			       struct tdat_findings *findings)
 {
-	struct tdat_error *err;
-
 	findings->namings.count = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(findings->calls); i++)
-		findings->calls[i].count = 0;
-	err = input_count > 1 ? observe(inputs, true, batch, findings)
-			      : observe(inputs, false, batch, findings);
-	for (size_t i = 0; !err && i < ARRAY_SIZE(findings->calls); i++)
-		err = tdat_calls_identify(findings->calls[i].items, findings->calls[i].count,
-					  cache);
-	return err;
+	findings->calls = calls;
+	return input_count > 1 ? observe(inputs, true, batch, findings)
+			       : observe(inputs, false, batch, findings);
 }
 
 struct tdat_error *tdat_findings_settle(struct tdat_findings *findings,
@@ -101,8 +105,9 @@ struct tdat_error *tdat_findings_settle(struct tdat_findings *findings,
 	struct tdat_error *err;
 
 	if (lane)
-		return tdat_calls_settle(findings->calls[lane - 1].items,
-					 findings->calls[lane - 1].count, findings->depths);
+		return *findings->calls
+			       ? tdat_calls_settle(*findings->calls, lane - 1, findings->depths)
+			       : NULL;
 	/* A line's task column comes before its text, so a name serves from the next line on. */
 	tdat_array_for_each(naming, &findings->namings)
 		if ((err = tdat_tasks_learn(naming->tasks, naming->pid, naming->name,

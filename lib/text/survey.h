@@ -9,11 +9,8 @@
 #ifndef TDAT_TEXT_SURVEY_H
 #define TDAT_TEXT_SURVEY_H
 
-#include "read/cursor/batches.h"
 #include "text/builtin/callers.h"
 #include "text/input.h"
-
-#define TDAT_CALL_LANES (TDAT_MAX_LANES - 1)
 
 /* A name for a task that had none when the batch was surveyed. */
 struct tdat_naming {
@@ -26,17 +23,14 @@ struct tdat_naming {
 /* Of one batch. Zeroed, it is ready. */
 struct tdat_findings {
 	TDAT_ARRAY(struct tdat_naming) namings;
-	TDAT_ARRAY(struct tdat_pending_call) calls[TDAT_CALL_LANES];
+	struct tdat_calls **calls; /* of the thread that surveys and settles; made when needed */
 	uint32_t depths[TDAT_BATCH_CAPACITY]; /* of the calls, by place, once they are settled */
 };
 
 void tdat_findings_release(struct tdat_findings *findings);
 
-/*
- * Replace @findings by those of @batch, and make the renderers that its events lack. @cache is the
- * thread's, as for tdat_calls_identify().
- */
-struct tdat_error *tdat_survey(struct tdat_call_cache **cache, struct tdat_input *inputs,
+/* Replace @findings by those of @batch, and make the renderers that its events lack. */
+struct tdat_error *tdat_survey(struct tdat_calls **calls, struct tdat_input *inputs,
 			       size_t input_count, const struct tdat_batch *batch,
 			       struct tdat_findings *findings);
 

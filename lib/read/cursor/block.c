@@ -41,6 +41,7 @@ static void reset(struct tdat_block *block, const struct tdat_block_source *sour
 	origin->input = source->input;
 	origin->instance = source->instance_number;
 	origin->cpu = source->cpu;
+	block->events_before = origin->events.count;
 	origin->events.count = origin->losses.count = 0;
 	block->out_of_memory = !tdat_array_push(&origin->losses);
 }
@@ -91,13 +92,15 @@ static void attach_loss(struct tdat_block *block, size_t index)
 	block->final_loss = (struct tdat_loss){ 0 };
 }
 
-void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
-			    struct tdat_page_layout layout)
+static inline __attribute__((always_inline)) void
+split_page(struct tdat_origin *origin, struct tdat_page_walk *page, struct tdat_page_layout layout)
 {
 	struct tdat_event *event = origin->events.items + origin->events.count;
 	struct tdat_page_walk walk = *page;
 	struct tdat_record record;
 
+	walk.big_endian = layout.big_endian;
+	walk.old_format = layout.old_format;
 	while (tdat_page_next(&walk, &record))
 		*event++ = (struct tdat_event){
 			.time = record.time,
@@ -108,6 +111,16 @@ void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *p
 		};
 	origin->events.count = (size_t)(event - origin->events.items);
 	*page = walk;
+}
+
+/* The loop is compiled twice, so that it asks nothing about the usual layout. */
+void tdat_origin_split_page(struct tdat_origin *origin, struct tdat_page_walk *page,
+			    struct tdat_page_layout layout)
+{
+	if (layout.big_endian || layout.old_format)
+		split_page(origin, page, layout);
+	else
+		split_page(origin, page, (struct tdat_page_layout){ 0 });
 }
 
 static void note_loss(struct tdat_block *block, const struct tdat_loss *loss, uint64_t time)
@@ -231,6 +244,7 @@ void tdat_block_load(struct tdat_task *task, unsigned int thread)
 	const struct tdat_block_source *source = block->source;
 	const struct tdat_chunk *chunks = source->track->chunks.items + block->first_chunk;
 
+	tdat_claim(block->origin.events.items, block->events_before * sizeof(struct tdat_event));
 	for (size_t i = 0; i < block->chunk_count && !block->out_of_memory; i++) {
 		struct tdat_error *err = load_chunk(block, &chunks[i], &source->unpackers[thread]);
 

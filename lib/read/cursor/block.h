@@ -39,6 +39,7 @@ struct tdat_block {
 	uint64_t stored_size;
 
 	struct tdat_buffer pages;
+	size_t events_before;	       /* how many it held in its last use */
 	struct tdat_selected selected; /* if there are events */
 	/* A loss that no event of the block follows, and the time of its page if it has one. */
 	struct tdat_loss final_loss;

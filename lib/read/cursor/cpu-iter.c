@@ -58,11 +58,13 @@ bool tdat_cpu_iter_has_blocks(const struct tdat_cpu_iter *iter)
 	return iter->ahead || has_chunks_left(iter);
 }
 
-/* Small chunks are joined, to make each task worth its handing over. */
+/* Small chunks are joined, to make each task worth its handing over. Half a full chunk is enough.
+ */
 static size_t chunks_for_block(const struct tdat_cpu_iter *iter, const struct tdat_loader *loader)
 {
 	const struct tdat_chunk *chunks = iter->source.track->chunks.items;
-	size_t room = tdat_chunk_size(loader->iter_count, iter->source.instance->info.page_size);
+	size_t room =
+		tdat_chunk_size(loader->iter_count, iter->source.instance->info.page_size) / 2;
 	size_t end = iter->plan.next, size = chunks[end++].extent.plain_size;
 
 	while (tdat_chunk_plan_has(&iter->plan, end) &&

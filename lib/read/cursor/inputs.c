@@ -10,6 +10,8 @@
 #include "read/task-names.h"
 
 #define NS_PER_SECOND 1e9
+/* A trace counts as long if its file is this many times the size of its symbols. */
+#define SYMBOLS_SHARE 4
 
 static struct tdat_error *check_input(const struct tdat_cursor *cursor, size_t input)
 {
@@ -113,13 +115,25 @@ static void load_symbols(struct tdat_task *task, unsigned int thread)
 	tdat_error_free(tdat_model_section_body(input->reader->model, TDAT_ID_KALLSYMS, &text));
 }
 
+/* Whether there is other work meanwhile, and so much that little is lost if they go unused. */
+static bool repays_preloading(const struct tdat_merge_input *input)
+{
+	const struct tdat_model *model = input->reader->model;
+	const struct tdat_section *symbols = tdat_model_find_section(model, TDAT_ID_KALLSYMS);
+
+	if (!symbols || model->follower)
+		return false;
+	if (input->selector.from_bound.base != TDAT_TIME_OPEN)
+		return !model->info.indexed;
+	return !input->selector.matcher &&
+	       model->source->size / SYMBOLS_SHARE > symbols->extent.stored_size;
+}
+
 void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
 				 struct tdat_pool *pool)
 {
 	for (struct tdat_merge_input *input = inputs; input < inputs + count; input++)
-		if (input->selector.from_bound.base != TDAT_TIME_OPEN &&
-		    !input->reader->model->info.indexed && !input->reader->model->follower &&
-		    tdat_pool_threads(pool) > 1)
+		if (tdat_pool_threads(pool) > 1 && repays_preloading(input))
 			tdat_pool_submit(pool, &input->symbols_task, load_symbols);
 }
 

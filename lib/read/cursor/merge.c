@@ -5,6 +5,8 @@
 
 /* Plain bytes that may have been loaded, for each thread, before any iterator needs them. */
 #define READ_AHEAD_BUDGET (2 * MIB)
+/* Stored bytes from which a track's list is worth a task. */
+#define LONG_TRACK_SIZE (64 * KIB)
 
 /* By the order of the iterators. */
 static int compare_with_iter(const void *source, const void *iter)
@@ -47,6 +49,42 @@ static struct tdat_error *open_iter(struct tdat_merge *merge, size_t index,
 	return NULL;
 }
 
+struct listing {
+	struct tdat_task task;
+	struct tdat_model *model;
+	const struct tdat_instance *instance;
+	struct tdat_track *track;
+};
+
+static void list_track(struct tdat_task *task, unsigned int thread)
+{
+	struct listing *listing = container_of(task, struct listing, task);
+
+	tdat_model_try_listing(listing->model, listing->instance, listing->track);
+}
+
+/* Without an index, finding a track's chunks takes a read for each. So the threads share the
+ * tracks. */
+static void list_ahead(struct tdat_pool *pool, const struct tdat_merge_input *input,
+		       struct tdat_instance *instance, unsigned int instance_number)
+{
+	struct tdat_model *model = input->reader->model;
+	TDAT_AUTO(tdat_freep) struct listing *listings = NULL;
+	size_t count = 0;
+
+	if (model->info.indexed || !(listings = calloc(instance->tracks.count, sizeof(*listings))))
+		return;
+	tdat_array_for_each(track, &instance->tracks) {
+		if (!track->compressed || track->info.size < LONG_TRACK_SIZE ||
+		    !tdat_selector_has_track(&input->selector, instance_number, track->info.cpu))
+			continue;
+		listings[count] = (struct listing){ { 0 }, model, instance, track };
+		tdat_pool_submit(pool, &listings[count++].task, list_track);
+	}
+	while (count--)
+		tdat_pool_wait(pool, &listings[count].task);
+}
+
 /* Open the iterators of one instance from *@opened on, and count them in. */
 static struct tdat_error *open_instance(struct tdat_merge *merge,
 					const struct tdat_merge_input *input,
@@ -65,6 +103,7 @@ static struct tdat_error *open_instance(struct tdat_merge *merge,
 	size_t first = *opened;
 	struct tdat_error *err;
 
+	list_ahead(merge->loader.pool, input, instance, source.instance_number);
 	tdat_array_for_each(track, &instance->tracks) {
 		source.track = track;
 		source.cpu = track->info.cpu;

@@ -91,20 +91,40 @@ static inline uint64_t step(struct tdat_segment *events, uint64_t start, size_t 
 	return key_of(events->next, start, strand);
 }
 
-/* Deliver the events of the winning @strand for as long as it wins, up to its segment's last. */
-static const struct tdat_event **take_run(struct tree tree, struct tdat_segment *events,
-					  uint64_t start, size_t strand,
+static inline const struct tdat_event **
+deliver_exit(struct tdat_event *entry, struct tdat_event *exit, const struct tdat_event **out)
+{
+	entry->flags |= TDAT_EVENT_LEAF_ENTRY;
+	exit->flags |= TDAT_EVENT_LEAF_EXIT;
+	*out = exit;
+	return out + 1;
+}
+
+/*
+ * Deliver the events of the winning strand, number @index, for as long as it has the next two. Its
+ * segment's last ones stay too, so the tree sees every leaf that may be in doubt.
+ */
+static const struct tdat_event **take_run(struct tree tree, struct tdat_strand *strand,
+					  uint64_t start, size_t index,
 					  const struct tdat_event **out)
 {
 	const uint64_t rival =
-		MIN(winner_among(tree, 0, strand), winner_among(tree, strand + 1, tree.leaves));
-	struct tdat_event *event = events->next, *last = events->end - 1;
+		MIN(winner_among(tree, 0, index), winner_among(tree, index + 1, tree.leaves));
+	const struct tdat_leaf_rule leaves = *strand->leaves;
+	struct tdat_event *event = strand->events.next, *end = strand->events.end;
 
-	for (; event < last && key_of(event, start, strand) < rival; event++)
+	while (end - event > 2 && key_of(event, start, index) < rival &&
+	       key_of(event + 1, start, index) < rival) {
 		if (likely(!(event->flags & TDAT_EVENT_HIDDEN)))
 			*out++ = event;
-	events->next = event;
-	update(tree, strand, key_of(event, start, strand));
+		if (tdat_is_leaf(&leaves, event, event + 1)) {
+			out = deliver_exit(event, event + 1, out);
+			event++;
+		}
+		event++;
+	}
+	strand->events.next = event;
+	update(tree, index, key_of(event, start, index));
 	return out;
 }
 
@@ -118,6 +138,7 @@ void tdat_slice_merge(struct tdat_slice *slice)
 
 	if (!tree.leaves)
 		return;
+	tdat_claim(slice->events, slice->size * sizeof(*slice->events));
 	for (size_t i = 0; i < tree.leaves; i++)
 		tree.nodes[tree.leaves + i] = key_of(strands[i].events.next, start, i);
 	for (size_t node = tree.leaves - 1; node; node--)
@@ -133,21 +154,17 @@ void tdat_slice_merge(struct tdat_slice *slice)
 			*out++ = event;
 		winner = update(tree, index, key);
 		streak = (streak + 1) & -(size_t)(key == winner);
-		if (unlikely(streak == LONG_STREAK) && key != NO_KEY && !strand->leaves->is_pair) {
-			out = take_run(tree, &strand->events, start, index, out);
+		next = strand->events.next;
+		if (key != NO_KEY && tdat_is_leaf(strand->leaves, event, next) &&
+		    (key == winner ||
+		     key == winner_among(tree, strand->first_sibling, strand->siblings_end))) {
+			out = deliver_exit(event, next, out);
+			winner = update(tree, index, step(&strand->events, start, index));
+		} else if (unlikely(streak >= LONG_STREAK) && key != NO_KEY) {
+			out = take_run(tree, strand, start, index, out);
 			winner = tree.nodes[1];
 			streak = 0;
-			continue;
 		}
-		next = strand->events.next;
-		if (key == NO_KEY || !tdat_is_leaf(strand->leaves, event, next) ||
-		    (key != winner &&
-		     key != winner_among(tree, strand->first_sibling, strand->siblings_end)))
-			continue;
-		event->flags |= TDAT_EVENT_LEAF_ENTRY;
-		next->flags |= TDAT_EVENT_LEAF_EXIT;
-		*out++ = next;
-		winner = update(tree, index, step(&strand->events, start, index));
 	}
 	slice->count = (size_t)(out - slice->events);
 	slice->strands.count = 0;

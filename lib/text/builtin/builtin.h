@@ -4,6 +4,7 @@
 #define TDAT_TEXT_BUILTIN_BUILTIN_H
 
 #include "event/call.h"
+#include "text/prefix.h"
 #include "text/survey.h"
 
 struct tdat_builtin {
@@ -55,21 +56,10 @@ static inline struct tdat_symbol tdat_symbol_at(const struct tdat_renderer *rend
 	return tdat_symbols_find_cached(symbols, line->symbols, address);
 }
 
-/* The plain name of the function at @address, or NULL if tdat_symbol_at() has to be asked. */
-static inline const struct tdat_cached_name *
-tdat_name_at(const struct tdat_renderer *renderer, const struct tdat_line *line, uint64_t address)
-{
-	struct tdat_cached_name *slot = tdat_name_slot(line->names, address);
-
-	if (likely(slot->address == address && slot->length))
-		return slot;
-	if (tdat_symbols_vary(renderer->input->target.symbols))
-		return NULL;
-	return tdat_name_fill(slot, address, tdat_symbol_at(renderer, line, address)) ? slot : NULL;
-}
-
 /* Depths vary too much to predict, so the common ones all store this many spaces. */
 #define TDAT_INDENT_SLACK 64
+/* For that, a cached name, and the numbers and marks of a function graph. */
+#define TDAT_CALL_ROOM (TDAT_INDENT_SLACK + TDAT_CACHE_LINE + 4 * (size_t)TDAT_NUMBER_SIZE)
 
 static inline char *tdat_emit_indent(char *to, size_t count)
 {

@@ -12,8 +12,8 @@
 #define CACHE_BITS 14
 #define CACHE_WAYS 2
 #define NO_NAME 0
-/* How many calls ahead their place in the cache is fetched. */
-#define CACHE_LEAD 8
+/* Calls that are looked up together, so that their cache misses overlap. */
+#define GROUP 64
 #define INDEXED_PLACES 64
 #define INDEX_SIZE 512
 
@@ -40,9 +40,20 @@ struct tdat_callers {
 
 _Static_assert(sizeof(struct tdat_callers) > TDAT_MAX_INSTANCES, "no two sources are the same");
 
+struct call_ids {
+	name_id function, caller;
+};
+
+/* A call that waits for its depth. */
+struct tdat_pending_call {
+	struct name_list **list;
+	struct call_ids ids;
+	uint32_t place;
+};
+
 struct call {
 	uint64_t function, caller;
-	name_id function_id, caller_id;
+	struct call_ids ids;
 	uint64_t source; /* its callers' address plus its instance, or 0 in an empty way */
 };
 
@@ -51,7 +62,8 @@ struct call_set {
 	struct call ways[CACHE_WAYS];
 };
 
-struct tdat_call_cache {
+struct tdat_calls {
+	TDAT_ARRAY(struct tdat_pending_call) lanes[TDAT_CALL_LANES];
 	struct call_set *sets; /* in .room, from its first whole cache line on */
 	char room[((1 << CACHE_BITS) + 1) * sizeof(struct call_set)];
 };
@@ -83,13 +95,20 @@ void tdat_callers_free(struct tdat_callers *callers)
 	free(callers);
 }
 
-static struct tdat_call_cache *new_cache(void)
+struct tdat_calls *tdat_calls_new(void)
 {
-	struct tdat_call_cache *cache = calloc(1, sizeof(*cache));
+	struct tdat_calls *calls = tdat_allocate_table(sizeof(*calls));
 
-	if (cache)
-		cache->sets = (void *)(cache->room + -(uintptr_t)cache->room % TDAT_CACHE_LINE);
-	return cache;
+	if (calls)
+		calls->sets = (void *)(calls->room + -(uintptr_t)calls->room % TDAT_CACHE_LINE);
+	return calls;
+}
+
+void tdat_calls_free(struct tdat_calls *calls)
+{
+	for (size_t i = 0; calls && i < TDAT_CALL_LANES; i++)
+		free(calls->lanes[i].items);
+	free(calls);
 }
 
 static size_t bucket_of(struct tdat_symbol symbol)
@@ -134,51 +153,89 @@ static bool identify(struct tdat_callers *callers, unsigned int instance, uint64
 	return true;
 }
 
-static struct call_set *set_of(const struct tdat_call_cache *cache,
-			       const struct tdat_pending_call *call)
+/* A call as its event has it. */
+struct sighting {
+	uint64_t function, caller;
+	const struct tdat_origin *origin;
+	struct call *ways; /* where the cache may have it */
+};
+
+/* Put a call first among its ways. NULL without memory. */
+static __attribute__((noinline)) const struct call *learn_call(struct tdat_callers *callers,
+							       const struct sighting *seen)
 {
-	return &cache->sets[(call->function ^ call->caller << 24) * 0x9e3779b97f4a7c15 >>
-			    (64 - CACHE_BITS)];
+	unsigned int instance = seen->origin->instance;
+	struct call added = { seen->function, seen->caller,
+			      .source = (uintptr_t)callers + instance };
+
+	if (!identify(callers, instance, seen->function, &added.ids.function) ||
+	    !identify(callers, instance, seen->caller, &added.ids.caller))
+		return NULL;
+	memmove(seen->ways + 1, seen->ways, (CACHE_WAYS - 1) * sizeof(added));
+	*seen->ways = added;
+	return seen->ways;
 }
 
 /* NULL without memory. */
-static inline const struct call *find_call(struct tdat_call_cache *cache,
-					   const struct tdat_pending_call *call)
+static inline const struct call *find_call(struct tdat_callers *callers,
+					   const struct sighting *seen)
 {
-	uint64_t source = (uintptr_t)call->callers + call->instance;
-	struct call *ways = set_of(cache, call)->ways;
-	struct call added;
-
-	for (size_t i = 0; i < CACHE_WAYS; i++) {
-		if (likely(ways[i].function == call->function && ways[i].caller == call->caller &&
-			   ways[i].source == source))
-			return &ways[i];
-	}
-	added = (struct call){ .function = call->function,
-			       .caller = call->caller,
-			       .source = source };
-	if (!identify(call->callers, call->instance, call->function, &added.function_id) ||
-	    !identify(call->callers, call->instance, call->caller, &added.caller_id))
-		return NULL;
-	memmove(ways + 1, ways, (CACHE_WAYS - 1) * sizeof(*ways));
-	*ways = added;
-	return ways;
+	for (const struct call *way = seen->ways; way < seen->ways + CACHE_WAYS; way++)
+		if (likely(way->function == seen->function && way->caller == seen->caller &&
+			   way->source == (uintptr_t)callers + seen->origin->instance))
+			return way;
+	return learn_call(callers, seen);
 }
 
-struct tdat_error *tdat_calls_identify(struct tdat_pending_call *calls, size_t count,
-				       struct tdat_call_cache **cache)
+/* Read up to @most calls of @input from @events, and fetch their places in the cache. */
+static size_t sight_calls(struct call_set *sets, struct tdat_call_type kind, unsigned int input,
+			  const struct tdat_event *const *events, size_t most,
+			  struct sighting *sightings)
 {
-	if (count && !*cache && !(*cache = new_cache()))
-		return tdat_error_nomem();
-	for (size_t i = 0; i < count; i++) {
-		const struct call *known = find_call(*cache, &calls[i]);
+	size_t count;
 
-		if (!known)
-			return tdat_error_nomem();
-		calls[i].function = known->function_id;
-		calls[i].caller = known->caller_id;
-		__builtin_prefetch(set_of(*cache, &calls[MIN(i + CACHE_LEAD, count - 1)]));
+	for (count = 0; count < most; count++) {
+		const struct tdat_event *event = events[count];
+		uint64_t function, caller;
+		struct call *ways;
+
+		if (event->id != kind.type->id || event->origin->input != input ||
+		    !tdat_type_accepts(kind.type, event))
+			break;
+		function = tdat_field_number(&kind.function, event);
+		caller = tdat_field_number(&kind.caller, event);
+		ways = sets[(function ^ caller << 24) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)]
+			       .ways;
+		__builtin_prefetch(ways);
+		sightings[count] = (struct sighting){ function, caller, event->origin, ways };
 	}
+	return count;
+}
+
+struct tdat_error *tdat_calls_add(struct tdat_calls *calls, struct tdat_call_type kind,
+				  const struct tdat_batch *batch, size_t *place)
+{
+	const unsigned int input = batch->events[*place]->origin->input;
+	struct sighting sightings[GROUP];
+	size_t at = *place, count;
+
+	do {
+		count = sight_calls(calls->sets, kind, input, batch->events + at,
+				    MIN(GROUP, batch->count - at), sightings);
+		for (const struct sighting *seen = sightings; seen < sightings + count; seen++) {
+			const struct call *known = find_call(kind.callers, seen);
+			unsigned int cpu = seen->origin->cpu % TDAT_MAX_CPUS;
+			__auto_type lane = &calls->lanes[cpu % TDAT_CALL_LANES];
+			struct tdat_pending_call call;
+
+			if (unlikely(!known || !tdat_array_make_room(lane)))
+				return tdat_error_nomem();
+			call = (struct tdat_pending_call){ &kind.callers->lists[cpu], known->ids,
+							   (uint32_t)at++ };
+			lane->items[lane->count++] = call;
+		}
+	} while (count == GROUP);
+	*place = at - 1;
 	return NULL;
 }
 
@@ -211,37 +268,68 @@ static inline void store(struct name_list *list, size_t place, name_id id)
 	list->ids.items[place] = id;
 }
 
-/* With room for two more. NULL without memory. */
-static inline struct name_list *list_of(const struct tdat_pending_call *call)
+/* Any call: store its depth in *@depth. False without memory. */
+static __attribute__((noinline)) bool follow_call(const struct tdat_pending_call *call,
+						  uint32_t *depth)
 {
-	struct name_list **list = &call->callers->lists[call->cpu];
+	struct name_list *list = *call->list = *call->list ?: calloc(1, sizeof(*list));
+	size_t place;
 
-	if (unlikely(!*list) && !(*list = calloc(1, sizeof(**list))))
-		return NULL;
-	if (unlikely((*list)->ids.count + 2 > (*list)->ids.capacity) &&
-	    !tdat_array_reserve(&(*list)->ids, (*list)->ids.count + 2))
-		return NULL;
-	return *list;
+	*depth = 0;
+	if (!list || !tdat_array_reserve(&list->ids, list->ids.count + 2))
+		return false;
+	if (call->ids.caller == NO_NAME)
+		return true;
+	place = find_place(list, call->ids.caller);
+	if (place == list->ids.count)
+		store(list, place = 0, call->ids.caller);
+	if (call->ids.function != NO_NAME)
+		store(list, place + 1, call->ids.function);
+	*depth = (uint32_t)place;
+	return true;
 }
 
-struct tdat_error *tdat_calls_settle(const struct tdat_pending_call *calls, size_t count,
-				     uint32_t *depths)
+/* The same if the index leads straight to the caller, and the list need not grow. */
+static inline bool follow_usual_call(struct name_list *list, struct call_ids ids, uint32_t *depth)
 {
-	for (size_t i = 0; i < count; i++) {
-		const struct tdat_pending_call *call = &calls[i];
-		struct name_list *list = list_of(call);
-		size_t depth = 0;
+	uint64_t places = likely(list) ? list->index[ids.caller % INDEX_SIZE] : 0;
+	uint64_t next_bit = (places & -places) << 1;
+	name_id *replaced;
+	size_t place;
 
-		if (!list)
-			return tdat_error_nomem();
-		if (call->caller != NO_NAME) {
-			depth = find_place(list, (name_id)call->caller);
-			if (depth == list->ids.count)
-				store(list, depth = 0, (name_id)call->caller);
-			if (call->function != NO_NAME)
-				store(list, depth + 1, (name_id)call->function);
+	if (unlikely(!next_bit || ids.function == NO_NAME))
+		return false;
+	place = (size_t)__builtin_ctzll(places);
+	if (unlikely(list->ids.items[place] != ids.caller || place + 1 == list->ids.count))
+		return false;
+	replaced = &list->ids.items[place + 1];
+	places = list->index[ids.function % INDEX_SIZE] | next_bit;
+	list->index[*replaced % INDEX_SIZE] &= ~next_bit;
+	list->index[ids.function % INDEX_SIZE] = places;
+	*replaced = ids.function;
+	*depth = (uint32_t)place;
+	return true;
+}
+
+/* The next call is read before this one is followed: see "Loads first" in output.h. */
+struct tdat_error *tdat_calls_settle(struct tdat_calls *calls, unsigned int lane, uint32_t *depths)
+{
+	const struct tdat_pending_call *call = calls->lanes[lane].items;
+	struct name_list *next_list = NULL;
+	struct call_ids next_ids = { 0 };
+	size_t left = calls->lanes[lane].count;
+
+	for (calls->lanes[lane].count = 0; left; left--, call++) {
+		uint32_t *depth = &depths[call->place];
+		struct name_list *list = next_list;
+		struct call_ids ids = next_ids;
+
+		if (likely(left > 1)) {
+			next_list = *call[1].list;
+			next_ids = call[1].ids;
 		}
-		depths[call->place] = (uint32_t)depth;
+		if (!follow_usual_call(list, ids, depth) && !follow_call(call, depth))
+			return tdat_error_nomem();
 	}
 	return NULL;
 }

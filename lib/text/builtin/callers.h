@@ -6,32 +6,37 @@
 #ifndef TDAT_TEXT_BUILTIN_CALLERS_H
 #define TDAT_TEXT_BUILTIN_CALLERS_H
 
-#include "event/event.h"
 #include "event/symbols/symbols.h"
+#include "event/type.h"
+#include "read/cursor/batches.h"
 
 struct tdat_callers;
 
 struct tdat_error *tdat_callers_new(struct tdat_symbols *symbols, struct tdat_callers **callers);
 void tdat_callers_free(struct tdat_callers *callers);
 
-/* A call that waits for its depth. */
-struct tdat_pending_call {
+/* What one thread keeps: its batch's calls, and recent ones of any callers that outlive it. */
+struct tdat_calls;
+
+/* NULL without memory. */
+struct tdat_calls *tdat_calls_new(void);
+void tdat_calls_free(struct tdat_calls *calls);
+
+/* How one type of event tells of a call. */
+struct tdat_call_type {
 	struct tdat_callers *callers;
-	uint64_t function, caller; /* addresses, and then the numbers of their names */
-	uint32_t instance;
-	uint16_t cpu;
-	uint16_t place;
+	const struct tdat_type *type;
+	struct tdat_field function, caller;
 };
 
-/* One thread's recent calls, of any callers that outlive it. */
-struct tdat_call_cache;
+/* Add the call at *@place and those of its type that follow, and move to the last. */
+struct tdat_error *tdat_calls_add(struct tdat_calls *calls, struct tdat_call_type kind,
+				  const struct tdat_batch *batch, size_t *place);
 
-/* On any thread: turn addresses into numbers. *@cache is made if it is NULL; free() ends it. */
-struct tdat_error *tdat_calls_identify(struct tdat_pending_call *calls, size_t count,
-				       struct tdat_call_cache **cache);
+/* The calls of a CPU share one of these. */
+#define TDAT_CALL_LANES (TDAT_MAX_LANES - 1)
 
-/* Then store each call's depth at its place in @depths. A CPU's calls must come in order. */
-struct tdat_error *tdat_calls_settle(const struct tdat_pending_call *calls, size_t count,
-				     uint32_t *depths);
+/* Use up a lane's calls: store each one's depth at its place. Batches must come in order. */
+struct tdat_error *tdat_calls_settle(struct tdat_calls *calls, unsigned int lane, uint32_t *depths);
 
 #endif

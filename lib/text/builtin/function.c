@@ -2,7 +2,6 @@
 /* The function tracer's events, and kernel stacks. */
 #include <inttypes.h>
 
-#include "base/limits.h"
 #include "event/blk-format.h"
 #include "text/builtin/builtin.h"
 
@@ -24,7 +23,6 @@ static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
 {
 	struct tdat_input *input = renderer->input;
 
-	renderer->function = renderer->fields[IP];
 	if (!(renderer->switches & TDAT_SHOW_INDENT)) {
 		renderer->observe = NULL;
 		return NULL;
@@ -32,25 +30,16 @@ static struct tdat_error *set_up_callers(struct tdat_renderer *renderer)
 	return input->callers ? NULL : tdat_callers_new(input->target.symbols, &input->callers);
 }
 
-static struct tdat_error *observe_call(const struct tdat_renderer *renderer,
-				       const struct tdat_event *event, uint32_t place,
-				       struct tdat_findings *findings)
+static struct tdat_error *observe_calls(const struct tdat_renderer *renderer,
+					const struct tdat_batch *batch, size_t *place,
+					struct tdat_findings *findings)
 {
-	const struct tdat_origin *origin = event->origin;
-	__auto_type calls = &findings->calls[origin->cpu % TDAT_CALL_LANES];
+	const struct tdat_call_type kind = { renderer->input->callers, renderer->type,
+					     renderer->fields[IP], renderer->fields[PARENT_IP] };
 
-	if (unlikely(calls->count == calls->capacity) &&
-	    !tdat_array_reserve(calls, calls->count + 1))
+	if (!*findings->calls && !(*findings->calls = tdat_calls_new()))
 		return tdat_error_nomem();
-	calls->items[calls->count++] = (struct tdat_pending_call){
-		.callers = renderer->input->callers,
-		.function = tdat_value(renderer, event, IP),
-		.caller = tdat_value(renderer, event, PARENT_IP),
-		.instance = origin->instance,
-		.cpu = (uint16_t)(origin->cpu % TDAT_MAX_CPUS),
-		.place = (uint16_t)place,
-	};
-	return NULL;
+	return tdat_calls_add(*findings->calls, kind, batch, place);
 }
 
 static inline char *emit_name(char *to, const struct tdat_renderer *renderer,
@@ -78,6 +67,11 @@ static void put_function(const struct tdat_renderer *renderer, const struct tdat
 	tdat_output_end(line->out, to);
 }
 
+static size_t indent_of(const struct tdat_renderer *renderer, uint32_t depth)
+{
+	return renderer->observe ? (size_t)depth * INDENT_STEP : 0;
+}
+
 static void put_parent(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	tdat_put_literal(line->out, " <-- ");
@@ -94,21 +88,57 @@ static void put_arguments(const struct tdat_renderer *renderer, const struct tda
 
 static void print_call(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
-	const struct tdat_cached_name *name =
-		tdat_name_at(renderer, line, tdat_value(renderer, line->event, IP));
-	size_t indent = renderer->observe ? (size_t)line->depth * INDENT_STEP : 0;
+	put_function(renderer, line, IP, indent_of(renderer, line->depth));
+	if (tdat_call_has_arguments(&renderer->fields[ARGS], line->event))
+		put_arguments(renderer, line);
+	if (renderer->switches & TDAT_SHOW_PARENT)
+		put_parent(renderer, line);
+}
+
+/* Calls that are only a name. */
+static size_t print_calls(struct tdat_printer *printer, const struct tdat_run_events *offered,
+			  struct tdat_buffer *out)
+{
+	const struct tdat_run_events run = *offered;
+	const uint16_t id = run.events[0]->id;
+	const struct tdat_renderer *renderer = printer->input->by_id[id];
+	struct call {
+		struct tdat_prefix prefix;
+		const struct tdat_cached_name *name;
+		size_t indent;
+	} calls[TDAT_RUN_LINES], *call;
+	size_t count, room = 0;
 	char *to;
 
-	if (unlikely(!name || renderer->switches & TDAT_SHOW_OFFSET))
-		put_function(renderer, line, IP, indent);
-	else if ((to = tdat_output_begin(line->out,
-					 indent + TDAT_INDENT_SLACK + sizeof(name->text))))
-		tdat_output_end(line->out,
-				tdat_emit_cached_name(tdat_emit_indent(to, indent), name));
-	if (unlikely(tdat_call_has_arguments(&renderer->fields[ARGS], line->event)))
-		put_arguments(renderer, line);
-	if (unlikely(renderer->switches & TDAT_SHOW_PARENT))
-		put_parent(renderer, line);
+	for (count = 0, call = calls; count < run.count; count++, call++) {
+		const struct tdat_event *event = run.events[count];
+
+		if (event->id != id ||
+		    !tdat_prefix_plan(&call->prefix, printer, renderer, event,
+				      run.number + count) ||
+		    tdat_call_has_arguments(&renderer->fields[ARGS], event) ||
+		    !(call->name = tdat_run_name(printer, tdat_value(renderer, event, IP), !count)))
+			break;
+		room += call->indent = indent_of(renderer, run.depths[count]);
+	}
+	room += count * (printer->room + renderer->label.size + TDAT_CALL_ROOM);
+	if (!(to = tdat_output_begin(out, room)))
+		return count;
+	for (call = calls; call < calls + count; call++) {
+		size_t indent = call->indent, length = call->name->length;
+
+		to = tdat_emit_indent(tdat_emit_prefix(to, printer, &call->prefix), indent);
+		to = tdat_emit_literal(tdat_emit_cached_name(to, call->name, length), "\n");
+	}
+	tdat_output_end(out, to);
+	return count;
+}
+
+static struct tdat_error *set_up_calls(struct tdat_renderer *renderer)
+{
+	if (!(renderer->switches & (TDAT_SHOW_OFFSET | TDAT_SHOW_PARENT)))
+		renderer->print_run = print_calls;
+	return set_up_callers(renderer);
 }
 
 static void print_repeats(const struct tdat_renderer *renderer, const struct tdat_line *line)
@@ -166,8 +196,8 @@ const struct tdat_builtin tdat_function_builtins[] = {
 		.system = "ftrace",
 		.name = "function",
 		.fields = { "ip", "parent_ip", "?args" },
-		.setup = set_up_callers,
-		.observe = observe_call,
+		.setup = set_up_calls,
+		.observe = observe_calls,
 		.print = print_call,
 	},
 	{
@@ -176,7 +206,7 @@ const struct tdat_builtin tdat_function_builtins[] = {
 		.fields = { "ip", "parent_ip", "?args", "count", "top_delta_ts",
 			    "bottom_delta_ts" },
 		.setup = set_up_callers,
-		.observe = observe_call,
+		.observe = observe_calls,
 		.print = print_repeats,
 	},
 	{

@@ -9,14 +9,12 @@
  * Newer kernels can add the arguments, the caller and the return value.
  */
 #include "text/builtin/builtin.h"
-#include "text/triples.h"
 
 #define DURATION_DIGITS 7
 #define DURATION_WIDTH (DURATION_DIGITS + sizeof("!  us ") - 1)
 /* Far deeper than a kernel follows calls. It keeps a damaged record from filling memory. */
 #define MAX_DEPTH 1024
 #define MAX_ERRNO 4095
-#define FIXED_ROOM (4 * (size_t)TDAT_NUMBER_SIZE + TDAT_INDENT_SLACK)
 
 enum {
 	FUNC,
@@ -36,8 +34,8 @@ static char mark_of(uint64_t duration_ns)
 		       (duration_ns > 1000000000)];
 }
 
-static inline __attribute__((always_inline)) char *
-emit_duration(char *to, const struct tdat_renderer *renderer, const struct tdat_event *exit)
+static char *emit_duration(char *to, const struct tdat_renderer *renderer,
+			   const struct tdat_event *exit)
 {
 	uint64_t duration_ns =
 		tdat_value(renderer, exit, RETTIME) - tdat_value(renderer, exit, CALLTIME);
@@ -95,27 +93,39 @@ static void put_caller(const struct tdat_renderer *renderer, const struct tdat_l
 	tdat_put_literal(line->out, " */");
 }
 
+static bool shows_retval(const struct tdat_renderer *renderer)
+{
+	return renderer->fields[RETVAL].size && !(renderer->switches & TDAT_HIDE_RETVAL);
+}
+
 /* As in the kernel, an error code is decimal, also one in an int whose register has zeros above. */
-static void put_retval(const struct tdat_renderer *renderer, const struct tdat_event *exit,
-		       struct tdat_buffer *out)
+static char *emit_retval(char *to, const struct tdat_renderer *renderer,
+			 const struct tdat_event *exit)
 {
 	uint64_t word = tdat_value(renderer, exit, RETVAL);
 	int64_t value = word >> 32 ? (int64_t)word : (int32_t)word;
 	bool is_error = value < 0 && value >= -MAX_ERRNO;
 
-	if (renderer->switches & TDAT_HIDE_RETVAL)
-		return;
-	tdat_put_literal(out, " (ret=");
+	to = tdat_emit_literal(to, " (ret=");
 	if (renderer->switches & TDAT_DECIMAL_RETVAL)
-		tdat_put_signed(out, is_error ? value : (int64_t)word);
+		to = tdat_emit_signed(to, is_error ? value : (int64_t)word);
 	else if (is_error && !(renderer->switches & TDAT_HEX_RETVAL))
-		tdat_put_signed(out, value);
+		to = tdat_emit_signed(to, value);
 	else
-		tdat_put_0x(out, word);
-	tdat_put_char(out, ')');
+		to = tdat_emit_0x(to, word);
+	return tdat_emit_literal(to, ")");
 }
 
-/* All that follows the function's name, where there is more than "();" or "() {". */
+static void put_retval(const struct tdat_renderer *renderer, const struct tdat_event *exit,
+		       struct tdat_buffer *out)
+{
+	char *to = shows_retval(renderer) ? tdat_output_begin(out, TDAT_CALL_ROOM) : NULL;
+
+	if (to)
+		tdat_output_end(out, emit_retval(to, renderer, exit));
+}
+
+/* All that follows the function's name. */
 static void put_details(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	const struct tdat_event *event = line->event, *exit = line->exit;
@@ -136,70 +146,158 @@ static void put_details(const struct tdat_renderer *renderer, const struct tdat_
 	if (!exit)
 		return;
 	put_caller(renderer, line);
-	if (renderer->input->by_id[exit->id]->fields[RETVAL].size)
-		put_retval(renderer->input->by_id[exit->id], exit, line->out);
+	put_retval(renderer->input->by_id[exit->id], exit, line->out);
 }
 
 static void print_entry(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	uint64_t address = tdat_value(renderer, line->event, FUNC);
-	const struct tdat_cached_name *name = tdat_name_at(renderer, line, address);
-	struct tdat_symbol symbol =
-		name ? (struct tdat_symbol){ 0 } : tdat_symbol_at(renderer, line, address);
-	const struct tdat_renderer *exit =
-		line->exit ? renderer->input->by_id[line->exit->id] : NULL;
+	struct tdat_symbol symbol = tdat_symbol_at(renderer, line, address);
 	size_t indent = indent_of(renderer, line->event);
-	char *to = tdat_output_begin(line->out, FIXED_ROOM + indent + symbol.length);
+	char *to = tdat_output_begin(line->out, TDAT_CALL_ROOM + indent + symbol.length);
 
 	if (!to)
 		return;
-	if (exit)
-		to = emit_duration(to, exit, line->exit);
+	if (line->exit)
+		to = emit_duration(to, renderer->input->by_id[line->exit->id], line->exit);
 	else
 		to = tdat_emit_fill(to, ' ', DURATION_WIDTH);
-	*to++ = '|';
-	to = tdat_emit_indent(to, indent);
-	if (likely(name))
-		to = tdat_emit_cached_name(to, name);
-	else if (symbol.name)
-		to = tdat_emit_slack(to, symbol.name, symbol.length);
-	else
-		to = tdat_emit_hex(to, address);
-	if (unlikely(renderer->switches & TDAT_SHOW_DEPTH || renderer->fields[RETADDR].size ||
-		     tdat_call_has_arguments(&renderer->fields[ARGS], line->event) ||
-		     (exit && exit->fields[RETVAL].size))) {
-		tdat_output_end(line->out, to);
-		put_details(renderer, line);
-		return;
-	}
-	to = exit ? tdat_emit_literal(to, "();") : tdat_emit_literal(to, "() {");
-	tdat_output_end(line->out, to);
+	to = tdat_emit_indent(tdat_emit_literal(to, "|"), indent);
+	tdat_output_end(line->out, symbol.name ? tdat_emit_slack(to, symbol.name, symbol.length)
+					       : tdat_emit_hex(to, address));
+	put_details(renderer, line);
 }
 
 static void print_exit(const struct tdat_renderer *renderer, const struct tdat_line *line)
 {
 	size_t indent = indent_of(renderer, line->event);
-	char *to = tdat_output_begin(line->out, FIXED_ROOM + indent);
+	char *to = tdat_output_begin(line->out, TDAT_CALL_ROOM + indent);
 
 	if (!to)
 		return;
-	to = emit_duration(to, renderer, line->event);
-	*to++ = '|';
-	to = tdat_emit_indent(to, indent);
-	*to++ = '}';
-	tdat_output_end(line->out, to);
-	if (unlikely(renderer->switches & TDAT_SHOW_TAIL))
+	to = tdat_emit_literal(emit_duration(to, renderer, line->event), "|");
+	tdat_output_end(line->out, tdat_emit_literal(tdat_emit_indent(to, indent), "}"));
+	if (renderer->switches & TDAT_SHOW_TAIL)
 		put_tail(renderer, line);
-	if (unlikely(renderer->switches & TDAT_SHOW_DEPTH))
+	if (renderer->switches & TDAT_SHOW_DEPTH)
 		put_depth(renderer, line);
-	if (unlikely(renderer->fields[RETVAL].size))
-		put_retval(renderer, line->event, line->out);
+	put_retval(renderer, line->event, line->out);
 }
 
-/* Exits too prefetch, for the entries that are coming. */
-static struct tdat_error *set_up_function(struct tdat_renderer *renderer)
+/* Entries, leaves and exits mix at random, so a run tells them apart by tables and masks. */
+static const struct shape {
+	char ending[8];
+	size_t ending_length;
+	uint64_t has_name, has_duration; /* all ones, or 0 */
+} shapes[] = {
+	{ "() {", 4, UINT64_MAX, 0 },
+	{ "();", 3, UINT64_MAX, UINT64_MAX },
+	{ "}", 1, 0, UINT64_MAX },
+};
+
+/* One line of a run. */
+struct call {
+	struct tdat_prefix prefix;
+	const struct shape *shape;
+	const struct tdat_event *last; /* a leaf's exit, or else the line's own event */
+	const struct tdat_cached_name *name;
+	uint32_t indent;
+	uint32_t duration_ns;
+};
+
+static tdat_print_run_fn print_calls;
+
+/* Returns how many events the line at @place has, or 0 if it does not suit a run. */
+static inline size_t plan_call(struct call *call, struct tdat_printer *printer,
+			       const struct tdat_run_events *run, size_t place)
 {
-	renderer->function = renderer->fields[FUNC];
+	const struct tdat_event *event = run->events[place];
+	size_t is_leaf = !!(event->flags & TDAT_EVENT_LEAF_ENTRY), is_exit;
+	const struct tdat_event *last = run->events[place + is_leaf];
+	const struct tdat_renderer *_Atomic *by_id = printer->input->by_id;
+	const struct tdat_renderer *renderer = by_id[event->id], *of_last = by_id[last->id];
+	uint64_t duration_ns;
+
+	if (!tdat_prefix_plan(&call->prefix, printer, renderer, event, run->number + place))
+		return 0;
+	is_exit = renderer->print == print_exit;
+	if (unlikely(renderer->print_run != print_calls || event->flags & TDAT_EVENT_LEAF_EXIT ||
+		     last->flags & TDAT_EVENT_AFTER_LOSS ||
+		     (tdat_call_has_arguments(&renderer->fields[ARGS], event) && !is_exit)))
+		return 0;
+	call->shape = &shapes[is_leaf + 2 * is_exit];
+	call->last = last;
+	call->name = tdat_run_name(printer, tdat_value(renderer, event, FUNC), !place);
+	call->indent = (uint32_t)indent_of(renderer, event);
+	duration_ns = tdat_value(of_last, last, RETTIME) - tdat_value(of_last, last, CALLTIME);
+	duration_ns &= call->shape->has_duration;
+	call->duration_ns = (uint32_t)duration_ns;
+	return call->name && duration_ns < 1000 * TDAT_TRIPLES ? 1 + is_leaf : 0;
+}
+
+/* emit_duration() and the bar, below a millisecond. No store's place depends on the digits. */
+static inline char *emit_short_duration(char *to, uint32_t duration_ns, uint64_t is_shown)
+{
+	const uint64_t spaces = 0x2020202020202020;
+	const struct tdat_triple *micro = &tdat_triples[duration_ns / 1000];
+	const unsigned int shift = 8u * micro->zeros;
+	/* "123.456 " and "us      ", moved up by the zeros that lead. */
+	uint64_t head = (tdat_load32(micro, false) & 0xffffff) | (uint64_t)'.' << 24 |
+			(uint64_t)(tdat_load32(&tdat_triples[duration_ns % 1000], false) & 0xffffff)
+				<< 32 |
+			(uint64_t)' ' << 56;
+	uint64_t tail = tdat_load64("us      ", false);
+
+	head = head >> shift | tail << 1 << (63 - shift);
+	to[0] = mark_of(duration_ns);
+	to[1] = ' ';
+	tdat_store64(to + 2, ((head ^ spaces) & is_shown) ^ spaces, false);
+	tdat_store64(to + 10, ((tail >> shift ^ spaces) & is_shown) ^ spaces, false);
+	return tdat_emit_literal(to + DURATION_WIDTH, "|");
+}
+
+static inline char *emit_call(char *to, struct tdat_printer *printer, const struct call *call)
+{
+	const struct shape *shape = call->shape;
+	const struct tdat_renderer *of_last = printer->input->by_id[call->last->id];
+	const size_t indent = call->indent, ending_length = shape->ending_length;
+	const size_t name_length = (size_t)(call->name->length & shape->has_name);
+
+	to = tdat_emit_prefix(to, printer, &call->prefix);
+	to = emit_short_duration(to, call->duration_ns, shape->has_duration);
+	to = tdat_emit_cached_name(tdat_emit_indent(to, indent), call->name, name_length);
+	memcpy(to, shape->ending, sizeof(shape->ending));
+	to += ending_length;
+	if (shows_retval(of_last))
+		to = emit_retval(to, of_last, call->last);
+	return tdat_emit_literal(to, "\n");
+}
+
+static size_t print_calls(struct tdat_printer *printer, const struct tdat_run_events *run,
+			  struct tdat_buffer *out)
+{
+	struct call calls[TDAT_RUN_LINES], *end = calls;
+	size_t count = 0, room = 0, taken;
+	char *to;
+
+	while (count < run->count && (taken = plan_call(end, printer, run, count))) {
+		room += printer->room + end->prefix.renderer->label.size + TDAT_CALL_ROOM +
+			end->indent;
+		count += taken;
+		end++;
+	}
+	if (!(to = tdat_output_begin(out, room)))
+		return count;
+	for (const struct call *call = calls; call < end; call++)
+		to = emit_call(to, printer, call);
+	tdat_output_end(out, to);
+	return count;
+}
+
+static struct tdat_error *set_up_runs(struct tdat_renderer *renderer)
+{
+	if (!(renderer->switches & (TDAT_SHOW_DEPTH | TDAT_SHOW_TAIL)))
+		renderer->print_run = print_calls;
 	return NULL;
 }
 
@@ -257,21 +355,20 @@ const struct tdat_builtin tdat_graph_builtins[] = {
 		.system = "ftrace",
 		.name = "funcgraph_entry",
 		.fields = { "func", "depth", "?args" },
-		.setup = set_up_function,
+		.setup = set_up_runs,
 		.print = print_entry,
 	},
 	{
 		.system = "ftrace",
 		.name = "fgraph_retaddr_entry",
 		.fields = { "func", "depth", "?args", "retaddr" },
-		.setup = set_up_function,
 		.print = print_entry,
 	},
 	{
 		.system = "ftrace",
 		.name = "funcgraph_exit",
 		.fields = { "func", "depth", "calltime", "rettime", "?retval" },
-		.setup = set_up_function,
+		.setup = set_up_runs,
 		.print = print_exit,
 	},
 	{ 0 },

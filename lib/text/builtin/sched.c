@@ -51,9 +51,10 @@ static inline struct tdat_span comm_of(const struct tdat_renderer *renderer,
 }
 
 static inline struct tdat_error *note_name(const struct tdat_renderer *renderer,
-					   const struct tdat_event *event, uint32_t place,
+					   const struct tdat_batch *batch, size_t place,
 					   struct tdat_findings *findings, unsigned int task)
 {
+	const struct tdat_event *event = batch->events[place];
 	struct tdat_tasks *tasks = renderer->input->tasks;
 	int32_t pid = (int32_t)tdat_value(renderer, event, task + PID);
 	struct tdat_naming *naming;
@@ -62,23 +63,24 @@ static inline struct tdat_error *note_name(const struct tdat_renderer *renderer,
 		return NULL;
 	if (!(naming = tdat_array_push(&findings->namings)))
 		return tdat_error_nomem();
-	*naming = (struct tdat_naming){ tasks, comm_of(renderer, event, task), pid, place };
+	*naming =
+		(struct tdat_naming){ tasks, comm_of(renderer, event, task), pid, (uint32_t)place };
 	return NULL;
 }
 
 static struct tdat_error *observe_switch(const struct tdat_renderer *renderer,
-					 const struct tdat_event *event, uint32_t place,
+					 const struct tdat_batch *batch, size_t *place,
 					 struct tdat_findings *findings)
 {
-	return note_name(renderer, event, place, findings, PREV)
-		       ?: note_name(renderer, event, place, findings, NEXT);
+	return note_name(renderer, batch, *place, findings, PREV)
+		       ?: note_name(renderer, batch, *place, findings, NEXT);
 }
 
 static struct tdat_error *observe_wakeup(const struct tdat_renderer *renderer,
-					 const struct tdat_event *event, uint32_t place,
+					 const struct tdat_batch *batch, size_t *place,
 					 struct tdat_findings *findings)
 {
-	return note_name(renderer, event, place, findings, WOKEN);
+	return note_name(renderer, batch, *place, findings, WOKEN);
 }
 
 /*
@@ -134,12 +136,14 @@ static void put_state(const struct tdat_renderer *renderer, uint64_t state,
 		tdat_put_char(out, 'R');
 }
 
-static struct tdat_error *set_up_states(struct tdat_renderer *renderer)
+static struct tdat_error *set_up_switch(struct tdat_renderer *renderer)
 {
 	TDAT_AUTO(tdat_freep) struct tdat_symbol_cache *symbols = calloc(1, sizeof(*symbols));
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer letters = { 0 };
 	struct state_table *table = calloc(1, sizeof(*table));
 
+	renderer->named[0] = renderer->fields[PREV + PID];
+	renderer->named[1] = renderer->fields[NEXT + PID];
 	renderer->tables = table;
 	if (!table || !symbols)
 		return tdat_error_nomem();
@@ -154,6 +158,12 @@ static struct tdat_error *set_up_states(struct tdat_renderer *renderer)
 		text->length = (uint8_t)letters.size;
 	}
 	return tdat_buffer_error(&letters);
+}
+
+static struct tdat_error *set_up_wakeup(struct tdat_renderer *renderer)
+{
+	renderer->named[0] = renderer->named[1] = renderer->fields[WOKEN + PID];
+	return NULL;
 }
 
 static const struct state_text *common_state(const struct state_table *table, uint64_t state)
@@ -232,11 +242,11 @@ static void print_wakeup(const struct tdat_renderer *renderer, const struct tdat
 	tdat_output_end(line->out, to);
 }
 
-#define WAKEUP(event)                                                           \
-	{                                                                       \
-		.system = "sched", .name = (event),                             \
-		.fields = { "comm", "pid", "prio", "?success", "?target_cpu" }, \
-		.observe = observe_wakeup, .print = print_wakeup,               \
+#define WAKEUP(event)                                                                     \
+	{                                                                                 \
+		.system = "sched", .name = (event),                                       \
+		.fields = { "comm", "pid", "prio", "?success", "?target_cpu" },           \
+		.setup = set_up_wakeup, .observe = observe_wakeup, .print = print_wakeup, \
 	}
 
 const struct tdat_builtin tdat_sched_builtins[] = {
@@ -245,7 +255,7 @@ const struct tdat_builtin tdat_sched_builtins[] = {
 		.name = "sched_switch",
 		.fields = { "prev_comm", "prev_pid", "prev_prio", "next_comm", "next_pid",
 			    "next_prio", "prev_state" },
-		.setup = set_up_states,
+		.setup = set_up_switch,
 		.observe = observe_switch,
 		.print = print_switch,
 	},

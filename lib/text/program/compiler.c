@@ -48,6 +48,16 @@ const struct tdat_lack *tdat_program_lack(const struct tdat_program *program)
 	return &program->lack;
 }
 
+bool tdat_program_may_end_line(const struct tdat_program *program)
+{
+	const struct tdat_step *end = &program->steps.items[program->steps.count - 1];
+
+	if (end->literal_length)
+		return end->literal[end->literal_length - 1] == '\n';
+	return program->steps.count == 1 || end[-1].shortcut == TDAT_SHORTCUT_NONE ||
+	       end[-1].shortcut == TDAT_SHORTCUT_STRING || end[-1].shortcut == TDAT_SHORTCUT_CACHED;
+}
+
 void tdat_compiler_fail(struct tdat_compiler *compiler, const char *why)
 {
 	if (!compiler->error)

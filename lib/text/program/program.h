@@ -51,6 +51,9 @@ struct tdat_lack {
 
 const struct tdat_lack *tdat_program_lack(const struct tdat_program *program);
 
+/* False if it is certain that no record's text ends with a newline. */
+bool tdat_program_may_end_line(const struct tdat_program *program);
+
 /*
  * Append a record's text to @out, with a final newline if it has one. TDAT_EVENT_SLACK bytes must
  * be readable after @record. @cache belongs to the calling thread. Lack of memory shows in @out.

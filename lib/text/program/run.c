@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Running a program. */
 #include "text/program/step.h"
+#include "text/triples.h"
 
 #define USUAL_TEXT_SIZE 32
 
@@ -53,6 +54,8 @@ static inline char *emit_zero_padded(char *to, const struct tdat_step *step, uin
 	int64_t with_sign = tdat_sign_extend(value, step->conversion.bits);
 	size_t width = (size_t)step->conversion.width;
 
+	if (likely(width == 3 && value < TDAT_TRIPLES && with_sign >= 0))
+		return tdat_emit_triple(to, value);
 	if (unlikely(with_sign < 0 && tdat_conversion_is_signed(&step->conversion))) {
 		*to++ = '-';
 		value = -(uint64_t)with_sign;
@@ -95,11 +98,9 @@ static inline char *emit_cached(char *to, const struct tdat_program *program,
 	return to;
 }
 
-/*
- * A step's value is read before its literal text is stored. Where that goes depends on the steps
- * before, and a processor that may not speculate past a store would have the reads wait for it.
- */
-void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run)
+/* A step's value is read before its literal text is stored: see "Loads first" in output.h. */
+static inline __attribute__((always_inline)) void run_steps(const struct tdat_program *program,
+							    struct tdat_run *run)
 {
 	char *to = tdat_output_begin(run->out, program->room);
 	const struct tdat_field *field;
@@ -153,6 +154,11 @@ void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run)
 	}
 }
 
+void tdat_run_steps(const struct tdat_program *program, struct tdat_run *run)
+{
+	run_steps(program, run);
+}
+
 void tdat_program_run(const struct tdat_program *program, struct tdat_span record,
 		      unsigned int instance, struct tdat_symbol_cache *cache,
 		      struct tdat_buffer *out)
@@ -167,5 +173,5 @@ void tdat_program_run(const struct tdat_program *program, struct tdat_span recor
 		.out = out,
 	};
 
-	tdat_run_steps(program, &run);
+	run_steps(program, &run);
 }

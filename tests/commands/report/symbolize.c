@@ -141,7 +141,7 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		errx(2, "usage: symbolize OUT");
-	check(symbolizer_create(&script.symbolizer));
+	check(symbolizer_create(1, &script.symbolizer));
 	check(tdat_writer_create(argv[1], &machine, NULL, &script.writer));
 	check(tdat_writer_declare_type(script.writer, &type, &script.sample_id));
 	while (fgets(line, sizeof(line), stdin)) {

@@ -137,6 +137,28 @@ START_TEST(graph_folds_leaves_and_keeps_their_losses)
 }
 END_TEST
 
+START_TEST(durations_keep_their_column)
+{
+	static const uint64_t lengths[] = {
+		0, 9999, 10000, 10001, 100000, 100001, 999999, 1000000
+	};
+	uint16_t exit = ftrace_type("funcgraph_exit", EXIT_FIELDS);
+
+	sketch_words(&sketch, ftrace_type("funcgraph_entry", ENTRY_FIELDS), BETA, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++)
+		sketch_words(&sketch, exit, ALPHA, 0, 5, 5 + lengths[i]);
+	ck_assert_str_eq(sketch_texts(&sketch, NULL), "             |  beta() {\n"
+						      "  0.000 us   |  }\n"
+						      "  9.999 us   |  }\n"
+						      "  10.000 us  |  }\n"
+						      "+ 10.001 us  |  }\n"
+						      "+ 100.000 us |  }\n"
+						      "! 100.001 us |  }\n"
+						      "! 999.999 us |  }\n"
+						      "! 1000.000 us |  }\n");
+}
+END_TEST
+
 START_TEST(stack_entries_have_the_kernels_size)
 {
 	uint16_t id = ftrace_type("kernel_stack", FIELD("unsigned long caller[8]", 8, 64));
@@ -232,6 +254,7 @@ void add_tests(TCase *tests)
 			    TDAT_BATCH_CAPACITY / 2 + 1);
 	tcase_add_test(tests, function_is_indented_after_its_callers_name);
 	tcase_add_test(tests, graph_folds_leaves_and_keeps_their_losses);
+	tcase_add_test(tests, durations_keep_their_column);
 	tcase_add_test(tests, stack_entries_have_the_kernels_size);
 	tcase_add_test(tests, deadline_task_wakes_with_priority_minus_one);
 	tcase_add_test(tests, timer_has_the_offset_into_its_function);

@@ -36,6 +36,30 @@ START_TEST(every_event_prints_as_libtraceevent_prints_it)
 }
 END_TEST
 
+static const struct tdat_report_opts layouts[] = {
+	{ 0 },
+	{ .nanoseconds = true, .flags_column = true },
+	{ .latency_columns = true, .time_differences = true },
+};
+
+/* With names escaped, each line is printed by itself. No name in these traces needs it. */
+START_TEST(runs_print_what_single_lines_do)
+{
+	struct tdat_report_opts singly = layouts[_i];
+	glob_t files;
+
+	singly.escape_names = true;
+	ck_assert_int_eq(glob(ORACLE_TRACES, 0, NULL, &files), 0);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		TDAT_AUTO(tdat_freep) char *runs = report_of(files.gl_pathv[i], layouts[_i], 1);
+		TDAT_AUTO(tdat_freep) char *lines = report_of(files.gl_pathv[i], singly, 1);
+
+		assert_same_lines(runs, lines);
+	}
+	globfree(&files);
+}
+END_TEST
+
 static const struct {
 	const char *path;
 	const char *text;
@@ -58,5 +82,6 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_event_prints_as_libtraceevent_prints_it, TDAT_TEXT_DEFAULT,
 			    TDAT_TEXT_FIELDS + 1);
+	tcase_add_loop_test(tests, runs_print_what_single_lines_do, 0, ARRAY_SIZE(layouts));
 	tcase_add_loop_test(tests, what_trace_cmd_garbles_is_right, 0, ARRAY_SIZE(corrections));
 }
