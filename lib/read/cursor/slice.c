@@ -88,6 +88,7 @@ static inline uint64_t step(struct tdat_segment *events, uint64_t start, size_t 
 		*events = *events->sequel;
 	}
 	__builtin_prefetch(events->next + PREFETCH_LEAD);
+	__builtin_prefetch(events->next->data + events->next->size);
 	return key_of(events->next, start, strand);
 }
 
@@ -139,8 +140,11 @@ void tdat_slice_merge(struct tdat_slice *slice)
 	if (!tree.leaves)
 		return;
 	tdat_claim(slice->events, slice->size * sizeof(*slice->events));
-	for (size_t i = 0; i < tree.leaves; i++)
+	for (size_t i = 0; i < tree.leaves; i++) {
 		tree.nodes[tree.leaves + i] = key_of(strands[i].events.next, start, i);
+		__builtin_prefetch(strands[i].events.next + PREFETCH_LEAD / 2);
+		__builtin_prefetch(strands[i].events.next->data);
+	}
 	for (size_t node = tree.leaves - 1; node; node--)
 		tree.nodes[node] = MIN(tree.nodes[2 * node], tree.nodes[2 * node + 1]);
 

@@ -34,6 +34,8 @@ static void mark_stride(struct tdat_merge *merge, size_t index)
 		track->stride_end =
 			iter->next + MIN(merge->stride, (size_t)(iter->end - iter->next));
 		head = (struct tdat_head){ latest_time(iter, track->stride_end), index };
+		__builtin_prefetch(track->stride_end - 1 +
+				   MIN(merge->stride, (size_t)(iter->end - track->stride_end)));
 	}
 	tdat_winner_tree_update(&merge->strides, index, head);
 }

@@ -49,10 +49,16 @@ static inline void tdat_winner_tree_update(const struct tdat_winner_tree *tree, 
 {
 	struct tdat_head *nodes = tree->nodes;
 
-	nodes[tree->iters + iter] = head;
-	for (size_t node = (tree->iters + iter) / 2; node; node /= 2)
-		nodes[node] =
-			nodes[2 * node + tdat_head_precedes(nodes[2 * node + 1], nodes[2 * node])];
+	for (size_t node = tree->iters + iter; node > 1; node /= 2) {
+		const struct tdat_head rival = nodes[node ^ 1];
+		/* A branch would be mispredicted half of the time. */
+		const uint64_t loses = -(uint64_t)tdat_head_precedes(rival, head);
+
+		nodes[node] = head;
+		head.time ^= (head.time ^ rival.time) & loses;
+		head.iter ^= (head.iter ^ rival.iter) & (size_t)loses;
+	}
+	nodes[1] = head;
 }
 
 #endif
