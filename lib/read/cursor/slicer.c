@@ -13,6 +13,8 @@
 #define LONGEST_STRIDE 256
 /* A slice keeps its retired blocks alive, so with large or sparse events it ends early. */
 #define RETIRED_LIMIT (512 * KIB)
+/* Events that have gone back in time leave room for the exits of the leaves that are cut. */
+#define LAGGARD_LIMIT (TDAT_BATCH_CAPACITY - 64)
 
 static uint64_t latest_time(const struct tdat_cpu_iter *iter, const struct tdat_event *end)
 {
@@ -178,7 +180,7 @@ static struct tdat_error *take_laggards(struct tdat_merge *merge, struct tdat_sl
 	const struct tdat_cpu_iter *iter = &merge->iters.items[index].iter;
 	struct tdat_error *err = NULL;
 
-	while (iter->next && is_before(iter->next, index, cut) && slice->size < TDAT_BATCH_CAPACITY)
+	while (iter->next && is_before(iter->next, index, cut) && slice->size < LAGGARD_LIMIT)
 		err = advance(merge, slice, index, iter->next + 1);
 	return err;
 }

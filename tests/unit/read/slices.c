@@ -125,19 +125,25 @@ static bool exit_has_value(void *context, const struct tdat_event *entry,
 	return value_of(exit);
 }
 
+static void open_trace(unsigned int threads)
+{
+	struct tdat_cursor_opts opts = { .size = sizeof(opts), .threads = threads };
+
+	reader = raw_trace_open(&trace, NULL);
+	assert_ok(tdat_cursor_open(reader, &opts, &cursor));
+	tdat_cursor_pair_leaves(cursor, 0,
+				&(struct tdat_leaf_rule){ ENTRY, EXIT, .is_pair = exit_has_value });
+}
+
 static void open_case(unsigned int number)
 {
-	struct tdat_cursor_opts opts = { .size = sizeof(opts), .threads = 1 + number % 5 };
 	uint64_t seed = number + 1;
 
 	for (unsigned int track = 0; track < TRACKS; track++)
 		fill_track(track, number % CLOCKS, &seed);
 	merge_plainly();
-	reader = raw_trace_open(&trace, NULL);
-	assert_ok(tdat_cursor_open(reader, &opts, &cursor));
+	open_trace(1 + number % 5);
 	cursor->merge.slice_size = slice_sizes[number / CLOCKS % ARRAY_SIZE(slice_sizes)];
-	tdat_cursor_pair_leaves(cursor, 0,
-				&(struct tdat_leaf_rule){ ENTRY, EXIT, .is_pair = exit_has_value });
 }
 
 static void close_case(void)
@@ -169,6 +175,33 @@ START_TEST(steps_follow_the_plain_merge)
 		check_event(number++, event);
 	assert_ok(err);
 	ck_assert_uint_eq(number, expected.count);
+}
+END_TEST
+
+/* More events lag behind than a slice holds. The leaves start at an even place, or an odd one. */
+START_TEST(leaves_stay_whole_long_after_time_went_back)
+{
+	const struct tdat_event *event;
+	struct tdat_error *err;
+	size_t leaves = 0, found = 0;
+	struct raw_page *page = raw_trace_page(&trace, 0, 0, 1000000);
+
+	for (int i = 0; i <= _i; i++)
+		raw_page_event(page, 0, OTHER, 0, 8);
+	raw_page_end(page, 0, 0);
+	while (leaves < TDAT_BATCH_CAPACITY) {
+		page = raw_trace_page(&trace, 0, 0, 2 * leaves);
+		for (int i = 0; i < 100; i++, leaves++) {
+			raw_page_event(page, 1, ENTRY, 1, 8);
+			raw_page_event(page, 1, EXIT, 1, 8);
+		}
+		raw_page_end(page, 0, 0);
+	}
+	open_trace(1);
+	while (!(err = tdat_cursor_next(cursor, &event)) && event)
+		found += event->flags == TDAT_EVENT_LEAF_ENTRY;
+	assert_ok(err);
+	ck_assert_uint_eq(found, leaves);
 }
 END_TEST
 
@@ -248,6 +281,7 @@ void add_tests(TCase *tests)
 
 	tcase_add_checked_fixture(tests, NULL, close_case);
 	tcase_add_loop_test(tests, steps_follow_the_plain_merge, 0, 2 * cases);
+	tcase_add_loop_test(tests, leaves_stay_whole_long_after_time_went_back, 0, 2);
 	tcase_add_loop_test(tests, batches_follow_the_plain_merge_in_every_lane, 2 * cases,
 			    3 * cases);
 	tcase_add_loop_test(tests, failed_turn_ends_the_run_after_the_batches_before, 0, 10);
