@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * The text has lines "ffffffff81000000 T name", perhaps followed by a tab and "[module]". Most
- * reports look up a handful of its symbols, so loading notes only each one's address and place. A
+ * Most reports look up a handful of symbols, so loading notes only each one's address and place. A
  * small trace is spared even that, where bisecting the text itself gives a clear answer.
  */
 #include "event/symbols/symbols.h"
@@ -9,26 +8,20 @@
 #include "base/bisect.h"
 #include "base/buffer.h"
 #include "base/limits.h"
+#include "event/symbols/kallsyms.h"
 #include "event/symbols/last-boot.h"
 
-#define ADDRESS_DIGITS 16
-#define USUAL_LINE_SIZE 40
 /* Stored bytes of events that are too few to repay parsing the symbols. */
 #define SMALL_TRACE_SIZE (32 * KIB)
 /* Only a kernel's whole list is this long. Excerpts are parsed at once, and may be in any order. */
 #define WHOLE_LIST_SIZE MIB
-
-struct __attribute__((packed, aligned(4))) entry {
-	uint64_t address;
-	uint32_t name; /* offset in the text; its size for no name */
-};
 
 struct tdat_symbols {
 	struct tdat_lazy loading, parsing;
 	bool for_small_trace;
 	const char *text;
 	size_t size;
-	TDAT_ARRAY(struct entry) entries; /* by address, then in the order of the text */
+	struct tdat_kallsyms entries; /* by address, then in the order of the text */
 	/* The text from .last_lines_offset on, with the slack that the original lacks. */
 	char *last_lines;
 	size_t last_lines_offset;
@@ -38,165 +31,6 @@ struct tdat_symbols {
 		last_boot; /* if not empty, the entries are moved to where they were then */
 	TDAT_ARRAY(struct tdat_symbols *) by_instance; /* NULL stands for this table */
 };
-
-static bool is_blank(char character)
-{
-	return character == ' ' || (character >= '\t' && character <= '\r');
-}
-
-static const char *skip_blanks(const char *at, const char *end)
-{
-	while (at < end && is_blank(*at))
-		at++;
-	return at;
-}
-
-/* Eight lower-case hex digits at once. False if they are anything else. */
-static inline bool parse_hex_word(const char *at, uint64_t *value)
-{
-	const uint64_t ones = 0x0101010101010101;
-	uint64_t word = tdat_load64(at, true);
-	uint64_t digits = ((word & ones * 0xf) + (word >> 6 & ones) * 9) & ones * 0xf;
-	uint64_t letters = (digits + ones * 6) >> 4 & ones;
-
-	if (digits + ones * '0' + letters * ('a' - '9' - 1) != word)
-		return false;
-	digits = (digits | digits >> 4) & 0x00ff00ff00ff00ff;
-	digits = (digits | digits >> 8) & 0x0000ffff0000ffff;
-	*value = *value << 32 | (uint32_t)(digits | digits >> 16);
-	return true;
-}
-
-static int hex_digit(char character)
-{
-	if (character >= '0' && character <= '9')
-		return character - '0';
-	character |= 'a' - 'A';
-	return character >= 'a' && character <= 'f' ? character - 'a' + 10 : -1;
-}
-
-const char *tdat_parse_address(const char *at, const char *end, uint64_t *address)
-{
-	const char *start;
-
-	at = skip_blanks(at, end);
-	if (end - at > 2 && at[0] == '0' && at[1] == 'x')
-		at += 2;
-	*address = 0;
-	for (start = at; at < end && at - start < ADDRESS_DIGITS && hex_digit(*at) >= 0; at++)
-		*address = *address << 4 | (uint64_t)hex_digit(*at);
-	return at > start ? at : NULL;
-}
-
-struct line {
-	uint64_t address;
-	char type;
-	const char *name;
-	const char *end;
-	/* The first half of the last usual address, as text and as a number. It seldom changes. */
-	uint64_t high_text, high;
-};
-
-static const char *end_of_line(const char *at, const char *end)
-{
-	return memchr(at, '\n', (size_t)(end - at)) ?: end;
-}
-
-/* A line just as a 64-bit kernel writes it. */
-static inline bool parse_usual_line(const char *at, const char *end, struct line *line)
-{
-	const char *tail = at + ADDRESS_DIGITS;
-
-	if (end - at < ADDRESS_DIGITS + 4 || tail[0] != ' ' || tail[1] <= ' ' || tail[2] != ' ' ||
-	    tail[3] <= ' ')
-		return false;
-	if (unlikely(!line->high_text || tdat_load64(at, false) != line->high_text)) {
-		if (!parse_hex_word(at, &line->high))
-			return false;
-		line->high_text = tdat_load64(at, false);
-	}
-	line->address = line->high;
-	if (!parse_hex_word(at + ADDRESS_DIGITS / 2, &line->address))
-		return false;
-	line->type = tail[1];
-	line->name = tail + 3;
-	line->end = end_of_line(line->name, end);
-	return true;
-}
-
-static bool parse_any_line(const char *at, const char *end, struct line *line)
-{
-	while (at < end && *at == '\n')
-		at++;
-	end = line->end = end_of_line(at, end);
-	at = skip_blanks(tdat_parse_address(at, end, &line->address) ?: end, end);
-	if (at == end)
-		return false;
-	line->type = *at;
-	line->name = skip_blanks(at + 1, end);
-	return line->name < end;
-}
-
-/* Like libtraceevent, stop at a malformed line, and skip absolute symbols and ARM's "$x" marks. */
-static bool read_entries(struct tdat_symbols *symbols)
-{
-	const char *end = symbols->text + symbols->size;
-	struct line line = { 0 };
-
-	symbols->entries.capacity = symbols->size / USUAL_LINE_SIZE + 1;
-	symbols->entries.items =
-		tdat_allocate_dense(symbols->entries.capacity * sizeof(struct entry));
-	if (!symbols->entries.items)
-		return false;
-	for (const char *at = symbols->text; at < end; at = line.end + (line.end < end)) {
-		if (!parse_usual_line(at, end, &line) && !parse_any_line(at, end, &line))
-			break;
-		if (line.type == 'A' || line.type == 'a' || *line.name == '$')
-			continue;
-		if (symbols->entries.count == symbols->entries.capacity &&
-		    !tdat_array_reserve(&symbols->entries, symbols->entries.count + 1))
-			return false;
-		symbols->entries.items[symbols->entries.count++] =
-			(struct entry){ line.address, (uint32_t)(line.name - symbols->text) };
-	}
-	return true;
-}
-
-/* Merge the sorted runs before and from @middle, working backwards from a copy of the second. */
-static void merge(struct entry *entries, size_t middle, size_t count, struct entry *spare)
-{
-	size_t second = count - middle;
-
-	if (!middle || !second || entries[middle - 1].address <= entries[middle].address)
-		return;
-	memcpy(spare, entries + middle, second * sizeof(*spare));
-	while (second) {
-		if (middle && entries[middle - 1].address > spare[second - 1].address)
-			entries[--count] = entries[--middle];
-		else
-			entries[--count] = spare[--second];
-	}
-}
-
-/* The kernel's own symbols come first and in order; only those of modules need sorting. */
-static bool sort_entries(struct entry *entries, size_t count)
-{
-	TDAT_AUTO(tdat_freep) struct entry *spare = NULL;
-	size_t sorted = 1;
-
-	while (sorted < count && entries[sorted - 1].address <= entries[sorted].address)
-		sorted++;
-	if (sorted >= count)
-		return true;
-	spare = reallocarray(NULL, count - sorted, sizeof(*spare));
-	if (!spare)
-		return false;
-	for (size_t run = 1; run < count - sorted; run *= 2)
-		for (size_t at = sorted; at + run < count; at += 2 * run)
-			merge(entries + at, run, MIN(2 * run, count - at), spare);
-	merge(entries, sorted, count, spare);
-	return true;
-}
 
 static bool copy_last_lines(struct tdat_symbols *symbols)
 {
@@ -211,29 +45,21 @@ static bool copy_last_lines(struct tdat_symbols *symbols)
 	return symbols->last_lines;
 }
 
-static struct tdat_symbol symbol_of(const struct tdat_symbols *symbols, const struct entry *entry)
+static struct tdat_symbol symbol_of(const struct tdat_symbols *symbols,
+				    const struct tdat_kallsym *entry)
 {
-	struct tdat_symbol symbol = { symbols->text + entry->name, 0, entry->address };
+	const struct tdat_span rest = { symbols->text + entry->name, symbols->size - entry->name };
+	struct tdat_symbol symbol = { rest.data, tdat_kallsyms_name_length(rest), entry->address };
 
-	while (entry->name + symbol.length < symbols->size && symbol.name[symbol.length] &&
-	       !is_blank(symbol.name[symbol.length]))
-		symbol.length++;
 	if (entry->name >= symbols->last_lines_offset)
 		symbol.name = symbols->last_lines + (entry->name - symbols->last_lines_offset);
 	return symbol;
 }
 
-/* The rest of a name's line can be read: it ends with a newline, or with the NUL of .last_lines. */
+/* The last line's name lies in .last_lines, so every line has its end. */
 struct tdat_span tdat_symbol_module(struct tdat_symbol symbol)
 {
-	const char *opening = symbol.name + symbol.length, *end = opening;
-
-	while (*end && *end != '\n')
-		end++;
-	opening = skip_blanks(opening, end);
-	if (end - opening >= 2 && *opening == '[' && end[-1] == ']')
-		return (struct tdat_span){ opening + 1, (size_t)(end - opening) - 2 };
-	return (struct tdat_span){ "", 0 };
+	return tdat_kallsyms_module(symbol.name + symbol.length);
 }
 
 static uint64_t address_of(const struct tdat_symbols *symbols, const char *name)
@@ -253,7 +79,7 @@ static uint64_t address_of(const struct tdat_symbols *symbols, const char *name)
 /* False if the symbol's place in the last boot is unknown. A module's data moves apart from its
  * code. */
 static bool move_entry(const struct tdat_symbols *symbols, const struct tdat_last_boot *boot,
-		       bool knows_kernel, struct entry *entry)
+		       bool knows_kernel, struct tdat_kallsym *entry)
 {
 	struct tdat_span name = tdat_symbol_module(symbol_of(symbols, entry));
 	const struct tdat_moved_module *module;
@@ -282,10 +108,11 @@ static struct tdat_error *move_entries(struct tdat_symbols *symbols, struct tdat
 	symbols->entries.count = kept;
 	/* Or the code of a module that is gone would take the name of whatever lay below it. */
 	tdat_array_for_each(module, &boot->modules) {
-		struct entry *start = module->now ? NULL : tdat_array_push(&symbols->entries);
+		struct tdat_kallsym *start =
+			module->now ? NULL : tdat_array_push(&symbols->entries);
 
 		if (start)
-			*start = (struct entry){ module->then, (uint32_t)symbols->size };
+			*start = (struct tdat_kallsym){ module->then, (uint32_t)symbols->size };
 		else if (!module->now)
 			return tdat_error_nomem();
 	}
@@ -333,12 +160,13 @@ static struct tdat_error *build(struct tdat_lazy *lazy, struct tdat_span text)
 	struct tdat_symbols *symbols = container_of(lazy, struct tdat_symbols, parsing);
 	struct tdat_error *err;
 
-	if (!read_entries(symbols))
+	if (!tdat_kallsyms_parse(text, &symbols->entries))
 		return tdat_error_nomem();
 	if (symbols->last_boot.size && (err = move_to_last_boot(symbols)))
 		return err;
-	return sort_entries(symbols->entries.items, symbols->entries.count) ? NULL
-									    : tdat_error_nomem();
+	return tdat_kallsyms_sort(symbols->entries.items, symbols->entries.count)
+		       ? NULL
+		       : tdat_error_nomem();
 }
 
 struct tdat_error *tdat_symbols_new(tdat_load_text_fn *load, void *context,
@@ -482,10 +310,10 @@ static size_t choose_alias(size_t first, size_t end, size_t count)
 }
 
 /* NULL if no symbol covers @address. */
-static const struct entry *find_entry(struct tdat_symbols *symbols, uint64_t address)
+static const struct tdat_kallsym *find_entry(struct tdat_symbols *symbols, uint64_t address)
 {
 	size_t end = tdat_lazy_ready(&symbols->parsing, build) ? count_up_to(symbols, address) : 0;
-	const struct entry *entries = symbols->entries.items;
+	const struct tdat_kallsym *entries = symbols->entries.items;
 	uint64_t start;
 	size_t index;
 
@@ -502,74 +330,22 @@ static const struct entry *find_entry(struct tdat_symbols *symbols, uint64_t add
 	return entries[index].name < symbols->size ? &entries[index] : NULL;
 }
 
-/* The start of the line that has the byte at @at. */
-static const char *start_of_line(const struct tdat_symbols *symbols, const char *at)
-{
-	const char *newline = memrchr(symbols->text, '\n', (size_t)(at - symbols->text));
-
-	return newline ? newline + 1 : symbols->text;
-}
-
-static bool is_of_module(const struct line *line)
-{
-	return line->end[-1] == ']';
-}
-
-static bool is_kernel_function(const struct line *line)
-{
-	return (line->type == 't' || line->type == 'T') && *line->name != '$' &&
-	       !is_of_module(line);
-}
-
-/*
- * A kernel lists its own symbols first and in order, and no module lies between two of its
- * functions. False unless @address lies between two such, and the first has no alias.
- */
-static bool bisect_text(const struct tdat_symbols *symbols, uint64_t address, struct entry *found)
-{
-	const char *low = symbols->text, *high = low + symbols->size, *const end = high;
-	struct line below = { 0 }, above = { .address = UINT64_MAX }, line = { 0 };
-
-	while (low < high) {
-		const char *start = start_of_line(symbols, low + (high - low) / 2);
-
-		if (!parse_usual_line(start, end, &line) || line.end == end)
-			return false;
-		if (is_of_module(&line))
-			line.address = UINT64_MAX;
-		if (line.address < below.address || line.address > above.address)
-			return false;
-		if (line.address <= address) {
-			below = line;
-			low = line.end + 1;
-		} else {
-			above = line;
-			high = start;
-		}
-	}
-	if (!is_kernel_function(&below) || !is_kernel_function(&above))
-		return false;
-	*found = (struct entry){ below.address, (uint32_t)(below.name - symbols->text) };
-	low = start_of_line(symbols, below.name);
-	return low > symbols->text &&
-	       parse_usual_line(start_of_line(symbols, low - 1), end, &line) &&
-	       line.address < below.address;
-}
-
 struct tdat_symbol tdat_symbols_find(struct tdat_symbols *symbols, uint64_t address)
 {
-	const struct entry *entry;
-	struct entry found;
+	const struct tdat_kallsym *entry;
+	struct tdat_kallsym found;
 
 	if (symbols->for_small_trace && tdat_lazy_ready(&symbols->loading, keep_text) &&
-	    symbols->size >= WHOLE_LIST_SIZE && bisect_text(symbols, address, &found))
+	    symbols->size >= WHOLE_LIST_SIZE &&
+	    tdat_kallsyms_bisect((struct tdat_span){ symbols->text, symbols->size }, address,
+				 &found))
 		return symbol_of(symbols, &found);
 	entry = find_entry(symbols, address);
 	return entry ? symbol_of(symbols, entry) : (struct tdat_symbol){ 0 };
 }
 
 static struct tdat_symbol_info describe(const struct tdat_symbols *symbols,
-					const struct entry *entry)
+					const struct tdat_kallsym *entry)
 {
 	struct tdat_symbol symbol = symbol_of(symbols, entry);
 
@@ -582,7 +358,7 @@ static struct tdat_symbol_info describe(const struct tdat_symbols *symbols,
 
 struct tdat_symbol_info tdat_symbols_describe(struct tdat_symbols *symbols, uint64_t address)
 {
-	const struct entry *entry = find_entry(symbols, address);
+	const struct tdat_kallsym *entry = find_entry(symbols, address);
 
 	if (!entry)
 		return (struct tdat_symbol_info){ .name = { "", 0 }, .module = { "", 0 } };

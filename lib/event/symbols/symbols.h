@@ -22,9 +22,6 @@ struct tdat_symbol {
 	uint64_t address; /* where the symbol starts */
 };
 
-/* Parse hexadecimal digits, after any blanks and "0x". Returns their end, or NULL without any. */
-const char *tdat_parse_address(const char *at, const char *end, uint64_t *address);
-
 /* @load is called for the KALLSYMS text at the first lookup. */
 struct tdat_error *tdat_symbols_new(tdat_load_text_fn *load, void *context,
 				    struct tdat_symbols **symbols);

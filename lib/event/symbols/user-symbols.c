@@ -7,7 +7,7 @@
 
 #include "base/bisect.h"
 #include "base/buffer.h"
-#include "event/symbols/symbols.h"
+#include "event/symbols/kallsyms.h"
 
 #define PROCESS_WORD "process "
 
