@@ -16,6 +16,7 @@
 #define MAX_DEPTH 1024
 #define MAX_ERRNO 4095
 
+/* A field that an event's type lacks reads as 0. */
 enum {
 	FUNC,
 	DEPTH,
@@ -23,7 +24,7 @@ enum {
 	ARGS,
 	RETADDR,
 	/* Of exits. */
-	CALLTIME = ARGS,
+	CALLTIME,
 	RETTIME,
 	RETVAL
 };
@@ -223,14 +224,13 @@ static inline size_t plan_call(struct call *call, struct tdat_printer *printer,
 	is_exit = renderer->print == print_exit;
 	if (unlikely(renderer->print_run != print_calls || event->flags & TDAT_EVENT_LEAF_EXIT ||
 		     last->flags & TDAT_EVENT_AFTER_LOSS ||
-		     (tdat_call_has_arguments(&renderer->fields[ARGS], event) && !is_exit)))
+		     tdat_call_has_arguments(&renderer->fields[ARGS], event)))
 		return 0;
 	call->shape = &shapes[is_leaf + 2 * is_exit];
 	call->last = last;
 	call->name = tdat_run_name(printer, tdat_value(renderer, event, FUNC), !place);
 	call->indent = (uint32_t)indent_of(renderer, event);
 	duration_ns = tdat_value(of_last, last, RETTIME) - tdat_value(of_last, last, CALLTIME);
-	duration_ns &= call->shape->has_duration;
 	call->duration_ns = (uint32_t)duration_ns;
 	return call->name && duration_ns < 1000 * TDAT_TRIPLES ? 1 + is_leaf : 0;
 }
@@ -296,7 +296,8 @@ static size_t print_calls(struct tdat_printer *printer, const struct tdat_run_ev
 
 static struct tdat_error *set_up_runs(struct tdat_renderer *renderer)
 {
-	if (!(renderer->switches & (TDAT_SHOW_DEPTH | TDAT_SHOW_TAIL)))
+	if (!(renderer->switches & (TDAT_SHOW_DEPTH | TDAT_SHOW_TAIL)) &&
+	    !renderer->fields[RETADDR].size)
 		renderer->print_run = print_calls;
 	return NULL;
 }
@@ -362,12 +363,14 @@ const struct tdat_builtin tdat_graph_builtins[] = {
 		.system = "ftrace",
 		.name = "fgraph_retaddr_entry",
 		.fields = { "func", "depth", "?args", "retaddr" },
+		.setup = set_up_runs,
 		.print = print_entry,
 	},
 	{
 		.system = "ftrace",
 		.name = "funcgraph_exit",
-		.fields = { "func", "depth", "calltime", "rettime", "?retval" },
+		.fields = { "func", "depth", "?args", "?retaddr", "calltime", "rettime",
+			    "?retval" },
 		.setup = set_up_runs,
 		.print = print_exit,
 	},
