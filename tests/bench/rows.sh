@@ -12,7 +12,8 @@
 #   SELF_TIMED  set if the commands, other than trace-cmd, print the microseconds that count
 
 # The first runs on the file SMALL, and the others on each file of the folder.
-ROWS=(small report report-1-thread serial serial-long wide raw latency formats long
+ROWS=(small report report-1-thread serial serial-long serial-perfetto serial-parquet
+	wide raw latency formats long
 	rare-event window window-long group-by query-window explain convert cursor parallel drop-in
 	view-load view-hover view-scroll view-search read-at scroll read-at-stock scroll-stock
 	tables polars polars-process perfetto parquet jsonl)
@@ -42,6 +43,16 @@ row_serial() {
 row_serial_long() {
 	need_long
 	OURS=("$BUILD/tests/bench/serial" "$LONG")
+	FIGURE=own
+}
+
+row_serial_perfetto() {
+	OURS=(env -C "$WORK" "$BUILD/tests/bench/serial" "$TRACE" perfetto)
+	FIGURE=own
+}
+
+row_serial_parquet() {
+	OURS=(env -C "$WORK" "$BUILD/tests/bench/serial" "$TRACE" parquet)
 	FIGURE=own
 }
 
