@@ -5,6 +5,7 @@
 . "${0%/*}/../support/harness.sh"
 
 export STREAM=$DATA/formats/instances.stream-1.dat
+REQUEST=$DATA/formats/ssh-request-1
 MOCKS=$(mktemp -d)
 PATH=$MOCKS:$PATH
 
@@ -15,7 +16,7 @@ exec sh -c "${*: -1}"
 END
 cat >"$MOCKS/far" <<'END'
 #!/bin/bash
-head -c $(($(head -c 4 | od -An -tu4 --endian=big))) >far-words
+head -c $(($(head -c 13 | od -An -j9 -tu4 --endian=big))) >far-words
 eval "$FAR"
 END
 chmod +x "$MOCKS"/*
@@ -62,8 +63,16 @@ test_arguments_may_be_long() {
 test_far_end_needs_its_arguments() {
 	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o -
 	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o - <<<'no size'
-	printf '\0\0\0\11-e\0' >short
+	head -c 16 "$REQUEST" >short
 	expect_message 1 'arguments have not arrived' tdat record --ssh-far-end -o - <short
+}
+
+test_request_has_a_version() {
+	expect_status 1 tdat record --ssh board --ssh-tdat "head -c $(wc -c <"$REQUEST") >sent; :" \
+		-e print sh -c 'echo frozen 1 >/sys/kernel/tracing/trace_marker'
+	expect_same "$REQUEST" sent
+	printf 'tdat.ssh\2\0\0\0\0' >later
+	expect_message 1 'version 2 of --ssh needs a later' tdat record --ssh-far-end -o - <later
 }
 
 test_the_host_is_no_option() {

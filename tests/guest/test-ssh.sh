@@ -52,6 +52,15 @@ test_command() {
 	[[ ! -e trace.dat.part ]]
 }
 
+test_released_request() {
+	mkfifo input
+	exec 3<>input
+	cat "$DATA/formats/ssh-request-1" >&3
+	expect_status 0 tdat record --ssh-far-end -o - <input
+	tdat report -i - <stdout >text
+	expect_marks text frozen 1
+}
+
 test_ctrl_c() {
 	start_and_mark
 	kill -INT -- "-$recorder"
