@@ -19,7 +19,7 @@ int main(void)
 					      .threshold_ns = 1000000 };
 	struct tdat_reader *reader = NULL;
 	struct tdat_cursor *cursor = NULL;
-	struct tdat_watch_result seen;
+	struct tdat_watch_result seen = { .size = sizeof(seen) };
 	struct tdat_error *err;
 	int status = 1;
 

@@ -186,7 +186,7 @@ TDAT_API const struct tdat_stretch *tdat_account_stretch(const struct tdat_accou
 							 size_t index);
 
 /** A wake-up that bears on an account: an arrow from .waker on .cpu to .task. */
-struct tdat_wake {
+struct tdat_wakeup {
 	uint64_t time;
 	/** Since when .task had slept; .time if that is not known. */
 	uint64_t asleep_since;
@@ -214,26 +214,26 @@ struct tdat_wake {
 };
 
 /** An account's wake-ups in the order of time. NULL past the last. */
-TDAT_API const struct tdat_wake *tdat_account_wake(const struct tdat_account *account,
-						   size_t index);
+TDAT_API const struct tdat_wakeup *tdat_account_wakeup(const struct tdat_account *account,
+						       size_t index);
 
-enum tdat_span_kind {
+enum tdat_time_span_kind {
 	/* What a CPU did. Interrupts lie over the tasks, and may nest. */
-	TDAT_SPAN_TASK,
-	TDAT_SPAN_SOFTIRQ,
-	TDAT_SPAN_IRQ,
+	TDAT_TIME_SPAN_TASK,
+	TDAT_TIME_SPAN_SOFTIRQ,
+	TDAT_TIME_SPAN_IRQ,
 	/* The states of a task. */
-	TDAT_SPAN_RUNNING,
-	TDAT_SPAN_RUNNABLE,
-	TDAT_SPAN_ASLEEP,
+	TDAT_TIME_SPAN_RUNNING,
+	TDAT_TIME_SPAN_RUNNABLE,
+	TDAT_TIME_SPAN_ASLEEP,
 };
 
 /** A word for programs, such as "runnable"; NULL for any other value. */
-TDAT_API const char *tdat_span_kind_name(enum tdat_span_kind kind);
+TDAT_API const char *tdat_time_span_kind_name(enum tdat_time_span_kind kind);
 
 /** What a CPU or a task that has a part in an account did. Where none is, nothing is known. */
 struct tdat_time_span {
-	enum tdat_span_kind kind;
+	enum tdat_time_span_kind kind;
 	/** Cut to the account's .shown_from and .shown_to. */
 	uint64_t start;
 	uint64_t end;

@@ -157,8 +157,9 @@ TDAT_API const struct tdat_latency_case *tdat_latency_case(const struct tdat_lat
 /** Whether a view is worth showing. Wake-ups without any switch, say, are no finding. */
 TDAT_API bool tdat_latency_has_findings(const struct tdat_latency_view *view);
 
-/** What was found in a trace's events and in its latency text. It never grows. */
+/** What was found in a trace's events and in its latency text. */
 struct tdat_latency_findings {
+	size_t size;
 	const struct tdat_reader *reader;
 	const struct tdat_latency *latency;
 	const struct tdat_tracer_case *const *tracer_cases;
@@ -170,6 +171,7 @@ struct tdat_latency_findings {
 };
 
 /** Print what `tdat latency --json` does. The caller checks @stream for errors. */
-TDAT_API void tdat_latency_print_json(const struct tdat_latency_findings *findings, FILE *stream);
+TDAT_API struct tdat_error *tdat_latency_print_json(const struct tdat_latency_findings *findings,
+						    FILE *stream);
 
 #endif

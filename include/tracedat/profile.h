@@ -77,8 +77,9 @@ TDAT_API const struct tdat_profile_sum *tdat_profile_first(const struct tdat_pro
 /** Free the profile and its sums. */
 TDAT_API void tdat_profile_free(struct tdat_profile *profile);
 
-/** The two events of a hook, as SYSTEM:EVENT or EVENT. Callers make room, so it never grows. */
+/** The two events of a hook, as SYSTEM:EVENT or EVENT. The caller sets .size. */
 struct tdat_hook_info {
+	size_t size;
 	struct tdat_span start, end;
 	/** The fields that pair them, and the start's PID-FIELD, which may be empty. */
 	struct tdat_span start_field, end_field, pid_field;
@@ -108,14 +109,13 @@ struct tdat_allocator {
 
 struct tdat_allocators;
 
-/** Follow the allocations of the system kmem. Memory grows with the number of distinct addresses.
- */
+/** Follow the allocations of the system kmem. Memory grows with the number of their addresses. */
 TDAT_API struct tdat_error *tdat_allocators_collect(struct tdat_cursor *cursor,
 						    struct tdat_allocators **allocators);
 
 /** The functions by instance, and then by the waste in what they hold. NULL past the last. */
-TDAT_API const struct tdat_allocator *tdat_allocators_item(const struct tdat_allocators *allocators,
-							   size_t index);
+TDAT_API const struct tdat_allocator *tdat_allocators_at(const struct tdat_allocators *allocators,
+							 size_t index);
 
 /** Free the result and its items. */
 TDAT_API void tdat_allocators_free(struct tdat_allocators *allocators);

@@ -86,8 +86,7 @@ struct tdat_open_opts {
 	bool follow;
 	/** Bytes of chunks to keep for tdat_reader_event_at(). The default is 64 MiB. */
 	uint64_t cache_size;
-	/** When text is imported, keep that of a latency tracer too, for tdat_tracer_case_read().
-	 */
+	/** When a latency tracer's text is imported, keep it for tdat_tracer_case_read(). */
 	bool keep_latency_text;
 };
 

@@ -31,9 +31,10 @@ TDAT_API struct tdat_error *tdat_reader_find_symbol(struct tdat_reader *reader, 
  * The same for an address in an event of @instance. The two differ only in a trace that has events
  * both of the last boot, which an instance in reserved memory has kept, and of the one after it.
  */
-TDAT_API struct tdat_error *tdat_reader_find_symbol_in(struct tdat_reader *reader,
-						       unsigned int instance, uint64_t address,
-						       struct tdat_symbol_info *symbol);
+TDAT_API struct tdat_error *tdat_reader_find_instance_symbol(struct tdat_reader *reader,
+							     unsigned int instance,
+							     uint64_t address,
+							     struct tdat_symbol_info *symbol);
 
 /**
  * Find the user symbol that covers @address in an address space, which the field `space` of a

@@ -40,8 +40,7 @@ TDAT_API struct tdat_error *tdat_tables_find(const struct tdat_tables *tables, c
 					     const struct tdat_table **table);
 
 struct tdat_table_info {
-	/** Unlike all others in any letter case: EVENT, or SYSTEM.EVENT where that is not enough.
-	 */
+	/** Unlike all others in any letter case: EVENT, or if need be SYSTEM.EVENT. */
 	const char *name;
 	/** What a row stands for, in a line. */
 	const char *meaning;
@@ -126,8 +125,7 @@ struct tdat_scan_opts {
 	const struct tdat_selection *selection;
 	/** Threads to work on, the caller's included. The default is every CPU that it may use. */
 	unsigned int threads;
-	/** The first batch of a table is sent off with this many rows or a few more: for a LIMIT.
-	 */
+	/** For a LIMIT: a table's first batch is sent off with this many rows or a few more. */
 	unsigned int first_rows;
 	/** Is called every few milliseconds of work. It may return TDAT_ERR_CANCELED. */
 	tdat_progress_fn *on_progress;

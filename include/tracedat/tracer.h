@@ -38,7 +38,7 @@ TDAT_API struct tdat_error *tdat_tracer_case_read(struct tdat_reader *reader, un
 /** Free the case and its steps. */
 TDAT_API void tdat_tracer_case_free(struct tdat_tracer_case *worst);
 
-/** A line of the text. */
+/** A line of the text. It never grows. */
 struct tdat_tracer_line {
 	/** From the start of the latency. */
 	uint64_t time_us;

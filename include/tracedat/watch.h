@@ -16,8 +16,9 @@ struct tdat_watch_opts {
 	void *context;
 };
 
-/** What a watch has seen. It never grows. */
+/** What a watch has seen. The caller sets .size. */
 struct tdat_watch_result {
+	size_t size;
 	/** How many intervals were measured. If none, the rest is zero. */
 	uint64_t count;
 	/** The longest, which has ended the watch if .length is above the threshold. */

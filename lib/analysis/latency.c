@@ -163,8 +163,8 @@ static struct tdat_error *add_by_function(struct pass *pass, struct tdat_view *v
 	if (!row)
 		return tdat_error_nomem();
 	if (!row->lengths.count) {
-		if ((err = tdat_reader_find_symbol_in(pass->reader, view->shown.instance, address,
-						      &symbol)))
+		if ((err = tdat_reader_find_instance_symbol(pass->reader, view->shown.instance,
+							    address, &symbol)))
 			return err;
 		if (symbol.name.size)
 			tdat_buffer_put(&row->name, symbol.name.data, symbol.name.size);

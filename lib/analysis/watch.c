@@ -69,6 +69,5 @@ struct tdat_error *tdat_watch(struct tdat_cursor *cursor, const struct tdat_watc
 	if (err && !has_caught(&watch))
 		return err;
 	tdat_error_free(err);
-	*result = watch.result;
-	return NULL;
+	return tdat_opts_fill(result, &watch.result);
 }

@@ -22,3 +22,15 @@ struct tdat_error *tdat_opts_copy_sized(void *ours, size_t our_size, const void 
 	memcpy(ours, theirs, MIN(our_size, their_size));
 	return NULL;
 }
+
+struct tdat_error *tdat_opts_fill_sized(void *theirs, const void *ours, size_t our_size)
+{
+	size_t their_size;
+
+	memcpy(&their_size, theirs, sizeof(their_size));
+	if (their_size < sizeof(their_size))
+		return tdat_error_new(TDAT_ERR_ARGUMENT, "the result's .size is not set");
+	memcpy(theirs, ours, MIN(our_size, their_size));
+	memcpy(theirs, &their_size, sizeof(their_size));
+	return NULL;
+}

@@ -12,4 +12,8 @@
 #define tdat_opts_copy(ours, theirs) tdat_opts_copy_sized(ours, sizeof(*(ours)), theirs)
 struct tdat_error *tdat_opts_copy_sized(void *ours, size_t our_size, const void *theirs);
 
+/* The reverse, for a result: give the caller's struct as much of *@ours as its .size covers. */
+#define tdat_opts_fill(theirs, ours) tdat_opts_fill_sized(theirs, ours, sizeof(*(ours)))
+struct tdat_error *tdat_opts_fill_sized(void *theirs, const void *ours, size_t our_size);
+
 #endif

@@ -4,8 +4,9 @@
 #include "event/catalog.h"
 #include "read/reader.h"
 
-struct tdat_error *tdat_reader_find_symbol_in(struct tdat_reader *reader, unsigned int instance,
-					      uint64_t address, struct tdat_symbol_info *symbol)
+struct tdat_error *tdat_reader_find_instance_symbol(struct tdat_reader *reader,
+						    unsigned int instance, uint64_t address,
+						    struct tdat_symbol_info *symbol)
 {
 	struct tdat_symbols *symbols =
 		tdat_symbols_of(tdat_catalog_symbols(reader->catalog), instance);

@@ -47,7 +47,8 @@ static struct tdat_error *read_tracers(const struct inquiry *inquiry,
 static struct tdat_error *measure(const struct inquiry *inquiry, struct tdat_cursor *cursor,
 				  FILE *json)
 {
-	struct tdat_latency_findings findings = { .reader = inquiry->source->reader };
+	struct tdat_latency_findings findings = { .size = sizeof(findings),
+						  .reader = inquiry->source->reader };
 	struct tdat_tracer_case **cases =
 		calloc(tdat_reader_info(findings.reader)->instance_count, sizeof(*cases));
 	struct tdat_latency *latency = NULL;
@@ -60,7 +61,7 @@ static struct tdat_error *measure(const struct inquiry *inquiry, struct tdat_cur
 	if (!err && !(err = tdat_latency_measure(cursor, &inquiry->latency, &latency))) {
 		findings.latency = latency;
 		findings.tracer_cases = (const struct tdat_tracer_case *const *)cases;
-		tdat_latency_print_json(&findings, json);
+		err = tdat_latency_print_json(&findings, json);
 	}
 	tdat_latency_free(latency);
 	for (size_t i = 0; i < findings.tracer_case_count; i++)

@@ -40,7 +40,7 @@ static struct tdat_error *show_latencies(struct findings *findings, struct tdat_
 	if (page)
 		err = findings_draw(findings, page);
 	else if (findings->json)
-		findings_print_json(findings);
+		err = findings_print_json(findings);
 	else
 		findings_print_text(findings);
 	err = err ?: tdat_buffer_error(&findings->command);

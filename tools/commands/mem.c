@@ -51,9 +51,9 @@ static struct tdat_error *print_allocators(struct tdat_reader *reader,
 	const struct tdat_allocator *allocator, *previous = NULL;
 	bool with_unknown = false;
 
-	for (size_t i = 0; (allocator = tdat_allocators_item(allocators, i)); i++)
+	for (size_t i = 0; (allocator = tdat_allocators_at(allocators, i)); i++)
 		with_unknown |= allocator->unknown > 0;
-	for (size_t i = 0; (allocator = tdat_allocators_item(allocators, i)); i++) {
+	for (size_t i = 0; (allocator = tdat_allocators_at(allocators, i)); i++) {
 		if (!previous || previous->instance != allocator->instance) {
 			profile_print_instance(
 				tdat_reader_instance(reader, allocator->instance)->name);

@@ -32,8 +32,10 @@ static struct tdat_error *watch(void *context, struct tdat_cursor *cursor)
 		.on_watermark = note_watermark,
 		.context = watcher,
 	};
-	struct tdat_error *err = tdat_watch(cursor, &opts, &watcher->seen);
+	struct tdat_error *err;
 
+	watcher->seen.size = sizeof(watcher->seen);
+	err = tdat_watch(cursor, &opts, &watcher->seen);
 	watcher->has_caught = watcher->seen.length > condition->ns;
 	return err;
 }

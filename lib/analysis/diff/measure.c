@@ -98,7 +98,8 @@ static struct tdat_error *get_function(struct tdat_profile *profile, unsigned in
 	if (!number)
 		return tdat_error_nomem();
 	if (!*number || profile->subjects.items[*number - 1].instance != instance) {
-		if ((err = tdat_reader_find_symbol_in(profile->reader, instance, address, &symbol)))
+		if ((err = tdat_reader_find_instance_symbol(profile->reader, instance, address,
+							    &symbol)))
 			return err;
 		if (!symbol.name.size) {
 			snprintf(text, sizeof(text), "0x%" PRIx64, address);
@@ -285,7 +286,7 @@ static struct tdat_error *name_sample(struct tdat_reader *reader, const struct t
 	struct tdat_symbol_info symbol = { 0 };
 	struct tdat_error *err =
 		tdat_field_count(match->fields[KERNEL], match->event)
-			? tdat_reader_find_symbol_in(reader, match->instance, ip, &symbol)
+			? tdat_reader_find_instance_symbol(reader, match->instance, ip, &symbol)
 			: tdat_reader_find_user_symbol(reader, space, ip, &symbol);
 
 	*name = symbol.name.size ? symbol.name : symbol.module;

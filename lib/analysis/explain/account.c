@@ -207,7 +207,7 @@ const struct tdat_stretch *tdat_account_stretch(const struct tdat_account *accou
 	return index < ledger->stretches.count ? &ledger->stretches.items[index].shown : NULL;
 }
 
-const struct tdat_wake *tdat_account_wake(const struct tdat_account *account, size_t index)
+const struct tdat_wakeup *tdat_account_wakeup(const struct tdat_account *account, size_t index)
 {
 	const struct tdat_ledger *ledger = ledger_of(account);
 

@@ -41,8 +41,8 @@ struct tdat_ledger {
 		uint64_t longest;
 	}) stretches;
 	TDAT_MAP(uint64_t) idle_lengths; /* by CPU */
-	TDAT_ARRAY(struct tdat_wake) wakes;
-	TDAT_ARRAY(struct tdat_wake) chain;
+	TDAT_ARRAY(struct tdat_wakeup) wakes;
+	TDAT_ARRAY(struct tdat_wakeup) chain;
 	uint64_t longest_sleep;
 	TDAT_ARRAY(struct tdat_time_span) spans;
 };

@@ -61,8 +61,8 @@ struct tdat_error *tdat_gatherer_name_function(struct tdat_gatherer *gatherer, u
 	if (!known)
 		return tdat_error_nomem();
 	if (!*known) {
-		if ((err = tdat_reader_find_symbol_in(scene->reader, scene->instance, address,
-						      &symbol)))
+		if ((err = tdat_reader_find_instance_symbol(scene->reader, scene->instance, address,
+							    &symbol)))
 			return err;
 		*known = symbol.name.size
 				 ? tdat_strings_copy(scene->strings, symbol.name)

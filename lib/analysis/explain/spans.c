@@ -20,7 +20,7 @@ static void add_task(struct cast *cast, int32_t pid)
 }
 
 static void add_wake(struct cast *cast, const struct tdat_account *account,
-		     const struct tdat_wake *wake)
+		     const struct tdat_wakeup *wake)
 {
 	if (wake->time < account->shown_from || wake->time > account->shown_to)
 		return;
@@ -82,23 +82,24 @@ static bool describe(const struct tdat_lane *lane, const struct tdat_act *act,
 		     struct tdat_time_span *span)
 {
 	if (lane->kind == TDAT_LANE_IRQS || lane->kind == TDAT_LANE_SOFTIRQS) {
-		span->kind = lane->kind == TDAT_LANE_IRQS ? TDAT_SPAN_IRQ : TDAT_SPAN_SOFTIRQ;
+		span->kind =
+			lane->kind == TDAT_LANE_IRQS ? TDAT_TIME_SPAN_IRQ : TDAT_TIME_SPAN_SOFTIRQ;
 		span->name = act->name;
 		return true;
 	}
 	span->task = tdat_actor_of(act);
 	if (lane->kind != TDAT_LANE_STATES) {
-		span->kind = TDAT_SPAN_TASK;
+		span->kind = TDAT_TIME_SPAN_TASK;
 		return lane->kind == TDAT_LANE_SLICES;
 	}
 	if (act->activity == TDAT_TASK_RUNNING) {
-		span->kind = TDAT_SPAN_RUNNING;
+		span->kind = TDAT_TIME_SPAN_RUNNING;
 	} else if (tdat_is_sleep(act)) {
-		span->kind = TDAT_SPAN_ASLEEP;
+		span->kind = TDAT_TIME_SPAN_ASLEEP;
 		span->name = tdat_state_text(act->letter);
 		return act->activity == TDAT_TASK_SLEEPING;
 	} else {
-		span->kind = TDAT_SPAN_RUNNABLE;
+		span->kind = TDAT_TIME_SPAN_RUNNABLE;
 		span->name = act->activity == TDAT_TASK_PREEMPTED ? "preempted"
 			     : act->activity == TDAT_TASK_WAKING  ? "waking"
 								  : "woken";

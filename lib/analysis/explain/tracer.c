@@ -155,7 +155,7 @@ static struct tdat_cause find_cause(const struct walk *walk)
 
 static void draw(struct walk *walk, const struct tdat_cause *cause, uint64_t from, uint64_t to)
 {
-	struct tdat_time_span span = { .kind = TDAT_SPAN_TASK,
+	struct tdat_time_span span = { .kind = TDAT_TIME_SPAN_TASK,
 				       .start = from,
 				       .end = to,
 				       .cpu = cause->cpu,
@@ -165,7 +165,7 @@ static void draw(struct walk *walk, const struct tdat_cause *cause, uint64_t fro
 	tdat_extend_span(walk->ledger, span);
 	if (cause->kind != TDAT_CAUSE_IRQ && cause->kind != TDAT_CAUSE_SOFTIRQ)
 		return;
-	span.kind = cause->kind == TDAT_CAUSE_IRQ ? TDAT_SPAN_IRQ : TDAT_SPAN_SOFTIRQ;
+	span.kind = cause->kind == TDAT_CAUSE_IRQ ? TDAT_TIME_SPAN_IRQ : TDAT_TIME_SPAN_SOFTIRQ;
 	span.task = TDAT_NO_ACTOR;
 	span.name = cause->name;
 	tdat_extend_span(walk->ledger, span);

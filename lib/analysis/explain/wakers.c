@@ -129,12 +129,12 @@ struct tdat_awaited tdat_find_awaited(const struct tdat_scene *scene, const stru
 	return awaited;
 }
 
-static struct tdat_wake wake_of(const struct tdat_scene *scene, const struct tdat_act *sleep,
-				const struct tdat_awaited *awaited, unsigned int depth)
+static struct tdat_wakeup wake_of(const struct tdat_scene *scene, const struct tdat_act *sleep,
+				  const struct tdat_awaited *awaited, unsigned int depth)
 {
 	const struct tdat_cause *cause = &awaited->cause;
 
-	return (struct tdat_wake){
+	return (struct tdat_wakeup){
 		.time = sleep->end,
 		.asleep_since = sleep->start && !sleep->status ? sleep->start : sleep->end,
 		.task = cause->task,
@@ -185,7 +185,7 @@ static void follow_chain(struct tdat_ledger *ledger, const struct tdat_scene *sc
 /* Those that matter most come first. */
 static int compare_weights(const void *left, const void *right)
 {
-	const struct tdat_wake *a = left, *b = right;
+	const struct tdat_wakeup *a = left, *b = right;
 
 	return b->is_in_chain - a->is_in_chain
 		       ?: tdat_compare(b->time - b->asleep_since, a->time - a->asleep_since) ?: tdat_compare(a->time, b->time);
@@ -193,7 +193,7 @@ static int compare_weights(const void *left, const void *right)
 
 static int compare_times(const void *left, const void *right)
 {
-	const struct tdat_wake *a = left, *b = right;
+	const struct tdat_wakeup *a = left, *b = right;
 
 	return tdat_compare(a->time, b->time)
 		       ?: tdat_compare((uint32_t)a->task.pid, (uint32_t)b->task.pid) ?: b->is_in_chain - a->is_in_chain;
@@ -202,7 +202,7 @@ static int compare_times(const void *left, const void *right)
 /* Keep each wake-up once, and at most .detail of them. */
 static void thin_out(struct tdat_ledger *ledger)
 {
-	struct tdat_wake *wakes = ledger->wakes.items;
+	struct tdat_wakeup *wakes = ledger->wakes.items;
 	size_t count = 1;
 
 	qsort(wakes, ledger->wakes.count, sizeof(*wakes), compare_times);
@@ -219,9 +219,9 @@ static void thin_out(struct tdat_ledger *ledger)
 	qsort(wakes, ledger->wakes.count, sizeof(*wakes), compare_times);
 }
 
-static void keep_wake(struct tdat_ledger *ledger, struct tdat_wake wake)
+static void keep_wake(struct tdat_ledger *ledger, struct tdat_wakeup wake)
 {
-	struct tdat_wake *kept;
+	struct tdat_wakeup *kept;
 
 	if (ledger->wakes.count / 2 >= ledger->detail)
 		thin_out(ledger);

@@ -37,12 +37,12 @@ const char *tdat_cause_kind_name(enum tdat_cause_kind kind)
 	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;
 }
 
-const char *tdat_span_kind_name(enum tdat_span_kind kind)
+const char *tdat_time_span_kind_name(enum tdat_time_span_kind kind)
 {
 	static const char *const names[] = {
-		[TDAT_SPAN_TASK] = "task",	   [TDAT_SPAN_SOFTIRQ] = "softirq",
-		[TDAT_SPAN_IRQ] = "irq",	   [TDAT_SPAN_RUNNING] = "running",
-		[TDAT_SPAN_RUNNABLE] = "runnable", [TDAT_SPAN_ASLEEP] = "asleep",
+		[TDAT_TIME_SPAN_TASK] = "task",		[TDAT_TIME_SPAN_SOFTIRQ] = "softirq",
+		[TDAT_TIME_SPAN_IRQ] = "irq",		[TDAT_TIME_SPAN_RUNNING] = "running",
+		[TDAT_TIME_SPAN_RUNNABLE] = "runnable", [TDAT_TIME_SPAN_ASLEEP] = "asleep",
 	};
 
 	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;

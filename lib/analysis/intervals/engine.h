@@ -25,7 +25,7 @@ struct tdat_cpu_state {
 struct tdat_wait {
 	struct tdat_interval interval; /* with the status that it has if nothing is missing */
 	uint64_t ran_by; /* the time of the event that shows the task to have run, or 0 */
-	enum tdat_wakeup {
+	enum tdat_wakeup_stage {
 		TDAT_NOT_WOKEN,
 		TDAT_WAKING, /* maybe before it has left its CPU, and with the CPU on which it last
 				ran */
@@ -103,7 +103,7 @@ struct tdat_named_task {
 };
 
 struct tdat_state_wakeup {
-	enum tdat_wakeup stage;
+	enum tdat_wakeup_stage stage;
 	unsigned int target_cpu;
 	bool is_of_new_task;
 };

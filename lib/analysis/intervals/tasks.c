@@ -42,7 +42,7 @@ struct tdat_task_state {
 	unsigned int left_cpu;
 	bool ran_unseen; /* since then */
 
-	enum tdat_wakeup wakeup;
+	enum tdat_wakeup_stage wakeup;
 	bool is_waiting;       /* it is woken, and known to be on no CPU */
 	bool ran_since_wakeup; /* an event bears its pid, and no switch has let it run */
 	uint64_t woken_at;
@@ -132,7 +132,7 @@ static bool runs_another(const struct tdat_intervals *intervals, unsigned int cp
 }
 
 static struct tdat_error *wake(struct tdat_intervals *intervals, const struct tdat_match *match,
-			       enum tdat_wakeup wakeup, bool is_new)
+			       enum tdat_wakeup_stage wakeup, bool is_new)
 {
 	int32_t pid = (int32_t)tdat_match_uint(match, PID);
 	struct tdat_span comm = tdat_match_string(match, COMM);

@@ -86,7 +86,7 @@ static struct tdat_error *find_owner(struct pass *pass, const struct tdat_match 
 	struct tdat_symbol_info symbol;
 	struct owner *owner;
 	struct tdat_error *err =
-		tdat_reader_find_symbol_in(pass->reader, match->instance, site, &symbol);
+		tdat_reader_find_instance_symbol(pass->reader, match->instance, site, &symbol);
 
 	if (err)
 		return err;
@@ -217,8 +217,8 @@ struct tdat_error *tdat_allocators_collect(struct tdat_cursor *cursor,
 	return NULL;
 }
 
-const struct tdat_allocator *tdat_allocators_item(const struct tdat_allocators *allocators,
-						  size_t index)
+const struct tdat_allocator *tdat_allocators_at(const struct tdat_allocators *allocators,
+						size_t index)
 {
 	return index < allocators->owners.count ? &allocators->owners.items[index].shown : NULL;
 }

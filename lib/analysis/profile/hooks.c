@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/opts.h"
+
 struct half {
 	struct tdat_span event, field, last;
 };
@@ -61,19 +63,21 @@ static bool has_flag(const struct written_hook *hook, const char *spellings)
 
 struct tdat_error *tdat_hook_describe(const char *text, struct tdat_hook_info *info)
 {
+	struct tdat_hook_info found;
 	struct written_hook hook;
 	struct tdat_error *err = parse(text, &hook);
 
-	if (!err)
-		*info = (struct tdat_hook_info){
-			.start = hook.start.event,
-			.end = hook.end.event,
-			.start_field = hook.start.field,
-			.end_field = hook.end.field,
-			.pid_field = hook.start.last,
-			.wants_stack = has_flag(&hook, "sS"),
-		};
-	return err;
+	if (err)
+		return err;
+	found = (struct tdat_hook_info){
+		.start = hook.start.event,
+		.end = hook.end.event,
+		.start_field = hook.start.field,
+		.end_field = hook.end.field,
+		.pid_field = hook.start.last,
+		.wants_stack = has_flag(&hook, "sS"),
+	};
+	return tdat_opts_fill(info, &found);
 }
 
 static struct tdat_error *find_integer(const struct tdat_type *type, struct tdat_span name,

@@ -63,7 +63,7 @@ static uint32_t intern_symbol(struct tdat_stack_tree *tree, struct tdat_code cod
 
 	fail(tree,
 	     code.kind == TDAT_FRAME_KERNEL
-		     ? tdat_reader_find_symbol_in(tree->reader, code.space, address, &symbol)
+		     ? tdat_reader_find_instance_symbol(tree->reader, code.space, address, &symbol)
 		     : tdat_reader_find_user_symbol(tree->reader, code.space, address, &symbol));
 	if (symbol.name.size)
 		return intern(tree, symbol.name);

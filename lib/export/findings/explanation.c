@@ -88,10 +88,10 @@ static void add_stretches(struct tdat_json *json, const struct tdat_account *acc
 
 static void add_wakes(struct tdat_json *json, const struct tdat_account *account)
 {
-	const struct tdat_wake *wake;
+	const struct tdat_wakeup *wake;
 
 	tdat_json_begin_array(json, "wakeups");
-	for (size_t i = 0; (wake = tdat_account_wake(account, i)); i++) {
+	for (size_t i = 0; (wake = tdat_account_wakeup(account, i)); i++) {
 		tdat_json_begin_object(json, NULL);
 		tdat_json_uint(json, "time", wake->time);
 		tdat_json_uint(json, "asleep_since", wake->asleep_since);
@@ -118,7 +118,7 @@ static void add_spans(struct tdat_json *json, const struct tdat_account *account
 	tdat_json_begin_array(json, "spans");
 	for (size_t i = 0; (span = tdat_account_span(account, i)); i++) {
 		tdat_json_begin_object(json, NULL);
-		tdat_json_string(json, "kind", tdat_span_kind_name(span->kind));
+		tdat_json_string(json, "kind", tdat_time_span_kind_name(span->kind));
 		tdat_json_uint(json, "start", span->start);
 		tdat_json_uint(json, "end", span->end);
 		add_cpu(json, "cpu", span->cpu);

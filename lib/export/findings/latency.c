@@ -2,6 +2,7 @@
 /* Latencies and the cases of latency tracers as JSON. */
 #include <tracedat.h>
 
+#include "base/opts.h"
 #include "export/findings/nullable.h"
 
 static void add_figures(struct tdat_json *json, const struct tdat_latency_row *row)
@@ -149,7 +150,7 @@ bool tdat_latency_has_findings(const struct tdat_latency_view *view)
 	return view->all->count || view->over_loss || view->over_hidden;
 }
 
-void tdat_latency_print_json(const struct tdat_latency_findings *findings, FILE *stream)
+static void print(const struct tdat_latency_findings *findings, FILE *stream)
 {
 	struct tdat_json json = { .stream = stream, .indent = true };
 	const struct tdat_latency_view *view;
@@ -167,4 +168,15 @@ void tdat_latency_print_json(const struct tdat_latency_findings *findings, FILE 
 	}
 	tdat_json_end_array(&json);
 	tdat_json_end_object(&json);
+}
+
+struct tdat_error *tdat_latency_print_json(const struct tdat_latency_findings *findings,
+					   FILE *stream)
+{
+	struct tdat_latency_findings ours;
+	struct tdat_error *err = tdat_opts_copy(&ours, findings);
+
+	if (!err)
+		print(&ours, stream);
+	return err;
 }

@@ -167,7 +167,7 @@ static void add_spans(struct tdat_json *json, const struct tdat_account *account
 		tdat_json_begin_array(json, NULL);
 		add_offset(json, NULL, span->start, account->start);
 		add_offset(json, NULL, span->end, account->start);
-		tdat_json_string(json, NULL, tdat_span_kind_name(span->kind));
+		tdat_json_string(json, NULL, tdat_time_span_kind_name(span->kind));
 		add_cpu(json, NULL, span->cpu);
 		add_actor(json, NULL, &span->task);
 		add_text(json, NULL, span->name);
@@ -176,7 +176,7 @@ static void add_spans(struct tdat_json *json, const struct tdat_account *account
 	tdat_json_end_array(json);
 }
 
-static void add_wake(struct tdat_json *json, const struct tdat_wake *wake, uint64_t origin)
+static void add_wake(struct tdat_json *json, const struct tdat_wakeup *wake, uint64_t origin)
 {
 	tdat_json_begin_object(json, NULL);
 	add_offset(json, "time", wake->time, origin);
@@ -197,10 +197,10 @@ static void add_wakes(struct page_data *data, const struct tdat_account *account
 {
 	const size_t most = data->marks / 8; /* of the chain, and of the others */
 	size_t others = 0, omitted = 0;
-	const struct tdat_wake *wake;
+	const struct tdat_wakeup *wake;
 
 	tdat_json_begin_array(&data->json, "wakes");
-	for (size_t i = 0; (wake = tdat_account_wake(account, i)); i++) {
+	for (size_t i = 0; (wake = tdat_account_wakeup(account, i)); i++) {
 		if (wake->is_in_chain ? wake->depth < most : others++ < most)
 			add_wake(&data->json, wake, account->start);
 		else

@@ -57,7 +57,7 @@ static struct tdat_error *add_address(const struct writer *writer, uint64_t addr
 
 	if (cached->address != address || writer->symbols->instances[slot] != instance) {
 		struct tdat_error *err =
-			tdat_reader_find_symbol_in(writer->reader, instance, address, cached);
+			tdat_reader_find_instance_symbol(writer->reader, instance, address, cached);
 
 		if (err)
 			return err;

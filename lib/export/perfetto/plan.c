@@ -202,7 +202,8 @@ static struct tdat_error *intern_symbol(struct perfetto_plan *plan, unsigned int
 		return NULL;
 	if (!*place)
 		*place = address;
-	if ((err = tdat_reader_find_symbol_in(plan->pass->reader, instance, address, &symbol)) ||
+	if ((err = tdat_reader_find_instance_symbol(plan->pass->reader, instance, address,
+						    &symbol)) ||
 	    !symbol.name.size)
 		return err;
 	packet = perfetto_open_packet(out);

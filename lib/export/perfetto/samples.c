@@ -108,11 +108,10 @@ static struct tdat_error *intern_code(struct perfetto_samples *samples, struct t
 	const uint64_t address = code.address - code.is_return;
 	char number[sizeof("0x0123456789abcdef")];
 	struct tdat_symbol_info symbol;
-	struct tdat_error *err =
-		in_kernel
-			? tdat_reader_find_symbol_in(samples->reader, code.space, address, &symbol)
-			: tdat_reader_find_user_symbol(samples->reader, code.space, address,
-						       &symbol);
+	struct tdat_error *err = in_kernel ? tdat_reader_find_instance_symbol(
+						     samples->reader, code.space, address, &symbol)
+					   : tdat_reader_find_user_symbol(
+						     samples->reader, code.space, address, &symbol);
 
 	if (err)
 		return err;

@@ -58,7 +58,7 @@ static struct tdat_error *find_symbol(struct tdat_making *making, const struct t
 	struct tdat_reader *reader = making->derivation->reader;
 
 	if (chain == KERNEL_CHAIN)
-		return tdat_reader_find_symbol_in(reader, match->instance, address, symbol);
+		return tdat_reader_find_instance_symbol(reader, match->instance, address, symbol);
 	return tdat_reader_find_user_symbol(reader, (uint32_t)tdat_match_uint(match, FIELD_SPACE),
 					    address, symbol);
 }

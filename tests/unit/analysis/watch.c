@@ -100,6 +100,7 @@ static struct tdat_error *watch(struct recording *rec, bool follow, struct tdat_
 	close(rec->pipe[1]);
 	assert_ok(tdat_reader_open_fd(rec->pipe[0], &open, &reader));
 	assert_ok(tdat_cursor_open(reader, NULL, &cursor));
+	seen->size = sizeof(*seen);
 	err = tdat_watch(cursor, &opts, seen);
 	tdat_cursor_close(cursor);
 	tdat_reader_close(reader);

@@ -40,6 +40,23 @@ START_TEST(options_may_be_older_or_newer)
 }
 END_TEST
 
+START_TEST(results_may_be_older_or_newer)
+{
+	const struct {
+		size_t size, first, second;
+	} ours = { 0, 1, 2 };
+	size_t theirs[4] = { 2 * sizeof(size_t), 0, 0, 9 };
+
+	assert_ok(tdat_opts_fill(theirs, &ours));
+	ck_assert(theirs[0] == 2 * sizeof(size_t) && theirs[1] == 1 && theirs[2] == 0);
+	theirs[0] = sizeof(theirs);
+	assert_ok(tdat_opts_fill(theirs, &ours));
+	ck_assert(theirs[0] == sizeof(theirs) && theirs[2] == 2 && theirs[3] == 9);
+	theirs[0] = 0;
+	assert_fails(tdat_opts_fill(theirs, &ours), TDAT_ERR_ARGUMENT, ".size");
+}
+END_TEST
+
 START_TEST(buffer_writes_either_byte_order)
 {
 	TDAT_AUTO(tdat_buffer_release) struct tdat_buffer buffer = { .big_endian = true };
@@ -135,6 +152,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, error_keeps_its_cause_under_a_prefix);
 	tcase_add_test(tests, options_may_be_older_or_newer);
+	tcase_add_test(tests, results_may_be_older_or_newer);
 	tcase_add_test(tests, buffer_writes_either_byte_order);
 	tcase_add_test(tests, scanner_reads_what_is_there);
 	tcase_add_loop_test(tests, scanner_names_the_item_that_is_cut, 0, 14);

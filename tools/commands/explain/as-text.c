@@ -148,7 +148,8 @@ static void print_stack(const char *label, const char *const *stack, size_t size
 		puts(size > MOST_FRAMES ? " < ..." : "");
 }
 
-static void print_wake(const struct table *table, const struct tdat_wake *wake, enum time_unit unit)
+static void print_wake(const struct table *table, const struct tdat_wakeup *wake,
+		       enum time_unit unit)
 {
 	printf("    %s  ", time_text(wake->time, unit).text);
 	print_task(&wake->task);
@@ -168,11 +169,11 @@ static void print_wake(const struct table *table, const struct tdat_wake *wake, 
 	print_stack("        called from ", wake->user_stack, wake->user_stack_size);
 }
 
-static const struct tdat_wake *find_link(const struct tdat_account *account, unsigned int depth)
+static const struct tdat_wakeup *find_link(const struct tdat_account *account, unsigned int depth)
 {
-	const struct tdat_wake *wake;
+	const struct tdat_wakeup *wake;
 
-	for (size_t i = 0; (wake = tdat_account_wake(account, i)); i++) {
+	for (size_t i = 0; (wake = tdat_account_wakeup(account, i)); i++) {
 		if (wake->is_in_chain && wake->depth == depth)
 			break;
 	}
@@ -202,7 +203,7 @@ static void print_timer_irq(const struct table *table)
 static void print_notes(const struct table *table, enum time_unit unit)
 {
 	const struct tdat_account *account = table->account;
-	const struct tdat_wake *wake;
+	const struct tdat_wakeup *wake;
 	const char *opening = "\n";
 
 	if (account->irq_latency)

@@ -146,9 +146,10 @@ static struct tdat_span give_command(void *findings, const struct tdat_latency_v
 	return findings_command(findings, view, interval);
 }
 
-void findings_print_json(struct findings *findings)
+struct tdat_error *findings_print_json(struct findings *findings)
 {
 	const struct tdat_latency_findings shown = {
+		.size = sizeof(shown),
 		.reader = findings->input.reader,
 		.latency = findings->latency,
 		.tracer_cases = (const struct tdat_tracer_case *const *)findings->cases.items,
@@ -157,5 +158,5 @@ void findings_print_json(struct findings *findings)
 		.context = findings,
 	};
 
-	tdat_latency_print_json(&shown, stdout);
+	return tdat_latency_print_json(&shown, stdout);
 }

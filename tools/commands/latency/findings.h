@@ -33,7 +33,7 @@ struct tdat_error *findings_collect(struct findings *findings);
 void findings_release(struct findings *findings);
 
 void findings_print_text(struct findings *findings);
-void findings_print_json(struct findings *findings);
+struct tdat_error *findings_print_json(struct findings *findings);
 
 /* The shell command that prints the events of @interval. It lasts until the next call. */
 struct tdat_span findings_command(struct findings *findings, const struct tdat_latency_view *view,

@@ -86,7 +86,7 @@ static struct tdat_error *append(struct event_requests *requests, struct tdat_sp
 
 struct tdat_error *preset_add_hook(struct event_requests *requests, const char *text)
 {
-	struct tdat_hook_info hook;
+	struct tdat_hook_info hook = { .size = sizeof(hook) };
 	struct tdat_error *err;
 
 	if ((err = tdat_hook_describe(text, &hook)) ||
