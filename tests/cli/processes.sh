@@ -21,6 +21,7 @@ expect_one_process() { # trace
 test_released_files() {
 	expect_one_process "$RECORDED.index-1.dat"
 	expect_one_process "$RECORDED.stream-1.dat"
+	expect_one_process "$RECORDED.v6.dat"
 }
 
 test_conversions_keep_it_and_trace_cmd_passes_over_it() {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Files in each released version of the index and of the stream form open in every later release.
+# Files in each released version of tdat's own formats open in every later release.
 # shellcheck source=../support/harness.sh
 . "${0%/*}/../support/harness.sh"
 # shellcheck source=../support/oracle.sh
@@ -11,7 +11,7 @@
 FORMATS=$DATA/formats
 
 test_verified() {
-	expect_quiet_success tdat verify "$FORMATS"/*.{index,stream}-*.dat
+	expect_quiet_success tdat verify "$FORMATS"/*.{index-*,stream-*,v6}.dat
 }
 
 test_same_text_as_the_original() {
@@ -89,6 +89,31 @@ test_spliced_pages() {
 	seq -f 'line %g' 600 >wanted
 	grep -o 'line [0-9]*$' stdout >found
 	expect_same wanted found
+}
+
+test_user_stacks() {
+	expect_status 0 tdat report "$FORMATS/user-stacks.index-1.dat"
+	expect_equal "$(grep -c '^=> rest (' stdout)" 9
+}
+
+test_columns_in_the_stream_form() {
+	tdat report "$DATA/timerlat.v7-zstd.dat" >wanted
+	expect_quiet_success tdat report "$FORMATS/timerlat.columns-1.stream-1.dat"
+	expect_same wanted stdout
+}
+
+# Only the statistics say that CPU 1, which has no events, was not traced.
+test_masked_cpu() {
+	tdat latency --json "$FORMATS/masked.index-1.dat" >figures
+	expect_equal "$(jq -c '.views[] | [.count, .over_hidden]' figures)" '[65,10]'
+}
+
+test_moved_options() {
+	expect_quiet_success tdat dump --options "$FORMATS/option-8.index-1.dat"
+	expect_equal "$(grep -A 1 'MOVED TEXT' stdout | tail -n 1)" '101 100'
+	expect_quiet_success tdat convert -i "$FORMATS/latency.v6.dat" -o v7.dat
+	expect_quiet_success tdat info v7.dat
+	expect_line stdout '^Clock: +local$'
 }
 
 test_index_is_found() {
