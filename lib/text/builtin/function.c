@@ -125,7 +125,7 @@ static size_t print_calls(struct tdat_printer *printer, const struct tdat_run_ev
 	if (!(to = tdat_output_begin(out, room)))
 		return count;
 	for (call = calls; call < calls + count; call++) {
-		size_t indent = call->indent, length = call->name->length;
+		size_t indent = call->indent, length = (size_t)call->name->length;
 
 		to = tdat_emit_indent(tdat_emit_prefix(to, printer, &call->prefix), indent);
 		to = tdat_emit_literal(tdat_emit_cached_name(to, call->name, length), "\n");

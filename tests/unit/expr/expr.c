@@ -46,8 +46,9 @@ static const struct {
 static bool find_field(struct tdat_parser *parser, struct tdat_span name, struct tdat_expr *value)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
-		struct tdat_field field = { members[i].offset, members[i].size, TDAT_FIELD_FIXED,
-					    TDAT_HOST_BIG_ENDIAN };
+		struct tdat_field field = { .offset = members[i].offset,
+					    .size = members[i].size,
+					    .big_endian = TDAT_HOST_BIG_ENDIAN };
 
 		if (!tdat_span_is(name, members[i].name))
 			continue;
