@@ -3,16 +3,21 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Calls to go until the one that fails; 0 if none will. */
-static unsigned int countdown;
+static atomic_uint countdown;
 
 static bool fails_now(int errnum)
 {
-	if (!countdown || --countdown)
+	unsigned int left = countdown;
+
+	while (left && !atomic_compare_exchange_weak(&countdown, &left, left - 1))
+		;
+	if (left != 1)
 		return false;
 	errno = errnum;
 	return true;

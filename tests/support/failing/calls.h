@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Fail the call with this @number, counted from 1 and from now. For one thread. */
+/* Fail the call with this @number, counted from 1 and from now, over all threads. */
 void fail_call(unsigned int number);
 
 /* Returns whether the failing call was reached. */

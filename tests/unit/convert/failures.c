@@ -12,7 +12,7 @@
 
 #include "../../support/failing/calls.h"
 #include "base/util.h"
-#include "support/unit.h"
+#include "support/sketch.h"
 
 #define TRACE "tests/data/markers-kprobes.v7-zstd.dat"
 #define OLD_CONTENT "what the output held before"
@@ -73,11 +73,11 @@ static struct tdat_error *append(void *context, const void *data, size_t size)
 	return NULL;
 }
 
-static void put_output(const struct result *result)
+static void put_output(const void *data, size_t size)
 {
 	FILE *file = fopen(output, "we");
 
-	ck_assert(file && fwrite(result->data, result->size, 1, file) == 1 && fclose(file) == 0);
+	ck_assert(file && fwrite(data, size, 1, file) == 1 && fclose(file) == 0);
 }
 
 static void load_output(struct result *result)
@@ -106,9 +106,9 @@ static struct tdat_error *convert(const char *input, const struct form *form)
 	return err;
 }
 
-static struct tdat_error *report(const char *input, struct result *text)
+static struct tdat_error *report(const char *input, unsigned int threads, struct result *text)
 {
-	struct tdat_cursor_opts opts = { .size = sizeof(opts), .threads = 1 };
+	struct tdat_cursor_opts opts = { .size = sizeof(opts), .threads = threads };
 	struct tdat_reader *reader;
 	struct tdat_cursor *cursor;
 	struct tdat_error *err = tdat_reader_open(input, NULL, &reader);
@@ -152,7 +152,7 @@ START_TEST(convert_is_right_or_changes_nothing)
 		const struct result *wanted = &right;
 		struct tdat_error *err;
 
-		put_output(&old);
+		put_output(old.data, old.size);
 		fail_call(call);
 		err = convert(TRACE, &forms[_i]);
 		reached = stop_failing();
@@ -170,19 +170,19 @@ START_TEST(convert_is_right_or_changes_nothing)
 	ck_assert_int_eq(count_entries("/proc/self/fd"), descriptors);
 }
 
-static void check_report(const char *input)
+static void check_report(const char *input, unsigned int threads)
 {
 	static struct result right, got;
 	int descriptors = count_entries("/proc/self/fd");
 	unsigned int errors = 0;
 	bool reached = true;
 
-	assert_ok(report(input, &right));
+	assert_ok(report(input, 1, &right));
 	for (unsigned int call = 1; reached; call++) {
 		struct tdat_error *err;
 
 		fail_call(call);
-		err = report(input, &got);
+		err = report(input, threads, &got);
 		reached = stop_failing();
 		ck_assert_msg(starts_with(&right, &got) && (err || got.size == right.size),
 			      "call %u: wrong text", call);
@@ -198,12 +198,12 @@ static void check_report(const char *input)
 START_TEST(report_is_right_or_stops)
 {
 	assert_ok(convert(TRACE, &forms[_i]));
-	check_report(output);
+	check_report(output, 1);
 }
 
 START_TEST(report_of_stacks_is_right_or_stops)
 {
-	check_report("tests/data/stacks.v7-zstd.dat");
+	check_report("tests/data/stacks.v7-zstd.dat", 1);
 }
 
 START_TEST(report_of_wrapped_trace_is_right_or_stops)
@@ -215,12 +215,39 @@ START_TEST(report_of_wrapped_trace_is_right_or_stops)
 	load_output(&plain);
 	file = gzopen(output, "w");
 	ck_assert(file && gzwrite(file, plain.data, plain.size) > 0 && gzclose(file) == Z_OK);
-	check_report(output);
+	check_report(output, 1);
 
 	packed.size = ZSTD_compress(packed.data, sizeof(packed.data), plain.data, plain.size, 1);
 	ck_assert(!ZSTD_isError(packed.size));
-	put_output(&packed);
-	check_report(output);
+	put_output(packed.data, packed.size);
+	check_report(output, 1);
+}
+
+/* A sketch has a page for each event, so these are several batches. Each hands on new names. */
+START_TEST(report_on_several_threads_is_right_or_stops)
+{
+	struct sketch sketch = { .kallsyms = "1000 T a\n2000 T b\n3000 T c\n4000 T d\n5000 T e\n" };
+	uint16_t call =
+		sketch_type(&sketch, "ftrace", "function",
+			    FIELD("u64 ip", 8, 8) FIELD("u64 parent_ip", 16, 8), "\"unused\"");
+	uint16_t wakeup = sketch_type(&sketch, "sched", "sched_wakeup",
+				      FIELD("char comm[8]", 8, 8) FIELD("int pid", 16, 4)
+					      FIELD("int prio", 20, 4),
+				      "\"unused\"");
+
+	for (uint64_t i = 0; i < 600; i++) {
+		uint64_t caller = 0x1000 * (1 + i / 200);
+
+		sketch.cpu = i % SKETCH_CPUS;
+		if (i % 50)
+			sketch_words(&sketch, call, caller + 0x1000, caller);
+		else
+			sketch_words(&sketch, wakeup, 'x', 1 + i / 50);
+	}
+	tdat_reader_close(sketch_open(&sketch));
+	put_output(sketch.file.data, sketch.file.size);
+	sketch_release(&sketch);
+	check_report(output, 3);
 }
 
 void add_tests(TCase *tests)
@@ -230,4 +257,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, report_is_right_or_stops, 0, ARRAY_SIZE(forms));
 	tcase_add_test(tests, report_of_stacks_is_right_or_stops);
 	tcase_add_test(tests, report_of_wrapped_trace_is_right_or_stops);
+	tcase_add_test(tests, report_on_several_threads_is_right_or_stops);
 }
