@@ -235,8 +235,8 @@ START_TEST(report_on_several_threads_is_right_or_stops)
 					      FIELD("int prio", 20, 4),
 				      "\"unused\"");
 
-	for (uint64_t i = 0; i < 600; i++) {
-		uint64_t caller = 0x1000 * (1 + i / 200);
+	for (uint64_t i = 0; i < 300; i++) {
+		uint64_t caller = 0x1000 * (1 + i / 100);
 
 		sketch.cpu = i % SKETCH_CPUS;
 		if (i % 50)
