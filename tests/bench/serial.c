@@ -16,6 +16,7 @@
 #include <time.h>
 #include <tracedat.h>
 
+#include "container/model.h"
 #include "event/lazy.h"
 #include "io/atomic-folder.h"
 #include "io/sink.h"
@@ -30,6 +31,7 @@
 
 WRAP(tdat_pool_wait);
 WRAP(tdat_lazy_ready);
+WRAP(tdat_model_section_body);
 WRAP(tdat_renderer_new);
 WRAP(tdat_atomic_folder_append);
 WRAP(tdat_sink_write);
@@ -90,6 +92,17 @@ bool __wrap_tdat_lazy_ready(struct tdat_lazy *lazy, tdat_lazy_build_fn *build)
 	ready = __real_tdat_lazy_ready(lazy, build);
 	end_loading();
 	return ready;
+}
+
+struct tdat_error *__wrap_tdat_model_section_body(struct tdat_model *model, uint16_t id,
+						  struct tdat_span *body)
+{
+	struct tdat_error *error;
+
+	begin_loading();
+	error = __real_tdat_model_section_body(model, id, body);
+	end_loading();
+	return error;
 }
 
 struct tdat_error *__wrap_tdat_renderer_new(struct tdat_input *input, uint16_t id,
