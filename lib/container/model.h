@@ -198,8 +198,7 @@ struct tdat_error *tdat_model_list_chunks(struct tdat_model *model,
 					  const struct tdat_instance *instance,
 					  struct tdat_track *track);
 
-/* Do that work ahead for a compressed CPU, beside other threads. Any fault is left for it to find.
- */
+/* Do that ahead for a compressed CPU, on any thread. Faults are left for that call to find. */
 void tdat_model_try_listing(struct tdat_model *model, const struct tdat_instance *instance,
 			    struct tdat_track *track);
 

@@ -78,8 +78,7 @@ struct tdat_prefix {
 	uint32_t cpu;
 };
 
-/* Plan the prefix of @event, which has @number events before it. False if its line does not suit a
- * run. */
+/* Plan the prefix of @event, after @number others. False if its line does not suit a run. */
 static inline __attribute__((always_inline)) bool
 tdat_prefix_plan(struct tdat_prefix *prefix, const struct tdat_printer *printer,
 		 const struct tdat_renderer *renderer, const struct tdat_event *event,

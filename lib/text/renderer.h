@@ -54,14 +54,14 @@ struct tdat_renderer {
 	tdat_print_run_fn *print_run; /* optional, and only faster */
 	const struct tdat_type *type; /* NULL if the file does not describe the id */
 	struct tdat_input *input;
-	uint32_t
-		safe_size; /* from which the type accepts any record; UINT32_MAX if it never does */
+	/* From this size on, the type accepts any record. UINT32_MAX if there is no such size. */
+	uint32_t safe_size;
 	bool leaves_line_open; /* .print never ends with a newline */
 	enum tdat_text_style style;
 	unsigned int switches;	  /* of enum tdat_switch */
 	struct tdat_buffer label; /* " name: " and its padding, with slack */
 
-	/* If they have a size: the tasks that an event names. .observe is for those without one. */
+	/* The pids of the tasks that an event names, if any. It is observed only if one is new. */
 	struct tdat_field named[2];
 	struct tdat_field pid, flags, preempt_count, migrate_disable, lock_depth;
 

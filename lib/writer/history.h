@@ -15,8 +15,7 @@
 #include "container/save/packer.h"
 #include "writer/journal.h"
 
-/* Each list that a chunk is in has a reference. So have snapshots, which may be on other threads.
- */
+/* Each list that a chunk is in has a reference. So have snapshots, on any thread. */
 struct tdat_held_chunk {
 	struct tdat_held_chunk *earlier, *later;
 	struct tdat_held_chunk *next_stored;

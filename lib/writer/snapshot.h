@@ -24,8 +24,7 @@ struct tdat_snapshot {
 
 TDAT_DEFINE_FREEP(tdat_snapshot_free, struct tdat_snapshot)
 
-/* An empty one, with a duplicate of the journal's @fd. tdat_snapshot_free() follows a failure too.
- */
+/* An empty one, with a duplicate of the journal's @fd. Free it after a failure too. */
 struct tdat_error *tdat_snapshot_new(int fd, struct tdat_snapshot **snapshot);
 
 #endif

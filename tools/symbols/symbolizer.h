@@ -39,8 +39,7 @@ struct tdat_error *symbolizer_watch(struct symbolizer *symbolizer, pid_t pid);
 struct tdat_error *symbolizer_need_user(struct symbolizer *symbolizer, pid_t pid,
 					const uint64_t *addresses, size_t count, uint32_t *space);
 
-/* The same for a stack that cannot carry its space. Nothing is done unless @pid is known to live.
- */
+/* The same for a stack that cannot carry its space, if @pid is known to live. */
 struct tdat_error *symbolizer_need_stack(struct symbolizer *symbolizer, pid_t pid,
 					 const uint64_t *addresses, size_t count);
 

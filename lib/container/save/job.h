@@ -30,8 +30,7 @@ struct tdat_pack_job {
 	struct tdat_pack_spec spec;
 	size_t cost;
 
-	/* The input is chunks of a model, or else .lent, or else what the caller has put in .plain.
-	 */
+	/* The input is chunks of a model, or else .lent, or else what the caller put in .plain. */
 	struct tdat_model *model;
 	const struct tdat_chunk *chunks;
 	size_t chunk_count;

@@ -58,8 +58,7 @@ bool tdat_cpu_iter_has_blocks(const struct tdat_cpu_iter *iter)
 	return iter->ahead || has_chunks_left(iter);
 }
 
-/* Small chunks are joined, to make each task worth its handing over. Half a full chunk is enough.
- */
+/* Small chunks are joined, up to half a full one, to make each task worth its handing over. */
 static size_t chunks_for_block(const struct tdat_cpu_iter *iter, const struct tdat_loader *loader)
 {
 	const struct tdat_chunk *chunks = iter->source.track->chunks.items;

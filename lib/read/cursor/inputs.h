@@ -20,8 +20,7 @@ struct tdat_merge_input {
 struct tdat_error *tdat_input_select(struct tdat_merge_input *input,
 				     const struct tdat_selection *selection, unsigned int threads);
 
-/* Have @pool load the symbols of each input that is long, or whose window has to be searched for.
- */
+/* Have @pool load the symbols of long inputs, and of those whose window has to be sought. */
 void tdat_inputs_preload_symbols(struct tdat_merge_input *inputs, size_t count,
 				 struct tdat_pool *pool);
 

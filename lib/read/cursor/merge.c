@@ -63,8 +63,7 @@ static void list_track(struct tdat_task *task, unsigned int thread)
 	tdat_model_try_listing(listing->model, listing->instance, listing->track);
 }
 
-/* Without an index, finding a track's chunks takes a read for each. So the threads share the
- * tracks. */
+/* Without an index, listing takes a read for each chunk. So the threads share the tracks. */
 static void list_ahead(struct tdat_pool *pool, const struct tdat_merge_input *input,
 		       struct tdat_instance *instance, unsigned int instance_number)
 {

@@ -235,6 +235,11 @@ static inline size_t plan_call(struct call *call, struct tdat_printer *printer,
 	return call->name && duration_ns < 1000 * TDAT_TRIPLES ? 1 + is_leaf : 0;
 }
 
+static inline uint64_t digits_of(const struct tdat_triple *triple)
+{
+	return tdat_load32(triple, false) & 0xffffff;
+}
+
 /* emit_duration() and the bar, below a millisecond. No store's place depends on the digits. */
 static inline char *emit_short_duration(char *to, uint32_t duration_ns, uint64_t is_shown)
 {
@@ -242,10 +247,8 @@ static inline char *emit_short_duration(char *to, uint32_t duration_ns, uint64_t
 	const struct tdat_triple *micro = &tdat_triples[duration_ns / 1000];
 	const unsigned int shift = 8u * micro->zeros;
 	/* "123.456 " and "us      ", moved up by the zeros that lead. */
-	uint64_t head = (tdat_load32(micro, false) & 0xffffff) | (uint64_t)'.' << 24 |
-			(uint64_t)(tdat_load32(&tdat_triples[duration_ns % 1000], false) & 0xffffff)
-				<< 32 |
-			(uint64_t)' ' << 56;
+	uint64_t head = digits_of(micro) | (uint64_t)'.' << 24 |
+			digits_of(&tdat_triples[duration_ns % 1000]) << 32 | (uint64_t)' ' << 56;
 	uint64_t tail = tdat_load64("us      ", false);
 
 	head = head >> shift | tail << 1 << (63 - shift);

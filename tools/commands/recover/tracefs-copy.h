@@ -14,8 +14,7 @@ struct kernel_copy {
 /* Begin @sink's writer for that machine, and give it the formats, symbols and task names. */
 struct tdat_error *describe_as_copy(const struct kernel_copy *copy, struct sink *sink);
 
-/* The same for an earlier boot of this machine: its formats, and the symbols of @kallsyms if any.
- */
+/* The same for an earlier boot of this machine: its formats, and any symbols of @kallsyms. */
 struct tdat_error *describe_earlier_boot(const char *kallsyms, struct sink *sink);
 
 #endif
