@@ -61,7 +61,8 @@ static int pass_on(const struct sender *sender, const char *bytes, size_t size)
 			waited_ms = 0;
 		} else if (errno != EAGAIN && errno != EINTR) {
 			return errno;
-		} else if (!poll(&room, 1, STEP_MS) && out_of_patience(sender, waited_ms += STEP_MS)) {
+		} else if (!poll(&room, 1, STEP_MS) &&
+			   out_of_patience(sender, waited_ms += STEP_MS)) {
 			return STALLED;
 		}
 	}
