@@ -40,6 +40,8 @@ test_prototypes() {
 	expect_quiet_success tdat list -f '^vfs_read$\|^vsock_loopback_get_local_cid' --proto
 	expect_line stdout '^vfs_read\(struct file \*file, char \*buf, size_t count, loff_t \*pos\)$'
 	expect_line stdout '^vsock_loopback_get_local_cid\(void\) \[vsock_loopback\]$'
+	expect_quiet_success tdat list --proto
+	expect_line stdout '^vfs_read\(struct file '
 }
 
 has_no_events() {

@@ -67,6 +67,24 @@ test_keep_ends_and_loses_nothing() {
 	expect_equal "$(head -c 11 first.dat | tail -c 1)" 6
 }
 
+test_losses_belong_to_one_extraction() {
+	local small=$TRACING/instances/small
+
+	add_instance small
+	echo 8 >"$small/buffer_size_kb"
+	TRACING=$small mark flood 2000
+	expect_status 0 tdat extract -B small -k --quiet
+	expect_line stderr '^tdat: warning: [1-9][0-9]+ events were lost$'
+	TRACING=$small mark calm 3
+	expect_quiet_success tdat extract -B small -k --quiet
+	expect_status 0 tdat info trace.dat
+	expect_line stdout '^Lost: +0$'
+	TRACING=$small mark flood 2000
+	expect_status 0 tdat extract -B small -k
+	expect_line stderr 'events, ([1-9][0-9]+|0\+) lost'
+	expect_line stderr 'the buffers overflowed'
+}
+
 test_instances() {
 	start_tracing
 	add_instance one

@@ -188,6 +188,7 @@ static struct tdat_error *describe_source(struct extraction *ex, struct source *
 	/* The kernel has no statistics of a snapshot. */
 	if (ex->request->snapshot || !source->buffers)
 		return NULL;
+	instance->is_yet_unread = true;
 	return instance_add_losses(instance, &ex->summary.kernel_lost)
 		       ?: metadata_add_statistics(&ex->metadata, instance);
 }

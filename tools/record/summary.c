@@ -22,11 +22,16 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 {
 	const struct tdat_writer_totals *totals = &summary->totals;
 	uint64_t lost = summary->kernel_lost > totals->lost ? summary->kernel_lost : totals->lost;
-	const bool must_warn = summary->has_perf ? summary->kernel_lost : lost;
+	/* If a buffer was read before, only its pages tell of losses, and some without a count. */
+	const bool lost_more =
+		summary->extracted && totals->uncounted_losses && lost == totals->lost;
+	const bool must_warn = summary->has_perf ? summary->kernel_lost : lost || lost_more;
 	char events[64] = "", latency[64] = "", size[32];
 
 	if (summary->quiet) {
-		if (must_warn)
+		if (lost_more)
+			cli_warning("more than %" PRIu64 " events were lost", lost);
+		else if (must_warn)
 			cli_warning("%" PRIu64 " event%s lost", lost,
 				    lost == 1 ? " was" : "s were");
 		return;
@@ -38,8 +43,9 @@ void summary_print(const struct summary *summary, const struct workload *workloa
 		cli_warning("events came faster than they were saved: "
 			    "trace fewer, or try larger buffers (-b) or a priority (-r)");
 	if (summary->has_events)
-		snprintf(events, sizeof(events), "%" PRIu64 " event%s, %" PRIu64 " lost, ",
-			 totals->events, totals->events == 1 ? "" : "s", lost);
+		snprintf(events, sizeof(events), "%" PRIu64 " event%s, %" PRIu64 "%s lost, ",
+			 totals->events, totals->events == 1 ? "" : "s", lost,
+			 lost_more ? "+" : "");
 	if (summary->has_latency)
 		snprintf(latency, sizeof(latency), "worst latency %" PRIu64 " us, ",
 			 summary->latency_us);

@@ -348,6 +348,8 @@ struct tdat_error *instance_page_size(const struct instance *instance, uint32_t 
 	return err;
 }
 
+#define OVERRUNS "\noverrun: "
+
 /* The number after @label in a CPU's statistics, or 0. *@rest is what follows it. */
 static uint64_t statistic(char *stats, const char *label, char **rest)
 {
@@ -358,6 +360,25 @@ static uint64_t statistic(char *stats, const char *label, char **rest)
 	return found ? strtoull(found + strlen(label), rest, 10) : 0;
 }
 
+/*
+ * The kernel's count of overruns lasts until the buffer is cleared. If someone has read events
+ * since, it includes what that reader lost. Then only the pages can tell what we lose.
+ */
+struct tdat_error *instance_read_stats_text(const struct instance *instance, unsigned int cpu,
+					    char **text)
+{
+	struct tdat_error *err = instance_read(instance, cpu_file(cpu, "stats").text, text);
+	char *count, *rest;
+
+	if (err || !instance->is_yet_unread || !statistic(*text, "\nread events:", NULL) ||
+	    !statistic(*text, OVERRUNS, &rest))
+		return err;
+	count = strstr(*text, OVERRUNS) + strlen(OVERRUNS);
+	*count++ = '0';
+	memmove(count, rest, strlen(rest) + 1);
+	return NULL;
+}
+
 struct tdat_error *instance_read_stats(const struct instance *instance, unsigned int cpu,
 				       struct cpu_stats *stats)
 {
@@ -366,12 +387,11 @@ struct tdat_error *instance_read_stats(const struct instance *instance, unsigned
 	char *rest;
 
 	*stats = (struct cpu_stats){ 0 };
-	if ((err = instance_read(instance, cpu_file(cpu, "stats").text, &text)))
+	if ((err = instance_read_stats_text(instance, cpu, &text)))
 		return err;
 	stats->entries = statistic(text, "entries:", NULL);
 	stats->bytes = statistic(text, "\nbytes:", NULL);
-	stats->lost = statistic(text, "\noverrun:", NULL) +
-		      statistic(text, "\ncommit overrun:", NULL) +
+	stats->lost = statistic(text, OVERRUNS, NULL) + statistic(text, "\ncommit overrun:", NULL) +
 		      statistic(text, "\ndropped events:", NULL);
 	stats->now = statistic(text, "\nnow ts:", &rest);
 	/* A clock of nanoseconds is shown in seconds with six decimals, any other as it is. */

@@ -19,6 +19,7 @@ struct instance {
 	/* The CPUs that it has files for, by rising number. Some may be offline. */
 	unsigned int *cpus;
 	unsigned int cpu_count;
+	bool is_yet_unread; /* by us: any events that its statistics count as read went elsewhere */
 };
 
 /* The name of a file of an instance. It is passed by value, so that nothing has to be freed. */
@@ -93,6 +94,10 @@ struct tdat_error *instance_set_optional(const struct instance *instance, const 
 
 /* The size of a sub-buffer, which is what the file format calls a page. */
 struct tdat_error *instance_page_size(const struct instance *instance, uint32_t *size);
+
+/* The text of a CPU's file "stats". The caller frees it. */
+struct tdat_error *instance_read_stats_text(const struct instance *instance, unsigned int cpu,
+					    char **text);
 
 /* What the kernel tells of one CPU's buffer. */
 struct cpu_stats {

@@ -426,7 +426,7 @@ struct tdat_error *metadata_add_statistics(struct metadata *metadata,
 		const char *note = cpu_mask_has(mask, cpu) ? "" : "masked: 1\n";
 		TDAT_AUTO(tdat_freep) char *stats = NULL;
 
-		if ((err = instance_read(instance, cpu_file(cpu, "stats").text, &stats)) ||
+		if ((err = instance_read_stats_text(instance, cpu, &stats)) ||
 		    (err = add_text_option(metadata, TDAT_ID_CPUSTAT, "CPU: %u\n%s%s", cpu, stats,
 					   note)))
 			return err;
