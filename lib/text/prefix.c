@@ -228,7 +228,7 @@ void tdat_put_prefix(struct tdat_printer *printer, const struct tdat_renderer *r
 	struct tdat_task_slot *task = &printer->tasks[(uint32_t)pid % TDAT_TASK_SLOTS];
 	char *to;
 
-	if (task->pid == pid && line->number - task->first < task->count)
+	if (tdat_task_slot_has(task, pid, line->number))
 		tdat_put(line->out, task->text, task->length);
 	else
 		put_task(printer, task, pid, line);

@@ -29,6 +29,12 @@ struct tdat_task_slot {
 	char text[32];
 };
 
+static inline bool tdat_task_slot_has(const struct tdat_task_slot *slot, int32_t pid,
+				      uint64_t number)
+{
+	return slot->pid == pid && number - slot->first < slot->count;
+}
+
 /* What one thread remembers of the lines that it has printed for one input. */
 struct tdat_printer {
 	const struct tdat_input *input;
@@ -95,8 +101,7 @@ tdat_prefix_plan(struct tdat_prefix *prefix, const struct tdat_printer *printer,
 	task = &printer->tasks[(uint32_t)pid % TDAT_TASK_SLOTS];
 	*prefix = (struct tdat_prefix){ event, renderer, task, (uint32_t)nanoseconds,
 					event->origin->cpu };
-	return task->pid == pid && number - task->first < task->count &&
-	       nanoseconds < printer->second_span;
+	return tdat_task_slot_has(task, pid, number) && nanoseconds < printer->second_span;
 }
 
 static inline __attribute__((always_inline)) char *

@@ -116,8 +116,7 @@ bool tdat_kallsyms_parse(struct tdat_span span, struct tdat_kallsyms *entries)
 			break;
 		if (line.type == 'A' || line.type == 'a' || *line.name == '$')
 			continue;
-		if (entries->count == entries->capacity &&
-		    !tdat_array_reserve(entries, entries->count + 1))
+		if (!tdat_array_make_room(entries))
 			return false;
 		entries->items[entries->count++] =
 			(struct tdat_kallsym){ line.address, (uint32_t)(line.name - text) };
